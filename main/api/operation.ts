@@ -1,0 +1,33 @@
+import type { z } from 'zod';
+
+/** Something only the user can answer, such as a passphrase or whether to trust a host key. */
+export interface Question {
+  kind: 'confirm' | 'text' | 'secret';
+  title: string;
+  detail?: string;
+}
+
+export interface Context<Event = never> {
+  /** The absolute path of the workspace folder. */
+  workspace: string;
+  sshConfig?: string;
+  /** Aborted when the caller has lost interest. */
+  signal: AbortSignal;
+  /** Reports to the caller's `onEvent` while the operation goes on. */
+  emit(event: Event): void;
+  /** The answer ("yes" to a confirmation), or undefined when the user declines or nobody is there to ask. */
+  ask(question: Question): Promise<string | undefined>;
+}
+
+export interface Operation<Schema extends z.ZodType = z.ZodType, Result = unknown, Event = never> {
+  input: Schema;
+  run(input: z.output<Schema>, context: Context<Event>): Result | Promise<Result>;
+}
+
+/** Defines what both fronts can call. To emit events, annotate the context as `Context<YourEvent>`. */
+export function operation<Schema extends z.ZodType, Result, Event = never>(
+  input: Schema,
+  run: (input: z.output<Schema>, context: Context<Event>) => Result | Promise<Result>,
+): Operation<Schema, Result, Event> {
+  return { input, run };
+}
