@@ -1,0 +1,14 @@
+import type { Progress } from './record';
+
+export type RunEventBody =
+  | { type: 'started'; attempt: number; ranks: number }
+  | ({ type: 'progress' } & Progress)
+  /** A workload's own record. After a resume, the steps since the checkpoint come a second time. */
+  | { type: 'data'; name: string; data: unknown }
+  /** `results/NAME` was written, or written again. */
+  | { type: 'result'; name: string }
+  | { type: 'checkpoint'; name: string }
+  | { type: 'plan' };
+
+/** One line of `events.jsonl`. `time` is in milliseconds since 1970. */
+export type RunEvent = RunEventBody & { time: number };

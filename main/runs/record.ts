@@ -1,0 +1,84 @@
+import type { WorkloadKind } from '../workloads/settings';
+
+export const RUN_FORMAT = 1;
+
+export const RUN_STATES = ['pending', 'running', 'completed', 'failed', 'cancelled', 'timeout', 'lost'] as const;
+export type RunState = (typeof RUN_STATES)[number];
+
+export function isFinished(state: RunState): boolean {
+  return state !== 'pending' && state !== 'running';
+}
+
+/** Names one process for good: a process id alone is reused. */
+export interface ProcessIdentity {
+  machine: string;
+  pid: number;
+  birth: string;
+}
+
+export interface Progress {
+  done: number;
+  total: number;
+  label?: string;
+  /** Estimated from the rate of this phase so far. */
+  secondsLeft?: number;
+}
+
+/** What a job used, as shares of what it was given. */
+export interface Efficiency {
+  cpu?: number;
+  memory?: number;
+  peakBytes?: number;
+}
+
+export interface RemotePart {
+  host: string;
+  scheduler: 'slurm' | 'none';
+  /** The run folder on the host. */
+  dir: string;
+  /** Slurm's job id or, on a workstation, the process id. Absent until the host has the job. */
+  jobId?: string;
+  held?: boolean;
+  nodes?: string;
+  efficiency?: Efficiency;
+}
+
+/** The content of `run.json`. Times are milliseconds since 1970. */
+export interface RunRecord {
+  format: typeof RUN_FORMAT;
+  id: string;
+  name: string;
+  /** The workload of the first group that has one; `job` when all groups are the user's own programs. */
+  kind: WorkloadKind | 'job';
+  state: RunState;
+  /** Why the run waits or why it ended, in plain words. */
+  reason?: string;
+  outOfMemory?: boolean;
+  exitCode?: number;
+  /** Counts from 1; each resume adds one. */
+  attempt: number;
+  createdAt: number;
+  startedAt?: number;
+  endedAt?: number;
+  /** The folder that the paths in `job.yaml` are relative to. */
+  baseDir: string;
+  /** A workload that was started by itself, with the whole machine, and not as part of a job file. */
+  shorthand?: boolean;
+  /** Results to copy out of the run folder once it completes, from name to absolute path. */
+  deliveries?: Record<string, string>;
+  cancelRequested?: boolean;
+  /** The local process that answers for the run: whoever is starting it, and then the supervisor of a local run. */
+  owner?: ProcessIdentity;
+  remote?: RemotePart;
+  /** What the workload returned. */
+  summary?: Record<string, unknown>;
+}
+
+/** A run as the fronts see it. */
+export interface Run extends RunRecord {
+  /** The local run folder. */
+  dir: string;
+  progress?: Progress;
+  hasPlan: boolean;
+  resumable: boolean;
+}
