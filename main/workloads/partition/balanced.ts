@@ -16,6 +16,9 @@ interface Region {
 type Direction = [x: number, y: number, z: number];
 
 const SPIRAL_DIRECTIONS = 29;
+/** A slight tilt orders the nodes that lie exactly in a plane of symmetry along it, which keeps the cut smooth. */
+const TILT = 1e-4;
+const NORTH: Direction = [TILT, 0, 1];
 const BINS = 1024;
 /** An excess of 10% in grid nodes counts as much as a cut that is 40% longer. */
 const GRID_PENALTY = 4;
@@ -37,7 +40,8 @@ export function balancedOwners(graphs: SphereGraphs, parts: number): Record<Node
       return;
     }
     const lower = share >> 1;
-    const [below, above] = bisect(region, lower, share);
+    // The grid crowds at both poles, so the first plane is a latitude, which gives each side one of them.
+    const [below, above] = bisect(region, lower, share, share === parts ? [NORTH] : DIRECTIONS);
     divide(below, first, lower);
     divide(above, first + lower, share - lower);
   };
@@ -46,8 +50,13 @@ export function balancedOwners(graphs: SphereGraphs, parts: number): Record<Node
   return { mesh, grid: fillEmptyParts(take(mesh, leaders), parts) };
 }
 
+/** Grid owners that follow from mesh owners. */
+export function followMesh(graphs: SphereGraphs, meshOwners: Int32Array): Int32Array {
+  return take(meshOwners, nearestMeshNodes(graphs));
+}
+
 /** For each grid node, the nearest of the mesh nodes that it hears from. */
-export function nearestMeshNodes({ nodes, edges }: SphereGraphs): Int32Array {
+function nearestMeshNodes({ nodes, edges }: SphereGraphs): Int32Array {
   const { src, dst } = edges.m2g;
   const nearest = new Int32Array(nodes.grid.count);
   const distances = new Float64Array(nodes.grid.count).fill(Infinity);
@@ -63,14 +72,12 @@ export function nearestMeshNodes({ nodes, edges }: SphereGraphs): Int32Array {
 
 /** The axes, about which the grid is symmetric, and a Fibonacci spiral over the northern hemisphere. */
 function hemisphere(): Direction[] {
-  // A slight tilt orders the nodes that lie exactly in a plane of symmetry along it, which keeps the cut smooth.
-  const tilt = 1e-4;
   const spiral = Array.from({ length: SPIRAL_DIRECTIONS }, (_, index): Direction => {
     const z = (index + 0.5) / SPIRAL_DIRECTIONS;
     const angle = index * Math.PI * (3 - Math.sqrt(5));
     return [Math.sqrt(1 - z * z) * Math.cos(angle), Math.sqrt(1 - z * z) * Math.sin(angle), z];
   });
-  return [[tilt, 0, 1], [1, tilt, 0], [tilt, 1, 0], ...spiral];
+  return [NORTH, [1, TILT, 0], [TILT, 1, 0], ...spiral];
 }
 
 const DIRECTIONS = hemisphere();
@@ -106,11 +113,11 @@ function planeCost({ work, followers, src, dst }: Region, bins: Int32Array, frac
   return cut * (1 + GRID_PENALTY * (Math.max(below / fraction, (1 - below) / (1 - fraction)) - 1));
 }
 
-function bisect(region: Region, lower: number, parts: number): [Region, Region] {
+function bisect(region: Region, lower: number, parts: number, directions: Direction[]): [Region, Region] {
   const fraction = lower / parts;
   const heights = new Int32Array(region.nodes.length);
-  const opposite = fraction === 0.5 ? [] : DIRECTIONS.map(([x, y, z]): Direction => [-x, -y, -z]);
-  const candidates = [...DIRECTIONS, ...opposite];
+  const opposite = fraction === 0.5 ? [] : directions.map(([x, y, z]): Direction => [-x, -y, -z]);
+  const candidates = [...directions, ...opposite];
   const costs = candidates.map((along) => planeCost(region, project(region.xyz, along, BINS, heights), fraction));
   const order = argsort(project(region.xyz, candidates[costs.indexOf(Math.min(...costs))], 2 ** 30, heights));
   let split = 0;

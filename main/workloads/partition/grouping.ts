@@ -45,16 +45,15 @@ export function sequence(length: number): Int32Array {
   return numbers;
 }
 
-/** Positions in order of rising key, for whole keys below 2³⁰. Packing both into one number allows a native sort. */
-export function argsort(keys: Int32Array): Int32Array {
-  const scale = 2 ** 23;
-  const packed = new Float64Array(keys.length);
-  for (let at = 0; at < keys.length; at++) packed[at] = keys[at] * scale + at;
-  packed.sort();
-  const order = new Int32Array(keys.length);
-  for (let at = 0; at < keys.length; at++) order[at] = packed[at] - Math.floor(packed[at] / scale) * scale;
-  return order;
-}
-
 /** The most items that `argsort` can order. */
 export const MAX_SORTED = 2 ** 23;
+
+/** Positions in order of rising key, for whole keys below 2³⁰. Packing both into one number allows a native sort. */
+export function argsort(keys: Int32Array): Int32Array {
+  const packed = new Float64Array(keys.length);
+  for (let at = 0; at < keys.length; at++) packed[at] = keys[at] * MAX_SORTED + at;
+  packed.sort();
+  const order = new Int32Array(keys.length);
+  for (let at = 0; at < keys.length; at++) order[at] = packed[at] - Math.floor(packed[at] / MAX_SORTED) * MAX_SORTED;
+  return order;
+}
