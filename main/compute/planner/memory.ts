@@ -1,0 +1,83 @@
+import type { Plan, PlanStorage } from './plan';
+
+/** Suits every back end's buffer offsets, and keeps threads off each other's cache lines. */
+export const ALIGNMENT = 256;
+
+const padded = (bytes: number): number => Math.ceil(bytes / ALIGNMENT) * ALIGNMENT;
+
+/** Beyond this many pairs of storages that are alive together, packing goes by level rather than by size. */
+const PAIR_LIMIT = 400_000;
+
+/** Largest first, each in the lowest gap among the placed storages that are alive at the same time. */
+function packBySize(storages: readonly PlanStorage[]): number[] | undefined {
+  const neighbours = storages.map((): number[] => []);
+  let pairs = 0;
+  for (let a = 0; a < storages.length; a++) {
+    for (let b = a + 1; b < storages.length && storages[b].firstLevel <= storages[a].lastLevel; b++) {
+      if (++pairs > PAIR_LIMIT) return undefined;
+      if (storages[a].bytes >= storages[b].bytes) neighbours[b].push(a);
+      else neighbours[a].push(b);
+    }
+  }
+  const offsets = storages.map(() => 0);
+  for (const index of [...storages.keys()].sort((a, b) => storages[b].bytes - storages[a].bytes)) {
+    let offset = 0;
+    for (const other of neighbours[index].sort((a, b) => offsets[a] - offsets[b])) {
+      if (offsets[other] >= offset + storages[index].bytes) break;
+      offset = Math.max(offset, offsets[other] + padded(storages[other].bytes));
+    }
+    offsets[index] = offset;
+  }
+  return offsets;
+}
+
+/** Level by level, as an allocator would: best fit among the gaps that earlier levels left. */
+function packByLevel(storages: readonly PlanStorage[]): number[] {
+  const gaps = [{ start: 0, end: Infinity }];
+  const offsets: number[] = [];
+  const dying = [...storages.keys()].sort((a, b) => storages[b].lastLevel - storages[a].lastLevel);
+  const free = (start: number, end: number): void => {
+    const at = gaps.findIndex((gap) => gap.start >= end);
+    if (gaps[at].start === end) gaps[at].start = start;
+    else gaps.splice(at, 0, { start, end });
+    if (gaps[at - 1]?.end === start) gaps.splice(at - 1, 2, { start: gaps[at - 1].start, end: gaps[at].end });
+  };
+  for (const { bytes, firstLevel } of storages) {
+    for (let last = dying.at(-1)!; storages[last].lastLevel < firstLevel; last = dying.at(-1)!) {
+      if (storages[last].bytes > 0) free(offsets[last], offsets[last] + padded(storages[last].bytes));
+      dying.pop();
+    }
+    const room = (gap: (typeof gaps)[number]): number => gap.end - gap.start;
+    const best = gaps.reduceRight((best, gap) => (room(gap) >= bytes && room(gap) <= room(best) ? gap : best));
+    offsets.push(best.start);
+    best.start += padded(bytes);
+    if (room(best) === 0) gaps.splice(gaps.indexOf(best), 1);
+  }
+  return offsets;
+}
+
+/** Sets each transient storage's offset. Bytes are reused only across levels, so reuse needs no barrier of its own. */
+export function packMemory(all: readonly PlanStorage[], levelCount: number): Plan['memory'] {
+  const storages = all
+    .filter(({ arenaOffset }) => arenaOffset !== undefined)
+    .sort((a, b) => a.firstLevel - b.firstLevel || b.bytes - a.bytes);
+  const change = new Array<number>(levelCount + 1).fill(0);
+  for (const { bytes, firstLevel, lastLevel } of storages) {
+    change[firstLevel] += bytes;
+    change[lastLevel + 1] -= bytes;
+  }
+  let live = 0;
+  const liveBytesByLevel = change.slice(0, -1).map((bytes) => (live += bytes));
+
+  const extent = (offsets: number[]): number =>
+    offsets.reduce((most, offset, index) => Math.max(most, offset + padded(storages[index].bytes)), 0);
+  const [bySize, byLevel] = [packBySize(storages), packByLevel(storages)];
+  const offsets = bySize && extent(bySize) < extent(byLevel) ? bySize : byLevel;
+  storages.forEach((storage, index) => (storage.arenaOffset = offsets[index]));
+  return {
+    arenaBytes: extent(offsets),
+    peakLiveBytes: liveBytesByLevel.reduce((most, bytes) => Math.max(most, bytes), 0),
+    persistentBytes: all.reduce((sum, { bytes, arenaOffset }) => sum + (arenaOffset === undefined ? bytes : 0), 0),
+    liveBytesByLevel,
+  };
+}

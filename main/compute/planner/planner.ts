@@ -1,0 +1,104 @@
+import type { DeviceInfo } from '../device';
+import { BYTES } from '../dtype';
+import type { Graph } from '../graph';
+import { describeStep } from '../layout';
+import type { Storage, Tensor } from '../tensor';
+import { findHazards } from './hazards';
+import { earliestLevels, levelsInProgramOrder, useSlack } from './levels';
+import { lower } from './lower';
+import { packMemory } from './memory';
+import { PLAN_FORMAT } from './plan';
+import type { Plan, PlanDispatch, PlanOptions, PlanStorage, PlanView, Policy } from './plan';
+
+/** Numbers the storages and views in the order met, parents before their views. */
+class Catalogue {
+  readonly storages = new Map<Storage, number>();
+  readonly views: PlanView[] = [];
+  private readonly numbers = new Map<Tensor, number>();
+
+  number = (tensor: Tensor): number => {
+    const unseen: Tensor[] = [];
+    for (let next: Tensor | undefined = tensor; next && !this.numbers.has(next); next = next.origin?.parent) {
+      unseen.push(next);
+    }
+    if (!this.storages.has(tensor.storage)) this.storages.set(tensor.storage, this.storages.size);
+    for (const each of unseen.reverse()) {
+      const { offset, shape, strides, name, origin } = each;
+      const view: PlanView = { storage: this.storages.get(each.storage)!, offset, shape, strides };
+      if (name !== undefined) view.name = name;
+      if (origin) [view.parent, view.step] = [this.numbers.get(origin.parent), describeStep(origin.step)];
+      this.numbers.set(each, this.views.push(view) - 1);
+    }
+    return this.numbers.get(tensor)!;
+  };
+}
+
+/** Levels and packs a plan's dispatches under a policy. This needs no graph, so it serves stored plans too. */
+export function schedule(plan: Pick<Plan, 'storages' | 'views' | 'dispatches' | 'hazards'>, policy: Policy): Plan {
+  const { views, hazards } = plan;
+  const earliest = earliestLevels(plan.dispatches.length, hazards);
+  let levelOf = earliest.levels;
+  if (policy === 'levelled') {
+    const transientBytes = plan.storages.map(({ bytes, arenaOffset }) => (arenaOffset === undefined ? 0 : bytes));
+    useSlack(levelOf, plan.dispatches, hazards, views, transientBytes);
+  } else {
+    levelOf = levelsInProgramOrder(policy, plan.dispatches, views, plan.storages, hazards);
+  }
+
+  const dispatches = plan.dispatches.map((dispatch, index) => ({ ...dispatch, level: levelOf[index] }));
+  const levelCount = levelOf.reduce((count, level) => Math.max(count, level + 1), 0);
+  const levels = Array.from({ length: levelCount }, (): number[] => []);
+  const storages = plan.storages.map((storage) => ({ ...storage, firstLevel: levelCount, lastLevel: 0 }));
+  dispatches.forEach(({ level, inputs, outputs }, index) => {
+    levels[level].push(index);
+    for (const view of [...inputs, ...outputs]) {
+      const storage = storages[views[view].storage];
+      storage.firstLevel = Math.min(storage.firstLevel, level);
+      storage.lastLevel = Math.max(storage.lastLevel, level);
+    }
+  });
+  return {
+    format: PLAN_FORMAT,
+    policy,
+    memory: packMemory(storages, levelCount),
+    storages,
+    views,
+    dispatches,
+    levels,
+    barriers: Math.max(0, levelCount - 1),
+    hazards,
+    missed: [...hazards.keys()].filter((index) => levelOf[hazards[index].from] >= levelOf[hazards[index].to]),
+    criticalPath: earliest.chain,
+  };
+}
+
+/** The plan, and the storage behind each of its entries. It allocates nothing, so it also predicts memory. */
+export function planGraph(
+  graph: Graph,
+  device: DeviceInfo,
+  { policy = 'levelled', fuse = true, footprints = 'exact' }: PlanOptions = {},
+): { plan: Plan; storages: Storage[] } {
+  const nodes = lower(graph, device, fuse);
+  const catalogue = new Catalogue();
+  const dispatches = nodes.map(({ operation, scope, inputs, outputs, attributes }): PlanDispatch => ({
+    operation: operation.name,
+    scope,
+    level: 0,
+    inputs: inputs.map(catalogue.number),
+    outputs: outputs.map(catalogue.number),
+    attributes,
+  }));
+  const ordering = nodes.map(({ waits }) =>
+    waits
+      .filter(({ tensor }) => catalogue.storages.has(tensor.storage))
+      .map(({ tensor, reason }) => ({ view: catalogue.number(tensor), reason })),
+  );
+  const { views } = catalogue;
+  const storages = [...catalogue.storages.keys()];
+  const entries = storages.map(({ name, dtype, length, persistent }): PlanStorage => {
+    const entry = { name, dtype, bytes: length * BYTES[dtype], firstLevel: 0, lastLevel: 0 };
+    return persistent ? entry : { ...entry, arenaOffset: 0 };
+  });
+  const hazards = findHazards(dispatches, views, ordering, footprints);
+  return { plan: schedule({ storages: entries, views, dispatches, hazards }, policy), storages };
+}
