@@ -1,6 +1,7 @@
 import { UserError } from '../support/errors';
 import type { ConformanceCase } from './conformance/case';
 import type { DeviceInfo } from './device';
+import type { Adjoints } from './gradients/adjoints';
 import type { Graph } from './graph';
 import type { Tensor, TensorSpec } from './tensor';
 
@@ -23,6 +24,10 @@ export interface Operation<A = Attributes> {
   inPlace?(input: number): boolean;
   /** Working memory for the device's kernel, which receives it after the outputs. It starts as rubbish. */
   scratch?(device: DeviceInfo, call: Call<A>): TensorSpec[];
+  /** Records its inputs' gradients from those of its outputs. Without it, a fused operation's expansion is derived. */
+  gradient?(graph: Graph, call: Call<A>, adjoints: Adjoints): void;
+  /** The gradient is recorded even where nothing depends on the outputs, because other ranks wait for it. */
+  readonly collective?: boolean;
 }
 
 export interface FusedOperation<A = Attributes> extends Operation<A> {
@@ -30,8 +35,6 @@ export interface FusedOperation<A = Attributes> extends Operation<A> {
   expand(graph: Graph, call: Call<A>): void;
   /** Whether the kernel takes these operands. Asked only of a device that has a kernel of this name. */
   supports(device: DeviceInfo, call: Call<A>): boolean;
-  /** The gradient of each input from those of the outputs. Without it, the expansion is differentiated. */
-  gradient?(graph: Graph, call: Call<A>, outputGradients: readonly (Tensor | undefined)[]): (Tensor | undefined)[];
   readonly cases: readonly ConformanceCase[];
 }
 
