@@ -1,0 +1,88 @@
+import type { Cluster } from '../cluster/model';
+import { UserError } from '../support/errors';
+import { sweepSize, type Group, type Job, type Launcher } from './job';
+import { JobError } from './job-error';
+import { componentOf, needsOwnMemory, segmentsOf, slotsOfFit } from './placement/assemble';
+import { choose } from './placement/choose';
+import { checkSelection } from './placement/explain';
+import { notesOf } from './placement/notes';
+import { poolsFor, poolsOf } from './placement/pools';
+import { steeringOf } from './placement/steering';
+import type { Plan, Site } from './plan';
+
+export interface PlaceOptions {
+  /** Takes precedence over the job's own. */
+  launcher?: Launcher;
+  /** "none" for this machine or a workstation, where the script is plain bash. */
+  scheduler?: Site['scheduler'];
+}
+
+/** NEC MPI has no srun support, so under srun the ranks stay on the host and offload. */
+function isNative(group: Group, index: number, launcher: Launcher | undefined): boolean {
+  if (group.gpuType !== 'VE') return false;
+  if (group.veMode === 'native' && launcher === 'srun') {
+    const message = `srun cannot start the native VE ranks of "${group.name}". Use mpirun or smpirun.`;
+    throw new JobError(message, ['groups', index, 've_mode']);
+  }
+  return group.veMode ? group.veMode === 'native' : group.isMpi && launcher !== 'srun';
+}
+
+/** Partitions, features, node names and GRES types mean nothing without Slurm. */
+function forOneMachine(group: Group): Group {
+  return { ...group, partition: undefined, constraint: undefined, nodelist: undefined, gresType: undefined };
+}
+
+function defaultLauncher(cluster: Cluster, hasNativeRanks: boolean, nodes: number): Launcher {
+  const { launcher } = cluster.site;
+  if (hasNativeRanks) return nodes > 1 || launcher === 'smpirun' ? 'smpirun' : 'mpirun';
+  return launcher === 'mpirun' ? 'mpirun' : 'srun';
+}
+
+/** Gives every rank a node, cores and devices. Throws a JobError that says why when the job can never run. */
+export function placeJob(job: Job, cluster: Cluster, { launcher, scheduler = 'slurm' }: PlaceOptions = {}): Plan {
+  const hasSlurm = scheduler === 'slurm';
+  const asked = hasSlurm ? (launcher ?? job.launcher) : 'mpirun';
+  const pools = poolsOf(cluster);
+  if (poolsFor({}, pools).length === 0) {
+    throw new UserError(`${cluster.name} has no partition that is up and has a usable node. Check its slurm.conf.`);
+  }
+  const members = job.groups.map((written, index) => {
+    const group = hasSlurm ? written : forOneMachine(written);
+    checkSelection(group, index, cluster, pools);
+    return { index, group, ranks: group.processes, native: isNative(group, index, asked) };
+  });
+  const hasNativeRanks = members.some((member) => member.native);
+  const usesNecMpi = hasNativeRanks || asked === 'smpirun';
+  const needsOneAllocation = (asked ?? defaultLauncher(cluster, hasNativeRanks, Infinity)) === 'mpirun';
+  const { allocation, fits, notes } = choose({ job, cluster, members, pools, hasSlurm, needsOneAllocation });
+
+  const nodes = fits.reduce((sum, fit) => sum + fit.layout.nodes, 0);
+  if (hasNativeRanks && asked === 'mpirun' && nodes > 1) {
+    const message = `The job needs ${nodes} nodes, and NEC's mpirun would reach them by ssh, outside Slurm's control.`;
+    const remedy = { label: 'Use smpirun', path: ['launcher'], value: 'smpirun' };
+    throw new JobError(`${message} Use the smpirun launcher.`, ['launcher'], [remedy]);
+  }
+
+  const slots = fits.map((fit) => slotsOfFit(fit, !hasSlurm));
+  const segments = fits.flatMap((fit, index) => segmentsOf(fit, index, slots[index]!, allocation === 'shared'));
+  segments.reduce((rank, segment) => (segment.firstRank = rank) + segment.ranks, 0);
+  // --mem carries over to later components, so either all state their memory or none does.
+  const statesMemory = fits.some((fit) => needsOwnMemory(fit, cluster.scheduling));
+  const steering = steeringOf(fits, pools);
+  const { selectType, mpiDefault } = cluster.scheduling;
+  const plan: Plan = {
+    job,
+    site: { name: cluster.name, scheduler, release: cluster.release, hasGpuOptions: selectType === 'cons_tres', mpiDefault },
+    launcher: asked ?? defaultLauncher(cluster, hasNativeRanks, nodes),
+    allocation,
+    usesNecMpi,
+    array: hasSlurm && fits.length === 1 && sweepSize(job) > 1,
+    components: fits.map((fit, index) => ({
+      ...componentOf(fit, slots[index]!, { oneTaskPerNode: usesNecMpi, statesMemory }),
+      steering: steering[index],
+    })),
+    segments,
+    notes,
+  };
+  return { ...plan, notes: [...notes, ...notesOf(plan, fits, cluster)] };
+}

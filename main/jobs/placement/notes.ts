@@ -1,0 +1,100 @@
+import { coreCount, type Cluster } from '../../cluster/model';
+import { formatCount } from '../../support/units';
+import { sweepSize } from '../job';
+import type { Component, Note, Plan } from '../plan';
+import { sharesInOne } from '../ratio';
+import { coresForMemory } from './demand';
+import type { Fit } from './fit';
+import { usageOf } from '../usage';
+
+type Say = (severity: Note['severity'], message: string, key?: string) => void;
+
+const coresOfVe = (type = ''): number => (type.startsWith('ve3') ? 16 : 8);
+
+function noteWaste(plan: Plan, index: number, fit: Fit, cluster: Cluster, say: Say): void {
+  const component = plan.components[index]!;
+  const { kind } = fit.places[0]!.offer;
+  const { group } = fit.members[0]!;
+  const usage = usageOf(plan, index);
+  const perNode = component.tasks * component.coresPerTask;
+  const unused = (cores: number, devices: number): string =>
+    [cores > 0 && formatCount(cores, 'core'), devices > 0 && formatCount(devices, 'device')].filter(Boolean).join(' and ');
+
+  const spare = unused(perNode * usage.nodes - usage.cores, component.devices * usage.nodes - usage.devices);
+  if (spare && fit.members.length === 1) {
+    const even = fit.layout.counts[0]![0]! * usage.nodes;
+    const cause = `${fit.members[0]!.ranks} ranks do not divide over ${usage.nodes} nodes; ${even} would`;
+    say('warning', `${spare} reserved but unused: ${cause}.`, 'processes');
+  } else if (spare) {
+    say('warning', `${spare} reserved but unused, because every node is asked for what the fullest needs.`);
+  }
+  const takesWhole =
+    cluster.scheduling.allocates === 'node' ||
+    kind.partition.overSubscribe === 'EXCLUSIVE' ||
+    fit.members.some((member) => member.group.exclusive);
+  const idle = unused(usage.totalCores - usage.cores, usage.totalDevices - usage.devices);
+  if (takesWhole && idle) say('warning', `Whole nodes are allocated here, which leaves ${idle} idle.`);
+  const fillsNode = group.share && fit.members.length === 1 && fit.layout.counts[0]![0] === sharesInOne(group.share);
+  if (!takesWhole && fillsNode && perNode < kind.cores) {
+    const cores = `${formatCount(kind.cores - perNode, 'core')} of ${kind.cores}`;
+    say('info', `The share does not divide the node, which leaves ${cores} idle on each.`, 'nodes');
+  }
+  if (!takesWhole && perNode === coreCount(component.nodes[0]!) && usage.totalDevices > usage.devices) {
+    const devices = formatCount(usage.totalDevices - usage.devices, 'device');
+    say('info', `Every core of the nodes is taken, so no other job can use the ${devices} left on them.`);
+  }
+  const charged = coresForMemory(kind, component.memoryMiB ?? 0);
+  if (charged > perNode) {
+    const message = `To cover this memory under MaxMemPerCPU, Slurm reserves ${charged} CPUs a node for ${perNode} used.`;
+    say('warning', message, 'mem_per_process');
+  }
+}
+
+function noteRequest({ gresBinding, steering }: Component, say: Say): void {
+  if (gresBinding === 'disable') say('info', 'Not every core can be near the devices, so Slurm may pick any cores.');
+  if (steering) say('info', 'Kept off the nodes that a later group needs; otherwise backfill might never start the job.');
+}
+
+/** What is wasted, and what the user might not expect. */
+export function notesOf(plan: Plan, fits: Fit[], cluster: Cluster): Note[] {
+  const notes: Note[] = [];
+  const { job } = plan;
+  const about =
+    (groups: number[]): Say =>
+    (severity, message, key) => {
+      const names = groups.map((index) => job.groups[index]!.name).join(', ');
+      notes.push({ severity, message: `${names}: ${message}`, path: ['groups', groups[0]!, ...(key ? [key] : [])] });
+    };
+  if (plan.site.scheduler === 'slurm') {
+    plan.components.forEach((component, index) => {
+      noteWaste(plan, index, fits[index]!, cluster, about(component.groups));
+      noteRequest(component, about(component.groups));
+    });
+  }
+  job.groups.forEach((group, index) => {
+    const say = about([index]);
+    const segments = plan.segments.filter((segment) => segment.group === index);
+    const parts = new Set(segments.map((segment) => segment.component)).size;
+    if (parts > 1) say('info', `No one kind of node holds the group, so it is split into ${parts} components.`);
+    if (!group.executable && !group.workload && job.script === undefined) {
+      say('warning', 'There is nothing to run yet. Give an executable or a workload.');
+    }
+    if (!group.isMpi && plan.usesNecMpi) {
+      say('warning', 'NEC MPI starts every group as part of its world, so this program must use MPI too.');
+    } else if (!group.isMpi && job.groups.some((other) => other.isMpi)) {
+      say('info', 'Not an MPI group, so it starts beside MPI_COMM_WORLD.');
+    }
+    const [{ onVectorEngine, nodes, threads, component }] = segments as [Plan['segments'][number]];
+    const onFirstCard = nodes[0]!.filter((slot) => slot.devices[0] === nodes[0]![0]!.devices[0]).length * threads;
+    const cores = coresOfVe(plan.components[component]!.gresType);
+    if (onVectorEngine && onFirstCard > cores) {
+      say('warning', `${onFirstCard} threads share a VE that usually has ${cores} cores.`, 'gpus_per_process');
+    }
+  });
+  if (sweepSize(job) > 1 && !plan.array) {
+    const cause = plan.site.scheduler === 'slurm' ? 'A heterogeneous job cannot be an array' : 'Without Slurm';
+    const message = `${cause}: the ${sweepSize(job)} points of the sweep run one after another.`;
+    notes.push({ severity: 'info', message, path: ['sweep'] });
+  }
+  return notes;
+}
