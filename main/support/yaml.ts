@@ -1,0 +1,70 @@
+import { LineCounter, isMap, isNode, isScalar, isSeq, parseDocument, type Document } from 'yaml';
+import type { z } from 'zod';
+import { UserError, describeError } from './errors';
+import { schemaProblems, type KeyPath } from './schema-problems';
+
+export interface Problem {
+  /** Counted from 1. */
+  line: number;
+  message: string;
+}
+
+export type Parsed<T> =
+  { ok: true; value: T; lineOf(path: KeyPath): number } | { ok: false; problems: [Problem, ...Problem[]] };
+
+const MAX_PROBLEMS_SHOWN = 10;
+
+/** Where the key or item at `path` starts; for an absent one, where its nearest ancestor does. */
+function offsetOf(document: Document, path: KeyPath): number {
+  let node: unknown = document.contents;
+  let offset = document.contents?.range?.[0] ?? 0;
+  for (const step of path) {
+    const pair = isMap(node) ? node.items.find(({ key }) => isScalar(key) && String(key.value) === step) : undefined;
+    node = isSeq(node) ? node.items[Number(step)] : pair?.value;
+    const start = pair?.key ?? node;
+    if (!isNode(start)) break;
+    offset = start.range?.[0] ?? offset;
+  }
+  return offset;
+}
+
+/** Reads YAML or JSON and checks it against a schema. `prepare` may rename or translate keys first. */
+export function parseYaml<Schema extends z.ZodType>(
+  text: string,
+  schema: Schema,
+  prepare: (data: unknown) => unknown = (data) => data,
+): Parsed<z.output<Schema>> {
+  const lineCounter = new LineCounter();
+  const document = parseDocument(text, { lineCounter, prettyErrors: false, merge: true, logLevel: 'error' });
+  const lineAt = (offset: number): number => Math.max(1, lineCounter.linePos(offset).line);
+  // Later syntax errors are mostly echoes of the first.
+  const [syntax] = document.errors;
+  if (syntax) return { ok: false, problems: [{ line: lineAt(syntax.pos[0]), message: syntax.message }] };
+
+  let data: unknown;
+  try {
+    data = prepare(document.toJS());
+  } catch (error) {
+    return { ok: false, problems: [{ line: 1, message: describeError(error) }] };
+  }
+  const lineOf = (path: KeyPath): number => lineAt(offsetOf(document, path));
+  const result = schema.safeParse(data, { reportInput: true });
+  if (result.success) return { ok: true, value: result.data, lineOf };
+  const [first, ...rest] = schemaProblems(result.error, schema)
+    .map(({ path, message }) => ({ line: lineOf(path), message }))
+    .sort((a, b) => a.line - b.line);
+  return { ok: false, problems: [first, ...rest] };
+}
+
+export function problemsError(file: string, problems: Problem[]): UserError {
+  const lines = problems.slice(0, MAX_PROBLEMS_SHOWN).map(({ line, message }) => `${file}:${line}: ${message}`);
+  if (problems.length > lines.length) lines.push(`… and ${problems.length - lines.length} more.`);
+  return new UserError(lines.join('\n'));
+}
+
+/** As `parseYaml`, but throws the problems as one error that names `file`. */
+export function loadYaml<Schema extends z.ZodType>(file: string, text: string, schema: Schema): z.output<Schema> {
+  const parsed = parseYaml(text, schema);
+  if (!parsed.ok) throw problemsError(file, parsed.problems);
+  return parsed.value;
+}
