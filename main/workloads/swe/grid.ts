@@ -19,3 +19,8 @@ export function quadratureWeights(height: number): Float64Array {
     return ((row === 0 || row === n ? 1 : 2) * series) / n;
   });
 }
+
+/** The count L of degrees and of orders: 0 ≤ m ≤ l < L. */
+export function truncation(height: number): number {
+  return Math.ceil(height / 3);
+}
