@@ -35,7 +35,7 @@ function installFromConda(): string {
   mkdirSync(cache, { recursive: true });
   const scratch = mkdtempSync(join(cache, 'unpack-'));
   try {
-    run('micromamba', ['create', '--quiet', '--yes', '--prefix', join(scratch, 'package'), `${url}#${CONDA.sha256}`]);
+    run('micromamba', ['create', '--quiet', '--yes', '--prefix', join(scratch, 'package'), url]);
     const source = join(scratch, 'package', 'usr', 'pgadmin4', 'bin');
     const runtime = join(scratch, 'runtime');
     // existsSync is false for the links to libraries that were not installed.

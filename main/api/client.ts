@@ -9,7 +9,7 @@ export interface CallOptions<Event = unknown> {
 
 type Method<T> =
   T extends Operation<infer Schema, infer Result, infer Event>
-    ? object extends z.input<Schema>
+    ? Record<string, never> extends z.input<Schema>
       ? (input?: z.input<Schema>, options?: CallOptions<Event>) => Promise<Result>
       : (input: z.input<Schema>, options?: CallOptions<Event>) => Promise<Result>
     : never;

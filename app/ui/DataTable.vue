@@ -1,0 +1,171 @@
+<script setup lang="ts" generic="Row">
+import { Download } from '@lucide/vue';
+import { useVirtualizer } from '@tanstack/vue-virtual';
+import { computed, shallowRef, useId, useTemplateRef } from 'vue';
+import UiButton from './UiButton.vue';
+import { sortRows, type Column, type Sorting } from './data-table';
+import { exportCsv } from './export';
+
+const ROW_HEIGHT = 26;
+
+const props = defineProps<{
+  label: string;
+  columns: readonly Column<Row>[];
+  rows: readonly Row[];
+  isSelected?: (row: Row) => boolean;
+}>();
+/** The event tells whether Ctrl or Shift was held. */
+const emit = defineEmits<{ select: [row: Row, event: MouseEvent | KeyboardEvent] }>();
+
+const id = useId();
+const scroller = useTemplateRef('scroller');
+const sorting = shallowRef<Sorting>();
+const sorted = computed(() => sortRows(props.rows, props.columns, sorting.value));
+const widths = computed(() => props.columns.map(({ width }) => width ?? 'minmax(70px, 1fr)').join(' '));
+const virtualizer = useVirtualizer(
+  computed(() => ({
+    count: sorted.value.length,
+    getScrollElement: () => scroller.value,
+    estimateSize: () => ROW_HEIGHT,
+    scrollPaddingEnd: ROW_HEIGHT,
+    overscan: 8,
+  })),
+);
+const selectedIndex = computed(() => (props.isSelected ? sorted.value.findIndex(props.isSelected) : -1));
+
+function sortBy(column: string): void {
+  if (sorting.value?.column !== column) sorting.value = { column, order: 'ascending' };
+  else sorting.value = sorting.value.order === 'ascending' ? { column, order: 'descending' } : undefined;
+}
+
+function move(event: KeyboardEvent): void {
+  const count = sorted.value.length;
+  const step = { ArrowDown: 1, ArrowUp: -1, PageDown: 20, PageUp: -20, End: count, Home: -count }[event.key];
+  if (!step || !count || !props.isSelected) return;
+  event.preventDefault();
+  const index = Math.min(count - 1, Math.max(0, selectedIndex.value + step));
+  virtualizer.value.scrollToIndex(index);
+  emit('select', sorted.value[index], event);
+}
+
+function save(): Promise<void> {
+  const cells = sorted.value.map((row) => props.columns.map(({ value }) => value(row)));
+  return exportCsv(
+    props.label,
+    props.columns.map(({ label }) => label),
+    cells,
+  );
+}
+</script>
+
+<template>
+  <div class="table column grow" :style="{ '--columns': widths, '--row-height': `${ROW_HEIGHT}px` }">
+    <div
+      ref="scroller"
+      class="grow scroll"
+      :role="isSelected ? 'grid' : 'table'"
+      tabindex="0"
+      :aria-label="label"
+      :aria-rowcount="sorted.length + 1"
+      :aria-activedescendant="
+        virtualizer.getVirtualItems().some((item) => item.index === selectedIndex)
+          ? `${id}-${selectedIndex}`
+          : undefined
+      "
+      @keydown="move"
+    >
+      <div role="row" class="line head" aria-rowindex="1">
+        <div
+          v-for="column in columns"
+          :key="column.id"
+          role="columnheader"
+          :class="{ numeric: column.numeric }"
+          :aria-sort="sorting?.column === column.id ? sorting.order : undefined"
+        >
+          <button class="muted ellipsis" type="button" @click="sortBy(column.id)">{{ column.label }}</button>
+        </div>
+      </div>
+      <div role="rowgroup" class="body" :style="{ height: `${virtualizer.getTotalSize()}px` }">
+        <div
+          v-for="{ index, start } in virtualizer.getVirtualItems()"
+          :id="`${id}-${index}`"
+          :key="index"
+          role="row"
+          class="line"
+          :style="{ top: `${start}px` }"
+          :aria-rowindex="index + 2"
+          :aria-selected="isSelected?.(sorted[index])"
+          @click="emit('select', sorted[index], $event)"
+        >
+          <div
+            v-for="column in columns"
+            :key="column.id"
+            :role="isSelected ? 'gridcell' : 'cell'"
+            :class="['ellipsis', { numeric: column.numeric }]"
+          >
+            <slot :name="column.id" :row="sorted[index]">{{ (column.text ?? column.value)(sorted[index]) }}</slot>
+          </div>
+        </div>
+      </div>
+    </div>
+    <UiButton class="export" variant="quiet" :icon="Download" :label="`Export ${label} as CSV`" @click="save" />
+  </div>
+</template>
+
+<style scoped>
+.table {
+  position: relative;
+}
+.body {
+  position: relative;
+}
+.line {
+  position: absolute;
+  display: grid;
+  grid-template-columns: var(--columns);
+  align-items: center;
+  gap: 12px;
+  min-width: 100%;
+  width: 100%;
+  height: var(--row-height);
+  padding: 0 36px 0 12px;
+  font-variant-numeric: tabular-nums;
+}
+.body .line:hover {
+  background: var(--hover);
+}
+.body .line[aria-selected='true'] {
+  background: var(--selected);
+}
+.head {
+  position: sticky;
+  top: 0;
+  z-index: 1;
+  box-shadow: 0 1px var(--border);
+  background: var(--background);
+}
+.head button {
+  max-width: 100%;
+  height: 24px;
+  padding: 0;
+  border: 0;
+  background: none;
+  font-size: 12px;
+  cursor: pointer;
+}
+[aria-sort='ascending'] button::after {
+  content: ' ↑';
+}
+[aria-sort='descending'] button::after {
+  content: ' ↓';
+}
+.numeric {
+  text-align: right;
+}
+.export {
+  position: absolute;
+  top: 0;
+  right: 10px;
+  z-index: 1;
+}
+</style>

@@ -1,0 +1,47 @@
+<script setup lang="ts">
+import { useDevicePixelRatio, useElementSize } from '@vueuse/core';
+import { useTemplateRef, watchPostEffect } from 'vue';
+import { palette } from './palette';
+
+const { draw } = defineProps<{
+  /** What the picture shows, for screen readers. */
+  label: string;
+  /** Draws in CSS pixels. It runs again when anything reactive that it read changes. */
+  draw: (context: CanvasRenderingContext2D, width: number, height: number) => void;
+}>();
+
+const frame = useTemplateRef('frame');
+const canvas = useTemplateRef('canvas');
+const { width, height } = useElementSize(frame);
+const { pixelRatio } = useDevicePixelRatio();
+
+watchPostEffect(() => {
+  if (!canvas.value || !width.value || !height.value) return;
+  canvas.value.width = Math.round(width.value * pixelRatio.value);
+  canvas.value.height = Math.round(height.value * pixelRatio.value);
+  const context = canvas.value.getContext('2d')!;
+  context.scale(pixelRatio.value, pixelRatio.value);
+  context.font = palette.value.font;
+  draw(context, width.value, height.value);
+});
+
+defineExpose({ width, height });
+</script>
+
+<template>
+  <div ref="frame" class="frame grow">
+    <canvas ref="canvas" role="img" :aria-label="label" />
+    <slot />
+  </div>
+</template>
+
+<style scoped>
+.frame {
+  position: relative;
+}
+canvas {
+  position: absolute;
+  width: 100%;
+  height: 100%;
+}
+</style>

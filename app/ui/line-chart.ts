@@ -1,0 +1,71 @@
+import uPlot from 'uplot';
+import type { Palette } from './palette';
+
+export interface Series {
+  label: string;
+  /** Increasing. Each series has its own. */
+  x: ArrayLike<number>;
+  y: ArrayLike<number>;
+  /** An index into the palette's series; by default, the series' own. */
+  color?: number;
+  style?: 'line' | 'dashed' | 'points' | 'marked' | 'none';
+  /** Shades down to the series with this index, as for an error band. */
+  fillTo?: number;
+  /** Left out of the legend. */
+  unlisted?: boolean;
+}
+
+export interface ChartSpec {
+  /** With its unit, as in "Time (h)". */
+  xLabel: string;
+  yLabel: string;
+  logY?: boolean;
+}
+
+export function formatValue(value: number): string {
+  const size = Math.abs(value);
+  if (size !== 0 && (size < 1e-3 || size >= 1e7)) return value.toExponential(2).replace(/\.?0*e\+?/, 'e');
+  return value.toLocaleString('en-US', Number.isInteger(value) ? {} : { maximumSignificantDigits: 5 });
+}
+
+export function chartData(series: readonly Series[], logY = false): uPlot.AlignedData {
+  const drawable = (y: number): number | null => (Number.isFinite(y) && (!logY || y > 0) ? y : null);
+  const tables = series.map(({ x, y }): uPlot.AlignedData => [Array.from(x), Array.from(y, drawable)]);
+  return tables.length ? uPlot.join(tables) : [[]];
+}
+
+export function chartOptions(
+  spec: ChartSpec,
+  series: readonly Series[],
+  palette: Palette,
+): Omit<uPlot.Options, 'width' | 'height'> {
+  const colorOf = (index: number): string => palette.series(series[index].color ?? index);
+  const axis = (label: string, size: number): uPlot.Axis => ({
+    label,
+    size,
+    labelSize: 18,
+    font: palette.font,
+    labelFont: palette.font,
+    stroke: palette.muted,
+    grid: { stroke: `${palette.border}80`, width: 1 },
+    ticks: { show: false },
+    values: (_, ticks) => ticks.map((tick) => (tick == null ? '' : formatValue(tick))),
+  });
+  const line = ({ label, x, style = 'line' }: Series, index: number): uPlot.Series => ({
+    label,
+    stroke: colorOf(index),
+    width: style === 'points' || style === 'none' ? 0 : 1.5,
+    dash: style === 'dashed' ? [5, 4] : undefined,
+    points: { show: style === 'points' || style === 'marked', size: x.length > 200 ? 3 : 6, fill: colorOf(index) },
+  });
+  return {
+    legend: { show: false },
+    padding: [8, 16, 0, 0],
+    scales: { x: { time: false }, y: { distr: spec.logY ? 3 : 1 } },
+    axes: [axis(spec.xLabel, 22), axis(spec.yLabel, 54)],
+    series: [{}, ...series.map(line)],
+    bands: series.flatMap(({ fillTo }, index): uPlot.Band[] =>
+      fillTo === undefined ? [] : [{ series: [index + 1, fillTo + 1], fill: `${colorOf(index)}40` }],
+    ),
+  };
+}

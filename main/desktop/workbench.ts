@@ -1,0 +1,72 @@
+import { BrowserWindow, dialog, nativeTheme } from 'electron';
+import { basename, join } from 'node:path';
+import type { Request } from '../api/bridge';
+import { locate } from '../support/locations';
+import { CHANNELS } from './channels';
+import { PAGE_URL } from './page';
+import { readPreferences, savePreferences } from './preferences';
+import { Services } from './services';
+
+/** The window, and the workspace that is open in it. */
+export class Workbench {
+  readonly window: BrowserWindow;
+  workspace = '';
+  unsaved: string[] = [];
+  private services: Services | undefined;
+
+  constructor(private readonly sshConfig: string | undefined) {
+    this.window = new BrowserWindow({
+      ...readPreferences().size,
+      minWidth: 900,
+      minHeight: 560,
+      icon: locate('resources', 'icon.png'),
+      backgroundColor: nativeTheme.shouldUseDarkColors ? '#16191d' : '#ffffff',
+      webPreferences: {
+        preload: join(import.meta.dirname, '..', 'preload', 'preload.cjs'),
+        sandbox: true,
+        contextIsolation: true,
+        spellcheck: false,
+      },
+    });
+    this.window.on('page-title-updated', (event) => event.preventDefault());
+    this.window.on('close', (event) => {
+      if (!this.mayDiscardChanges()) return event.preventDefault();
+      const { width, height } = this.window.getNormalBounds();
+      savePreferences({ size: { width, height } });
+      this.services?.stop();
+    });
+  }
+
+  open(workspace: string): void {
+    this.workspace = workspace;
+    this.unsaved = [];
+    this.services?.stop();
+    this.services = new Services({
+      workspace,
+      sshConfig: this.sshConfig,
+      onReply: (reply) => this.window.webContents.send(CHANNELS.reply, reply),
+    });
+    this.window.setTitle(`${basename(workspace)} – Slipway`);
+    void this.window.loadURL(PAGE_URL);
+  }
+
+  send(request: Request): void {
+    this.services?.send(request);
+  }
+
+  runCommand(id: string): void {
+    this.window.webContents.send(CHANNELS.command, id);
+  }
+
+  mayDiscardChanges(): boolean {
+    if (this.unsaved.length === 0) return true;
+    const choice = dialog.showMessageBoxSync(this.window, {
+      type: 'warning',
+      message: 'Discard unsaved changes?',
+      detail: this.unsaved.join('\n'),
+      buttons: ['Keep Editing', 'Discard'],
+      cancelId: 0,
+    });
+    return choice === 1;
+  }
+}
