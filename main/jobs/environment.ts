@@ -1,5 +1,5 @@
 import type { Group } from './job';
-import type { Segment } from './plan';
+import type { Plan, Segment } from './plan';
 
 /** The variable that tells a host rank its devices. NEC MPI itself puts native ranks on theirs. */
 export function deviceVariable(group: Group, segment: Segment): string | undefined {
@@ -9,12 +9,15 @@ export function deviceVariable(group: Group, segment: Segment): string | undefin
 }
 
 /** What all ranks of a segment are given. The group's own variables win. */
-export function commonEnvironment(group: Group, segment: Segment): Record<string, string> {
+export function commonEnvironment(plan: Plan, segment: Segment): Record<string, string> {
+  const group = plan.job.groups[segment.group]!;
+  // Unless each rank is confined to its own cores, OMP_PLACES would pile the threads of all on the first few.
+  const isConfined = !plan.usesNecMpi && (plan.allocation === 'shared' ? !plan.job.oversubscribe : plan.site.bindsTasks);
   const threads = String(segment.threads);
   return {
     OMP_NUM_THREADS: threads,
     ...(segment.onVectorEngine && { VE_OMP_NUM_THREADS: threads }),
-    ...(group.isOpenMp && !segment.onVectorEngine && { OMP_PLACES: 'cores' }),
+    ...(group.isOpenMp && isConfined && { OMP_PLACES: 'cores' }),
     SLIPWAY_GROUP: group.name,
     SLIPWAY_GROUP_SIZE: String(group.processes),
     ...group.environment,

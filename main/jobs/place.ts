@@ -38,6 +38,12 @@ function defaultLauncher(cluster: Cluster, hasNativeRanks: boolean, nodes: numbe
   return launcher === 'mpirun' ? 'mpirun' : 'srun';
 }
 
+function siteOf({ name, release, scheduling }: Cluster, scheduler: Site['scheduler']): Site {
+  const { selectType, mpiDefault, taskPlugins } = scheduling;
+  const [hasGpuOptions, bindsTasks] = [selectType === 'cons_tres', taskPlugins.includes('affinity')];
+  return { name, scheduler, release, hasGpuOptions, mpiDefault, bindsTasks };
+}
+
 /** Gives every rank a node, cores and devices. Throws a JobError that says why when the job can never run. */
 export function placeJob(job: Job, cluster: Cluster, { launcher, scheduler = 'slurm' }: PlaceOptions = {}): Plan {
   const hasSlurm = scheduler === 'slurm';
@@ -69,10 +75,9 @@ export function placeJob(job: Job, cluster: Cluster, { launcher, scheduler = 'sl
   // --mem carries over to later components, so either all state their memory or none does.
   const statesMemory = fits.some((fit) => needsOwnMemory(fit, cluster.scheduling));
   const steering = steeringOf(fits, pools);
-  const { selectType, mpiDefault } = cluster.scheduling;
   const plan: Plan = {
     job,
-    site: { name: cluster.name, scheduler, release: cluster.release, hasGpuOptions: selectType === 'cons_tres', mpiDefault },
+    site: siteOf(cluster, scheduler),
     launcher: asked ?? defaultLauncher(cluster, hasNativeRanks, nodes),
     allocation,
     usesNecMpi,

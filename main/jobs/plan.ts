@@ -25,6 +25,8 @@ export interface Site {
   release: string;
   hasGpuOptions: boolean;
   mpiDefault: string;
+  /** Whether srun confines each task to its cores. */
+  bindsTasks: boolean;
 }
 
 /** One request to Slurm: the same resources on each of its nodes. */

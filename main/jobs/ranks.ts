@@ -19,7 +19,7 @@ function environmentOf(plan: Plan, segment: Segment, { devices }: Slot): Rank['e
   return {
     ...(variable && { [variable]: devices.join(isVe ? ' ' : ',') }),
     ...(isVe && { VE_NODE_NUMBER: String(devices[0]) }),
-    ...commonEnvironment(group, segment),
+    ...commonEnvironment(plan, segment),
   };
 }
 

@@ -46,8 +46,9 @@ function slotsOf(member: Member, count: number, offer: Offer, stock: NodeStock):
   const bundles = Math.ceil(count / bundle.ranks);
   const slots: NodeSlots = [];
   for (let index = 0; index < bundles; index++) {
-    // Rank r of n is on bundle floor(r * bundles / n), so devices carry even loads.
-    const ranks = Math.ceil(((index + 1) * count) / bundles) - slots.length;
+    // NEC MPI spreads ranks evenly over the cards; host ranks fill one device after another.
+    const end = member.native ? Math.ceil(((index + 1) * count) / bundles) : (index + 1) * bundle.ranks;
+    const ranks = Math.min(end, count) - slots.length;
     const hostCores = loadOf(member, offer, ranks).cores;
     const devices = stock.takeDevices(bundle.devices, hostCores / bundle.devices);
     const nearHcas = [...new Set(devices.flatMap((device) => device.hcas))];

@@ -1,0 +1,121 @@
+import { compressHostlist } from '../../cluster/hostlist';
+import { atLeast } from '../../cluster/release';
+import { formatCount } from '../../support/units';
+import { sweepSize, type Group } from '../job';
+import { JobError } from '../job-error';
+import type { Component, Plan } from '../plan';
+import { formatMemory, formatTime } from '../quantities';
+import type { Lines } from './shell';
+
+/** An option with its value, true for a flag, or undefined to leave it out. */
+type Option = [name: string, value: string | number | true | undefined];
+
+/** sbatch has its own tokenizer, in which a backslash escapes the next character even inside quotes. */
+function quoteForSbatch(value: string): string {
+  return /^[\w@%+=,./[\]-][\w@%+=:,./[\]-]*$/.test(value) ? value : `"${value.replace(/["\\]/g, '\\$&')}"`;
+}
+
+function formatOption([name, value]: Option): Lines {
+  if (value === undefined) return [];
+  if (value === true) return [`#SBATCH ${name}`];
+  return [`#SBATCH ${name}${name.startsWith('--') ? '=' : ' '}${quoteForSbatch(String(value))}`];
+}
+
+function userOption(text: string): Option {
+  const [, name, value] = /^(--[^\s=]+|-.)(?:=|\s+)?(.*)$/s.exec(text.trim())!;
+  return [name!.replace(/["'\\#]/g, '\\$&'), value || (text.trim().endsWith('=') ? '' : true)];
+}
+
+/** These belong to the first component: a dependency written later would bind only the last. */
+function jobOptions({ job, array }: Plan): Option[] {
+  const points = sweepSize(job);
+  const seconds = job.timeSeconds === undefined ? undefined : job.timeSeconds * (array ? 1 : points);
+  return [
+    ['--job-name', job.name],
+    ['--time', seconds === undefined ? undefined : formatTime(seconds)],
+    ['--account', job.account],
+    ['--qos', job.qos],
+    ['--dependency', job.dependencies.join(',') || undefined],
+    ['--array', array ? `0-${points - 1}${job.sweepLimit ? `%${job.sweepLimit}` : ''}` : undefined],
+    ...job.sbatch.map(userOption),
+  ];
+}
+
+function deviceOptions({ devices, gresType, gresBinding }: Component, hasGpuOptions: boolean): Option[] {
+  if (devices === 0) return [];
+  const request = gresType ? `${gresType}:${devices}` : `${devices}`;
+  return [
+    hasGpuOptions ? ['--gpus-per-node', request] : ['--gres', `gpu:${request}`],
+    ['--gres-flags', gresBinding && `${gresBinding}-binding`],
+  ];
+}
+
+function constraintOf(groups: Group[], { steering }: Component): string | undefined {
+  const all = [...new Set(groups.flatMap((group) => group.constraint ?? []))];
+  if (all.length <= 1) return all[0] ?? steering?.feature;
+  return all.map((one) => (/^[^([]*\|/.test(one) ? `(${one})` : one)).join('&');
+}
+
+function scratchOf(plan: Plan, index: number): string | undefined {
+  const byGroup = new Map<number, number>();
+  for (const { group, nodes } of plan.segments.filter((segment) => segment.component === index)) {
+    const scratch = nodes[0]!.length * (plan.job.groups[group]!.scratchMiB ?? 0);
+    byGroup.set(group, Math.max(scratch, byGroup.get(group) ?? 0));
+  }
+  const total = [...byGroup.values()].reduce((sum, scratch) => sum + scratch);
+  return total > 0 ? formatMemory(total) : undefined;
+}
+
+function componentOptions(plan: Plan, index: number): Option[] {
+  const component = plan.components[index]!;
+  const { nodes, tasks, memoryMiB, steering } = component;
+  const groups = component.groups.map((group) => plan.job.groups[group]!);
+  // --exclude carries over to later components.
+  const inheritsExclude = plan.components[index - 1]?.steering?.exclude !== undefined;
+  return [
+    ['--partition', component.partition],
+    ['--nodes', nodes.length],
+    ['--ntasks', nodes.length * tasks],
+    ['--ntasks-per-node', tasks],
+    ['--cpus-per-task', component.coresPerTask],
+    // A CPU is then a physical core on whichever node Slurm chooses.
+    ['--threads-per-core', 1],
+    ...deviceOptions(component, plan.site.hasGpuOptions),
+    ['--mem', memoryMiB === undefined ? undefined : formatMemory(memoryMiB)],
+    ['--tmp', scratchOf(plan, index)],
+    ['--constraint', constraintOf(groups, component)],
+    ['--cores-per-socket', steering?.coresPerSocket],
+    ['--exclude', steering?.exclude ?? (inheritsExclude ? '' : undefined)],
+    ['--nodelist', groups.some((group) => group.nodelist) ? compressHostlist(nodes.map((n) => n.name)) : undefined],
+    ['--exclusive', groups.some((group) => group.exclusive) || undefined],
+    ...groups.flatMap((group) => group.sbatch.map(userOption)),
+  ];
+}
+
+function describe(plan: Plan, index: number): Lines {
+  const { groups, nodes, steering } = plan.components[index]!;
+  const ranks = plan.segments.reduce((sum, segment) => sum + (segment.component === index ? segment.ranks : 0), 0);
+  const names = groups.map((group) => plan.job.groups[group]!.name).join(', ');
+  const why = steering ? ', kept off those that a later component needs' : '';
+  return [`## ${names}: ${formatCount(ranks, 'rank')} on ${formatCount(nodes.length, 'node')}${why}`];
+}
+
+export function directivesOf(plan: Plan): Lines {
+  const format = (options: Option[]): Lines => {
+    const lines = options.flatMap(formatOption);
+    const misread = lines.find((line) => /hetjob|packjob/i.test(line));
+    if (misread && !atLeast(plan.site.release, '21.08')) {
+      const cause = `Slurm ${plan.site.release} takes any directive with "hetjob" or "packjob" in it for a separator`;
+      throw new JobError(`${cause}, so "${misread}" cannot be expressed. Change that value.`);
+    }
+    return lines;
+  };
+  return [
+    ...format(jobOptions(plan)),
+    ...plan.components.flatMap((_, index) => [
+      ...(index > 0 ? ['#SBATCH hetjob'] : []),
+      ...describe(plan, index),
+      ...format(componentOptions(plan, index)),
+    ]),
+  ];
+}

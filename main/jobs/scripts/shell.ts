@@ -1,0 +1,46 @@
+import { quote as quotePrintable } from 'shlex';
+
+/** Lines of a script. A line that the user wrote may hold further line breaks, and is never re-indented. */
+export type Lines = string[];
+
+const ESCAPES: Record<string, string> = { '\n': '\\n', '\t': '\\t', '\\': '\\\\', "'": "\\'" };
+// eslint-disable-next-line no-control-regex
+const CONTROL = /[\x01-\x1f\x7f]/;
+
+/** One bash word, on one line: sbatch refuses a carriage return, and reads any line that starts with #PBS. */
+export function quote(text: string): string {
+  if (!CONTROL.test(text)) return quotePrintable(text);
+  const escape = (character: string): string =>
+    ESCAPES[character] ??
+    (CONTROL.test(character) ? `\\x${character.charCodeAt(0).toString(16).padStart(2, '0')}` : character);
+  return `$'${[...text].map(escape).join('')}'`;
+}
+
+export function indent(lines: Lines): Lines {
+  return lines.map((line) => (line === '' ? line : `  ${line}`));
+}
+
+export function defineFunction(name: string, body: Lines): Lines {
+  return [`${name}() {`, ...indent(body), '}'];
+}
+
+/** One command over several lines. */
+export function continued([first, ...rest]: Lines): Lines {
+  return [first!, ...indent(rest)].map((line, index) => (index < rest.length ? `${line} \\` : line));
+}
+
+/** Paragraphs with a blank line between them. */
+export function paragraphs(...parts: Lines[]): Lines {
+  return parts.filter((part) => part.length > 0).flatMap((part, index) => (index === 0 ? part : ['', ...part]));
+}
+
+/** Shell text from a template literal, without the margin of its first line. */
+export function snippet(text: string): Lines {
+  const lines = text.split('\n').slice(1, -1);
+  const margin = lines[0]!.search(/\S/);
+  return lines.map((line) => line.slice(margin));
+}
+
+export function offsetBy(variable: string, offset: number): string {
+  return offset === 0 ? variable : `${variable} ${offset > 0 ? '+' : '-'} ${Math.abs(offset)}`;
+}
