@@ -12,7 +12,8 @@ export function deviceVariable(group: Group, segment: Segment): string | undefin
 export function commonEnvironment(plan: Plan, segment: Segment): Record<string, string> {
   const group = plan.job.groups[segment.group]!;
   // Unless each rank is confined to its own cores, OMP_PLACES would pile the threads of all on the first few.
-  const isConfined = !plan.usesNecMpi && (plan.allocation === 'shared' ? !plan.job.oversubscribe : plan.site.bindsTasks);
+  const isConfined =
+    !plan.usesNecMpi && (plan.allocation === 'shared' ? !plan.job.oversubscribe : plan.site.bindsTasks);
   const threads = String(segment.threads);
   return {
     OMP_NUM_THREADS: threads,

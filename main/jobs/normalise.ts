@@ -41,7 +41,10 @@ function devicesOf(group: GroupFile, refuse: Refuse): Pick<Group, 'gpus' | 'gpuT
   const gpuType: GpuType | undefined = group.gpu_type || (gresType?.startsWith('ve') ? 'VE' : undefined);
   if (asked?.numerator === 0 || !(asked ?? gpuType ?? gresType)) return {};
   if (asked && asked.denominator > 1 && asked.numerator > asked.denominator) {
-    refuse('gpus_per_process', `A rank cannot have ${formatRatio(asked)} devices. Give a whole number, or less than 1.`);
+    refuse(
+      'gpus_per_process',
+      `A rank cannot have ${formatRatio(asked)} devices. Give a whole number, or less than 1.`,
+    );
   }
   return { gpus: asked ?? (group.nodes ? 'share' : ONE), gpuType, gresType };
 }

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { choice, count, memory, oneOrMore, ratio, text } from './fields';
 import { GPU_TYPES } from './job';
+import type { KeyPath } from './job-error';
 
 export const processType = choice(['MPI', 'POSIX', 'Serial', 'fork', '']);
 export const threadType = choice(['OpenMP', 'POSIX', '']);
@@ -43,3 +44,12 @@ export const SYNONYMS = {
   mem_per_process: ['mem_per_rank'],
   lfs_per_process: ['lfs_per_rank'],
 } as const;
+
+/** The path of a group's key as the file spells it. */
+export function spellingIn(file: unknown, path: KeyPath): KeyPath {
+  const [top, index, key] = path;
+  if (top !== 'groups' || path.length !== 3 || !Object.hasOwn(SYNONYMS, key!)) return path;
+  const group = (file as { groups?: Record<string, unknown>[] } | null)?.groups?.[Number(index)];
+  const spelling = [key!, ...SYNONYMS[key as keyof typeof SYNONYMS]].find((name) => group?.[name] !== undefined);
+  return [top, index!, spelling ?? key!];
+}

@@ -18,12 +18,16 @@ export interface ScriptOptions {
 }
 
 /** What shellcheck says of quoted text that only looks like shell syntax. */
-const LITERAL_TEXT = '# shellcheck disable=SC1003,SC1112,SC2016,SC2026,SC2054,SC2088,SC2089,SC2090 # Quoted text is literal.';
+const LITERAL_TEXT =
+  '# shellcheck disable=SC1003,SC1112,SC2016,SC2026,SC2054,SC2088,SC2089,SC2090 # Quoted text is literal.';
 
 function commandOf(group: Group, index: number, { worker }: ScriptOptions): string[] {
   if (group.executable !== undefined) return [group.executable, ...group.arguments];
   if (group.workload && worker) return worker(index);
-  throw new JobError(`Group "${group.name}" has nothing to run. Give it an executable or a workload.`, ['groups', index]);
+  throw new JobError(`Group "${group.name}" has nothing to run. Give it an executable or a workload.`, [
+    'groups',
+    index,
+  ]);
 }
 
 /** The launcher itself may come from a module, so the batch script loads those that all groups begin with. */

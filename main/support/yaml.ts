@@ -28,11 +28,12 @@ function offsetOf(document: Document, path: KeyPath): number {
   return offset;
 }
 
-/** Reads YAML or JSON and checks it against a schema. `prepare` may rename or translate keys first. */
+/** Reads YAML or JSON and checks it against a schema. `adjust` may first change the document, and `prepare` its data. */
 export function parseYaml<Schema extends z.ZodType>(
   text: string,
   schema: Schema,
   prepare: (data: unknown) => unknown = (data) => data,
+  adjust?: (document: Document) => void,
 ): Parsed<z.output<Schema>> {
   const lineCounter = new LineCounter();
   const document = parseDocument(text, { lineCounter, prettyErrors: false, merge: true, logLevel: 'error' });
@@ -43,6 +44,7 @@ export function parseYaml<Schema extends z.ZodType>(
 
   let data: unknown;
   try {
+    adjust?.(document);
     data = prepare(document.toJS());
   } catch (error) {
     return { ok: false, problems: [{ line: 1, message: describeError(error) }] };

@@ -83,7 +83,10 @@ function memoryOf({ members, layout, places }: Fit): number {
     return Math.min(byDefault, fair);
   });
   const total = unsaid.reduce((sum, memory) => sum + memory, layout.peak.memoryMiB);
-  const allowed = Math.max(layout.peak.memoryMiB, layout.peak.cores * (smallest.kind.partition.memory.maxPerCpuMiB || total));
+  const allowed = Math.max(
+    layout.peak.memoryMiB,
+    layout.peak.cores * (smallest.kind.partition.memory.maxPerCpuMiB || total),
+  );
   return Math.max(1, Math.min(total, allowed, smallest.kind.memoryMiB));
 }
 

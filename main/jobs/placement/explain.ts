@@ -26,7 +26,10 @@ export function checkSelection(group: Group, index: number, cluster: Cluster, po
     const names = poolsFor({}, pools).map((pool) => pool.partition.name);
     const exists = cluster.partitions.some(({ name }) => name === partition);
     const fault = exists ? `is not up or has no usable node` : `is not in ${cluster.name}`;
-    refuse('partition', `Partition "${partition}" ${fault}. Choose from: ${listOf(names)}.${didYouMean(partition, names)}`);
+    refuse(
+      'partition',
+      `Partition "${partition}" ${fault}. Choose from: ${listOf(names)}.${didYouMean(partition, names)}`,
+    );
   }
   if (constraint !== undefined && satisfies(constraint, []) === undefined) {
     refuse('constraint', `The constraint "${constraint}" is malformed. Join features with & and |.`);
@@ -80,7 +83,11 @@ function rankCause(member: Member, pools: Pool[], offers: Offer[]): Cause | unde
   const cores = largest(offers.map((offer) => offer.kind.cores));
   if (group.share && offers.every((offer) => threadsOf(group, offer.kind) === 0)) {
     const share = formatRatio(group.share);
-    return ['nodes', `${share} of ${formatCount(cores, 'core')} is under one core. The least is 1/${cores}`, `1/${cores}`];
+    return [
+      'nodes',
+      `${share} of ${formatCount(cores, 'core')} is under one core. The least is 1/${cores}`,
+      `1/${cores}`,
+    ];
   }
   const rank = loadOf(member, offers[0]!, 1);
   if (!group.share && rank.cores > cores && !offers[0]!.oversubscribed) {

@@ -83,7 +83,7 @@ function without(pools: Pool[], fits: Fit[]): Pool[] {
 /** Fills the roomiest kind of node, and so on until the rest fits in one component. */
 function splitInPool(member: Member, pool: Pool, search: Search): Fit[] | undefined {
   const fits: Fit[] = [];
-  for (let rest = member; ; ) {
+  for (let rest = member; ;) {
     const whole = fitInPool([rest], pool, search, true);
     if (whole) return [...fits, whole];
     const offers = offersIn(pool, [rest]).map((offer) => ({ offer, room: roomFor(rest, offer) }));

@@ -18,7 +18,9 @@ function noteWaste(plan: Plan, index: number, fit: Fit, cluster: Cluster, say: S
   const usage = usageOf(plan, index);
   const perNode = component.tasks * component.coresPerTask;
   const unused = (cores: number, devices: number): string =>
-    [cores > 0 && formatCount(cores, 'core'), devices > 0 && formatCount(devices, 'device')].filter(Boolean).join(' and ');
+    [cores > 0 && formatCount(cores, 'core'), devices > 0 && formatCount(devices, 'device')]
+      .filter(Boolean)
+      .join(' and ');
 
   const spare = unused(perNode * usage.nodes - usage.cores, component.devices * usage.nodes - usage.devices);
   if (spare && fit.members.length === 1) {
@@ -52,7 +54,8 @@ function noteWaste(plan: Plan, index: number, fit: Fit, cluster: Cluster, say: S
 
 function noteRequest({ gresBinding, steering }: Component, say: Say): void {
   if (gresBinding === 'disable') say('info', 'Not every core can be near the devices, so Slurm may pick any cores.');
-  if (steering) say('info', 'Kept off the nodes that a later group needs; otherwise backfill might never start the job.');
+  if (steering)
+    say('info', 'Kept off the nodes that a later group needs; otherwise backfill might never start the job.');
 }
 
 /** What is wasted, and what the user might not expect. */

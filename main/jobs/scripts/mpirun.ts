@@ -54,7 +54,10 @@ export function launchWithMpirun(plan: Plan, launches: Launch[]): Launching {
     );
   };
   // Each mpirun starts its daemons as a step, and a second step would otherwise wait for the first.
-  const overlap = isSpread && launches.length > 1 ? ['export SLURM_OVERLAP=1 SLURM_MEM_PER_NODE=0', 'unset SLURM_MEM_PER_CPU SLURM_MEM_PER_GPU'] : [];
+  const overlap =
+    isSpread && launches.length > 1
+      ? ['export SLURM_OVERLAP=1 SLURM_MEM_PER_NODE=0', 'unset SLURM_MEM_PER_CPU SLURM_MEM_PER_GPU']
+      : [];
   return {
     taskNumber: (launch) => (usesMpirun(launch) ? '${OMPI_COMM_WORLD_RANK:-$PMI_RANK}' : '$1'),
     definitions: launches.some(usesMpirun)

@@ -123,10 +123,13 @@ function segmentOptions(plan: Plan, { segment, name }: Part): string {
   const { nodes, ranks, onVectorEngine, component } = segment;
   const isEven = nodes.at(-1)!.length === nodes[0]!.length;
   const cards = [...new Set(nodes[0]!.flatMap((slot) => slot.devicePositions))];
-  const hasSomeCards = onVectorEngine && (plan.site.scheduler === 'none' || cards.length < plan.components[component]!.devices);
+  const hasSomeCards =
+    onVectorEngine && (plan.site.scheduler === 'none' || cards.length < plan.components[component]!.devices);
   return [
     ...(onVectorEngine ? [] : ['-vh']),
-    plan.segments.length === 1 && nodes.length > 1 && isEven ? `-nn ${nodes.length} -ppn ${nodes[0]!.length}` : `-np ${ranks}`,
+    plan.segments.length === 1 && nodes.length > 1 && isEven
+      ? `-nn ${nodes.length} -ppn ${nodes[0]!.length}`
+      : `-np ${ranks}`,
     ...(hasSomeCards ? [`-ve ${formatRanges(cards)}`] : []),
     `"$scratch/${name}"`,
   ].join(' ');
@@ -147,7 +150,11 @@ export function launchWithNecMpi(plan: Plan, [launch]: Launch[], helpers: string
     commands: [
       ...MAKE_SCRATCH,
       ...parts.map(({ name }) => `write_wrapper ${name}`),
-      ...continued([hasDaemons ? '"$launcher"' : '"$nec_mpirun"', ...segments.slice(0, -1), `${segments.at(-1)} || exit`]),
+      ...continued([
+        hasDaemons ? '"$launcher"' : '"$nec_mpirun"',
+        ...segments.slice(0, -1),
+        `${segments.at(-1)} || exit`,
+      ]),
       ...CHECK_MARKS,
     ],
   };

@@ -103,7 +103,12 @@ function bindDevices(plan: Plan, { segment, group }: Part): Lines {
       'export VEDA_VISIBLE_DEVICES=${devices//,/ } _VENODELIST=${devices//,/ }',
     ],
   };
-  return [...lookUp, 'local devices', `devices=$(pick_devices "${held}" ${positions})`, ...exports[group.gpuType ?? 'CUDA']];
+  return [
+    ...lookUp,
+    'local devices',
+    `devices=$(pick_devices "${held}" ${positions})`,
+    ...exports[group.gpuType ?? 'CUDA'],
+  ];
 }
 
 export interface RankOptions {

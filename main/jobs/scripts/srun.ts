@@ -93,7 +93,9 @@ export function launchWithSrun(plan: Plan, launches: Launch[]): Launching {
     commands: [
       ...(isSpread ? [...MAKE_SCRATCH, ...launches.map((launch) => writeHostFile(launch, hostFileOf(launch)))] : []),
       ...together(
-        launches.map((launch) => (isShared ? sharedStep(plan, launch) : separateStep(plan, launch, launches.length === 1))),
+        launches.map((launch) =>
+          isShared ? sharedStep(plan, launch) : separateStep(plan, launch, launches.length === 1),
+        ),
       ),
     ],
   };

@@ -1,0 +1,45 @@
+import { YAMLMap, YAMLSeq, isMap, isScalar, isSeq, visit, type Document, type Pair } from 'yaml';
+import { jobKeys } from './schema';
+
+/** Keys whose values are text even where YAML would read a number: 007, 1.10 and 1e3 must arrive as written. */
+const TEXT_KEYS = new Set([
+  ...['name', 'uid', 'account', 'qos', 'stage', 'sweep', 'executable', 'arguments', 'environment', 'modules'],
+  ...['partition', 'constraint', 'nodelist', 'gres_type', 'dependencies'],
+]);
+const GROUP_MARKS = ['executable', 'workload', 'processes', 'ranks', 'cpu_processes'];
+
+export const keyOf = ({ key }: Pair): string => String(isScalar(key) ? key.value : key);
+
+/** RFC 7 writes a bare list of groups, and RADICAL-Pilot a single task. Both become a job with `groups`. */
+export function wrapGroups(document: Document): void {
+  const { contents } = document;
+  if (isSeq(contents)) {
+    document.contents = new YAMLMap();
+    document.set(document.createNode('groups'), contents);
+  } else if (isMap(contents) && !contents.has('groups') && GROUP_MARKS.some((key) => contents.has(key))) {
+    const [groups, group] = [new YAMLSeq(), new YAMLMap()];
+    const isJobKey = (pair: Pair): boolean => keyOf(pair) in jobKeys || keyOf(pair) === '$schema';
+    group.items = contents.items.filter((pair) => !isJobKey(pair));
+    groups.items = [group];
+    contents.items = [...contents.items.filter(isJobKey), document.createPair('groups', groups)];
+  }
+}
+
+/** Prepares a job file for its schema. A key without a value counts as absent. */
+export function adjustJobDocument(document: Document): void {
+  wrapGroups(document);
+  visit(document, {
+    Pair(_, pair) {
+      if (keyOf(pair) === 'workload') return visit.SKIP;
+      if (isScalar(pair.value) && pair.value.value === null) return visit.REMOVE;
+      if (!TEXT_KEYS.has(keyOf(pair))) return undefined;
+      visit(pair.value as YAMLMap, {
+        Scalar(_, scalar) {
+          if (['number', 'boolean'].includes(typeof scalar.value) || scalar.value === null)
+            scalar.value = scalar.source;
+        },
+      });
+      return visit.SKIP;
+    },
+  });
+}
