@@ -1,1 +1,167 @@
-export {};
+import { existsSync } from 'node:fs';
+import { readdir } from 'node:fs/promises';
+import { hostname } from 'node:os';
+import { join, resolve } from 'node:path';
+import { z } from 'zod';
+import { analyse } from '../cluster/analyse';
+import { assignCores, assignHcas } from '../cluster/assign';
+import { changedFiles, fixAll } from '../cluster/fix';
+import { deployable, openFolder, saveFiles } from '../cluster/folder';
+import { clusterSpec } from '../cluster/generate/spec';
+import { TEMPLATES } from '../cluster/generate/templates';
+import { checkPresent } from '../cluster/gres/check-present';
+import { MAIN_FILES, SITE_FILE } from '../cluster/layout';
+import { loadCluster } from '../cluster/load';
+import { RELEASES, parseRelease } from '../cluster/release';
+import { formatSite, readSite } from '../cluster/site';
+import { applyEdits } from '../cluster/syntax/edit';
+import { UserError } from '../support/errors';
+import { readText } from '../support/files';
+import { didYouMean } from '../support/suggest';
+import { filesFromSpec, readProlog } from './clusters/create';
+import { inspectionOf } from './clusters/inspect';
+import { operation } from './operation';
+
+export type { Diagnostic, Fix, Severity } from '../cluster/diagnostic';
+export type { Folder } from '../cluster/folder';
+export type { ClusterSpec, NodeGroup } from '../cluster/generate/spec';
+export type { Cluster, ClusterNode, ConfigFiles, Device, Partition, SiteSettings } from '../cluster/model';
+export type { Inspection, PartitionView } from './clusters/inspect';
+
+const dir = z.string().min(1);
+const files = z.record(z.string(), z.string());
+const release = z.string().optional();
+const offset = z.number().int().min(0);
+
+const chosen = (version?: string): { release?: string } => ({
+  release: version === undefined ? undefined : parseRelease(version),
+});
+
+/** The clusters of the workspace. */
+export const list = operation(z.object({}), async (_, { workspace }) => {
+  const parent = join(workspace, 'clusters');
+  const names = existsSync(parent) ? (await readdir(parent)).sort() : [];
+  const clusters = names.filter((name) => MAIN_FILES.some((file) => existsSync(join(parent, name, file))));
+  return Promise.all(
+    clusters.map(async (name) => {
+      const settings = await readText(join(parent, name, SITE_FILE)).catch(() => '');
+      return { name, dir: join(parent, name), site: readSite({ [SITE_FILE]: settings }) };
+    }),
+  );
+});
+
+export const show = operation(z.object({ dir, release }), (input) => loadCluster(input.dir, chosen(input.release)));
+
+/** Device files are looked for too when this machine is one of the nodes: by its name, or because `node` says so. */
+export const check = operation(z.object({ dir, release, node: z.string().optional() }), async (input) => {
+  const options = chosen(input.release);
+  const { cluster, diagnostics, kinds } = analyse((await openFolder(input.dir)).files, options);
+  const node = input.node ?? hostname().split('.')[0];
+  const kind = kinds.find(({ names }) => names.includes(node));
+  if (kind && (input.node !== undefined || kind.gres.length > 0))
+    diagnostics.push(...checkPresent(kind, node, existsSync));
+  if (!kind && input.node !== undefined) {
+    throw new UserError(
+      `The cluster has no node "${node}".${didYouMean(
+        node,
+        cluster.nodes.map(({ name }) => name),
+      )}`,
+    );
+  }
+  return { release: cluster.release, nodes: cluster.nodes.length, diagnostics };
+});
+
+/** The safe fixes as a unified diff. */
+export const fix = operation(z.object({ dir, release, write: z.boolean().optional() }), async (input) => {
+  const options = chosen(input.release);
+  const folder = await openFolder(input.dir);
+  const { files: mended, fixed, remaining } = fixAll(folder.files, options);
+  const changed = changedFiles(folder.files, mended);
+  const { createTwoFilesPatch, FILE_HEADERS_ONLY } = await import('diff');
+  const patches = Object.entries(changed).map(([name, text]) =>
+    createTwoFilesPatch(`a/${name}`, `b/${name}`, folder.files[name] ?? '', text, undefined, undefined, {
+      context: 3,
+      headerOptions: FILE_HEADERS_ONLY,
+    }),
+  );
+  if (input.write) await saveFiles({ ...folder, files: changed });
+  return { diff: patches.join(''), fixed, remaining, written: input.write ? Object.keys(changed) : [] };
+});
+
+export const open = operation(z.object({ dir }), (input) => openFolder(input.dir));
+
+/** Writes `files` unless one changed on disk since its revision, or `overwrite` says to anyway. */
+export const save = operation(
+  z.object({ dir, files, revisions: z.record(z.string(), z.string()), overwrite: z.boolean().optional() }),
+  (input) => saveFiles(input, input.overwrite),
+);
+
+/** Checks texts that are being edited, and describes the cluster and one node of it for drawing. */
+export const inspect = operation(
+  z.object({
+    files,
+    release,
+    node: z.string().optional(),
+    at: z.object({ file: z.string(), line: offset }).optional(),
+  }),
+  (input) => inspectionOf(analyse(input.files, chosen(input.release)), input),
+);
+
+/** The texts after the edits of one fix or, with none given, after every safe fix. */
+export const mend = operation(
+  z.object({
+    files,
+    release,
+    edits: z.array(z.object({ file: z.string(), from: offset, to: offset, insert: z.string() })).optional(),
+  }),
+  (input) => (input.edits ? applyEdits(input.files, input.edits) : fixAll(input.files, chosen(input.release)).files),
+);
+
+/** The texts after giving a device, by its position in the node, other cores or HCAs. Without one, HCAs are the host's. */
+export const assign = operation(
+  z.object({
+    files,
+    release,
+    node: z.string(),
+    device: offset.optional(),
+    cores: z.array(offset).optional(),
+    hcas: z.array(z.string().regex(/^[\w.-]+(:\d+)?$/, 'An HCA is DEVICE:PORT, as in mlx5_0:1')).optional(),
+  }),
+  (input) => {
+    const kind = analyse(input.files, chosen(input.release)).kinds.find(({ names }) => names.includes(input.node));
+    if (!kind) throw new UserError(`The cluster has no node "${input.node}".`);
+    const device = input.device === undefined ? undefined : kind.devices.at(input.device);
+    if (!device && (input.device !== undefined || input.cores)) {
+      throw new UserError(`Choose one of the ${kind.devices.length} devices of ${input.node}, counted from 0.`);
+    }
+    if (input.hcas && device && device.kind !== 've')
+      throw new UserError('Only Vector Engines have HCAs in vehca.conf.');
+    const assigned = input.cores ? assignCores(input.files, kind, device!, input.cores) : input.files;
+    return input.hcas ? assignHcas(assigned, kind, device, input.hcas) : assigned;
+  },
+);
+
+/** The releases that can be checked for, and the templates of new clusters. */
+export const catalogue = operation(z.object({}), () => ({ releases: RELEASES, templates: TEMPLATES }));
+
+/** The task prolog that gives Vector Engine jobs their variables. */
+export const prolog = operation(z.object({}), readProlog);
+
+/** Writes a new cluster into `dir`, by default in the workspace. No existing file is touched. */
+export const create = operation(
+  z.object({ spec: clusterSpec, dir: dir.optional(), release }),
+  async (input, context) => {
+    const target = resolve(input.dir ?? join(context.workspace, 'clusters', input.spec.name));
+    const site = formatSite({ slurm: chosen(input.release).release });
+    const created = { ...(await filesFromSpec(input.spec)), [SITE_FILE]: site };
+    await saveFiles({ dir: target, files: created, revisions: {} });
+    return { dir: target, files: Object.keys(created) };
+  },
+);
+
+/** Copies what belongs on the cluster to another folder. */
+export const exportTo = operation(z.object({ dir, to: dir, overwrite: z.boolean().optional() }), async (input) => {
+  const copied = deployable((await openFolder(input.dir)).files);
+  await saveFiles({ dir: resolve(input.to), files: copied, revisions: {} }, input.overwrite);
+  return { dir: resolve(input.to), files: Object.keys(copied) };
+});

@@ -73,7 +73,9 @@ export function expandHostlist(text: string, limit = MAX_HOSTS): string[] {
   const patterns = splitHostlist(text).map(parsePattern);
   const size = patterns.reduce((sum, pattern) => sum + sizeOf(pattern), 0);
   if (size > limit) {
-    throw new HostlistError(`The list has ${formatCount(size, 'name')}; the limit is ${limit.toLocaleString('en-US')}.`);
+    throw new HostlistError(
+      `The list has ${formatCount(size, 'name')}; the limit is ${limit.toLocaleString('en-US')}.`,
+    );
   }
   return patterns.flatMap(namesOf);
 }
@@ -92,7 +94,8 @@ export function compressHostlist(names: Iterable<string>): string {
     const last = group?.prefix === prefix ? group.ranges.at(-1) : undefined;
     const range = { low: Number(digits), high: Number(digits), width: digits.length };
     if (!last) groups.push({ prefix, ranges: [range] });
-    else if (String(last.high + 1).padStart(last.width, '0') === digits && range.low - last.low < MAX_RANGE) last.high++;
+    else if (String(last.high + 1).padStart(last.width, '0') === digits && range.low - last.low < MAX_RANGE)
+      last.high++;
     else group!.ranges.push(range);
   }
   const written = ({ low, high, width }: Range): string =>

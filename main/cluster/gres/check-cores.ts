@@ -1,0 +1,79 @@
+import { type Checking, type Fix, type Severity, offeredFix, safeFix } from '../diagnostic';
+import { formatRanges } from '../hostlist';
+import { coreCount } from '../model';
+import { atLeast } from '../release';
+import { setValue } from '../syntax/edit';
+import { listed } from '../syntax/hostlists';
+import type { Pair } from '../syntax/lexer';
+import { idRange } from '../syntax/values';
+import type { NodeKind } from './kinds';
+import type { GresRecord } from './records';
+
+function writeCores(pair: Pair, ids: number[], make: typeof safeFix): Fix {
+  return make(`Write ${pair.key}=${formatRanges(ids)}`, setValue(pair, formatRanges(ids)));
+}
+
+function checkRange({ report }: Checking, kind: NodeKind, pair: Pair, ids: number[], severity: Severity): void {
+  const { shape } = kind.line;
+  const cores = coreCount(shape);
+  const has = `${listed(kind.names)} has cores 0-${cores - 1}`;
+  if (ids.at(-1)! >= cores * shape.threadsPerCore) {
+    return report.add(severity, 'cores-range', pair, `${has}, but this goes up to ${ids.at(-1)}, so the node drains.`);
+  }
+  // Linux numbers the threads of core c as c, c + cores and so on. The intent is clear when each core is there whole.
+  const folded = [...new Set(ids.map((id) => id % cores))];
+  const isWhole = folded.length * shape.threadsPerCore === ids.length;
+  const message = `${pair.key} counts cores, not threads: ${has}, so the node drains.`;
+  report.add(severity, 'cores-as-threads', pair, message, isWhole ? writeCores(pair, folded, safeFix) : undefined);
+}
+
+function checkSockets(
+  { release, report }: Checking,
+  kind: NodeKind,
+  pair: Pair,
+  ids: number[],
+  severity: Severity,
+): void {
+  const { shape } = kind.line;
+  const { coresPerSocket } = shape;
+  const isOneSocket =
+    ids.length === coresPerSocket && ids[0]! % coresPerSocket === 0 && ids.at(-1)! - ids[0]! < ids.length;
+  if (isOneSocket || ids.length === coreCount(shape)) return;
+  const sockets = [...new Set(ids.map((id) => Math.floor(id / coresPerSocket)))];
+  const whole = sockets.flatMap((socket) => idRange(socket * coresPerSocket, coresPerSocket));
+  const isPartial = whole.length > ids.length;
+  const since = isPartial ? '24.11' : '25.11';
+  const isRefused = atLeast(release, since);
+  const cause = isPartial
+    ? `is not whole sockets of ${listed(kind.names)}, which have ${coresPerSocket} cores each`
+    : `spans ${sockets.length} of the ${shape.sockets} sockets of ${listed(kind.names)}`;
+  const outcome = isRefused ? 'so the node drains' : `which drains the node from Slurm ${since} on`;
+  const fix = isPartial ? writeCores(pair, whole, sockets.length === 1 && isRefused ? safeFix : offeredFix) : undefined;
+  report.add(
+    isRefused ? severity : 'warning',
+    'cores-sockets',
+    pair,
+    `${pair.key}=${pair.value} ${cause}, ${outcome}.`,
+    fix,
+  );
+}
+
+/** `severity` is that of a fault, which is certain only where the line is known to reach these nodes. */
+export function checkCores(checking: Checking, kind: NodeKind, record: GresRecord, severity: Severity): void {
+  const { shape, stated } = kind.line;
+  if (!record.cores || stated === 'nothing') return;
+  const { pair, ids } = record.cores;
+  if (ids.at(-1)! >= coreCount(shape)) checkRange(checking, kind, pair, ids, severity);
+  else if (stated === 'sockets') checkSockets(checking, kind, pair, ids, severity);
+}
+
+/** A GPU job gets only the cores near its GPUs, so it waits for good when it asks for more. */
+export function checkReach({ report }: Checking, kind: NodeKind, gpus: GresRecord[]): void {
+  if (gpus.length === 0 || kind.line.stated === 'nothing' || gpus.some(({ cores }) => !cores)) return;
+  const cores = coreCount(kind.line.shape);
+  const lists = [...new Set(gpus.map((record) => record.cores!.ids))];
+  if (lists.reduce((sum, ids) => sum + ids.length, 0) >= cores) return;
+  const near = new Set(lists.flat()).size;
+  const message = `Only ${near} of the ${cores} cores of ${listed(kind.names)} are near a GPU.`;
+  report.info('cores-limit-jobs', gpus[0]!.cores!.pair, `${message} A GPU job that asks for more may never start.`);
+}

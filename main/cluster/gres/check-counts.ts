@@ -1,0 +1,114 @@
+import { formatCount } from '../../support/units';
+import { type Checking, type Fix, type Severity, offeredFix, placeOf } from '../diagnostic';
+import type { Gres } from '../model';
+import { formatGres } from '../slurm/node-gres';
+import { addPair, setValue } from '../syntax/edit';
+import { listed } from '../syntax/hostlists';
+import { lastPair } from '../syntax/lexer';
+import { isVectorEngine } from './check-records';
+import { serves } from './devices';
+import type { NodeKind } from './kinds';
+import { type GresRecord, isShared } from './records';
+
+/** What the two files say about one GRES name on one kind of node. */
+export interface Comparison {
+  kind: NodeKind;
+  name: string;
+  entries: Gres[];
+  records: GresRecord[];
+  isDetected: boolean;
+  /** Of a disagreement. It is a warning when the lines may not be on these nodes at all. */
+  severity: Severity;
+}
+
+const PER_NODE_ADVICE = ' If these nodes have a gres.conf of their own, put it in nodes/NAME/gres.conf.';
+
+const total = (counted: { count: number }[]): number => counted.reduce((sum, { count }) => sum + count, 0);
+const label = ({ name, type }: Pick<Gres, 'name' | 'type'>): string => (type === null ? name : `${name}:${type}`);
+
+/** Rewrites the node line to what gres.conf has, where that suits all its nodes. */
+function matchFix({ kind, name, records }: Comparison): Fix | undefined {
+  const { line } = kind;
+  if (records.length === 0 || kind.names.length < line.names.length) return undefined;
+  const types = [...new Set(records.map(({ type }) => type))];
+  const found = types.map((type) => ({ name, type, count: total(records.filter((record) => record.type === type)) }));
+  const value = formatGres([...line.gres!.filter((entry) => entry.name !== name), ...found]);
+  const pair = lastPair(line.statement.pairs, 'Gres');
+  return offeredFix(
+    `Write Gres=${value} in slurm.conf`,
+    pair ? setValue(pair, value) : addPair(line.statement, 'Gres', value),
+  );
+}
+
+/** A disagreement shows in both files, since either may be the wrong one. */
+function disagree(checking: Checking, comparison: Comparison, code: string, text: string, record?: GresRecord): void {
+  const { kind, severity } = comparison;
+  if (checking.report.isFull(severity, code)) return;
+  const at = lastPair(kind.line.statement.pairs, 'Gres') ?? kind.line.head;
+  const message = `${listed(kind.names)}: ${text}${severity === 'error' ? '' : PER_NODE_ADVICE}`;
+  const fix = severity === 'error' ? matchFix(comparison) : undefined;
+  checking.report.add(severity, code, at, record ? `${message} See ${placeOf(record.source)}.` : message, fix);
+  if (record) checking.report.add(severity, code, record.statement, `${message} See ${placeOf(at)}.`, fix);
+}
+
+/** Whether the lines give exactly what the node declares. */
+export function agrees({ entries, records }: Pick<Comparison, 'entries' | 'records'>): boolean {
+  const isMet = (entry: Gres): boolean => total(records.filter((record) => serves(record, entry))) === entry.count;
+  return total(entries) === total(records) && entries.every(isMet);
+}
+
+function checkEntry(checking: Checking, comparison: Comparison, entry: Gres, unclaimed: GresRecord[]): void {
+  const { name, records, isDetected } = comparison;
+  const own = records.filter((record) => serves(record, entry));
+  const found = total(own);
+  const counts = `slurm.conf has ${entry.count} ${label(entry)} and gres.conf has ${found || 'none'}`;
+  if (found > entry.count) {
+    const lost = formatCount(
+      found - entry.count,
+      name === 'gpu' ? 'device is' : 'is',
+      name === 'gpu' ? 'devices are' : 'are',
+    );
+    const isDevice = own.some(({ files }) => files.length > 0) && !isShared(name);
+    const surplus = isDevice ? comparison : { ...comparison, severity: 'warning' as const };
+    disagree(checking, surplus, 'gres-count', `${counts}, so ${lost} never used.`, own.at(-1));
+  } else if (found < entry.count && name === 'gpu' && !(isDetected && !isVectorEngine(entry.type))) {
+    const other = found === 0 ? unclaimed.shift() : undefined;
+    const types = `slurm.conf has ${label(entry)} and gres.conf has ${other && label({ name, type: other.type })}`;
+    const text = `${other ? types : counts}, so the node drains.`;
+    disagree(checking, comparison, other ? 'gres-type' : 'gres-count', text, other ?? own.at(-1));
+    unclaimed.splice(0, Infinity, ...unclaimed.filter((record) => !other || record.type !== other.type));
+  }
+}
+
+export function checkCounts(checking: Checking, comparison: Comparison): void {
+  const { report } = checking;
+  const { kind, name, entries, records, isDetected, severity } = comparison;
+  if (records.some(({ broken }) => broken)) return;
+  const fileless = name === 'gpu' && !isDetected ? records.filter(({ files }) => files.length === 0) : [];
+  for (const { statement } of fileless) {
+    const outcome = entries.length > 0 ? 'Slurm drops it and the node drains' : 'Slurm drops it';
+    report.add(severity, 'gres-no-file', statement, `A gpu needs File or AutoDetect, so ${outcome}. Add File=/dev/...`);
+  }
+  if (fileless.length > 0) return;
+
+  const typed = records.find(({ type }) => type !== null);
+  if (typed && entries[0]?.type === null && severity === 'error') {
+    const message = `Gres has no type, so jobs cannot ask for ${label({ name, type: typed.type })} on ${listed(kind.names)}.`;
+    const add = isVectorEngine(typed.type) ? 'warning' : 'info';
+    report.add(add, 'gres-type-dropped', lastPair(kind.line.pairs, 'Gres')!, message, matchFix(comparison));
+  }
+  if (agrees(comparison)) return;
+  const unclaimed = records.filter((record) => !entries.some((entry) => serves(record, entry)));
+  for (const entry of entries) checkEntry(checking, comparison, entry, unclaimed);
+  for (const record of unclaimed) {
+    const text = `gres.conf has ${label({ name, type: record.type })} but Gres in slurm.conf does not, so it is never used.`;
+    const isCertain = record.files.length > 0 && !(isDetected && entries.length > 0);
+    disagree(
+      checking,
+      isCertain ? comparison : { ...comparison, severity: 'warning' },
+      'gres-undeclared',
+      text,
+      record,
+    );
+  }
+}

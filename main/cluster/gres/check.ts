@@ -1,0 +1,137 @@
+import { didYouMean } from '../../support/suggest';
+import { type Checking, type Span, offeredFix, safeFix } from '../diagnostic';
+import { coreCount } from '../model';
+import type { Document } from '../schema/document';
+import { listed } from '../syntax/hostlists';
+import { lastPair } from '../syntax/lexer';
+import { parseList } from '../syntax/values';
+import { checkCores, checkReach } from './check-cores';
+import { type Comparison, agrees, checkCounts } from './check-counts';
+import { checkAutoDetect, checkRecord, checkTogether, filePair } from './check-records';
+import { devicesOf } from './devices';
+import type { GresFile, NodeKind } from './kinds';
+import { isShared } from './records';
+
+/** Returns the GRES names that Slurm keeps. */
+function checkNames({ report }: Checking, slurm: Document, kinds: NodeKind[], gresFiles: GresFile[]): Set<string> {
+  const types = new Set(parseList(slurm.settings.text('GresTypes')));
+  const lowered = new Set([...types].map((type) => type.toLowerCase()));
+  const reported = new Set<string>();
+  function refuse(name: string, at: Span): void {
+    if (!slurm.complete || reported.has(`${at.file} ${name}`) || report.isFull('error', 'gres-not-in-types')) return;
+    reported.add(`${at.file} ${name}`);
+    const hint = didYouMean(name, types);
+    const edits = slurm.settings.addWord('GresTypes', name);
+    const make = name === 'gpu' && hint === '' ? safeFix : offeredFix;
+    const fix = edits.length > 0 ? make(`Add ${name} to GresTypes`, ...edits) : undefined;
+    report.error('gres-not-in-types', at, `GresTypes does not list ${name}, so no job can get it.${hint}`, fix);
+  }
+  for (const { line } of kinds) {
+    for (const { name } of line.gres ?? []) if (!types.has(name)) refuse(name, lastPair(line.pairs, 'Gres')!);
+  }
+  for (const { records } of gresFiles) {
+    for (const { name, statement } of records) {
+      if (name !== undefined && !lowered.has(name)) refuse(name, lastPair(statement.pairs, 'Name')!);
+    }
+  }
+  return types;
+}
+
+function comparisonsOf(checking: Checking, kind: NodeKind): Comparison[] {
+  const detector = checkAutoDetect(checking, kind.records) ?? kind.gresFile.document.settings.text('AutoDetect');
+  const isDetected = detector !== undefined && detector.toLowerCase() !== 'off';
+  const byName = new Map<string, Comparison>();
+  function about(name: string): Comparison {
+    if (!byName.has(name)) byName.set(name, { kind, name, entries: [], records: [], isDetected, severity: 'error' });
+    return byName.get(name)!;
+  }
+  for (const entry of kind.line.gres ?? []) if (entry.count > 0) about(entry.name).entries.push(entry);
+  for (const record of kind.records) if (record.name !== undefined) about(record.name).records.push(record);
+  return [...byName.values()];
+}
+
+/** Lines without NodeName are for whichever nodes hold the file, which the folder does not say. */
+function isUnaddressed({ kind, records }: Comparison): boolean {
+  return kind.gresFile.file === 'gres.conf' && records.length > 0 && records.every(({ nodes }) => !nodes);
+}
+
+function checkAbsentFile({ report }: Checking, { kind }: Comparison, isShipped: boolean): void {
+  const { line, names } = kind;
+  const at = lastPair(line.pairs, 'Gres')!;
+  if (line.shape.state.startsWith('CLOUD')) {
+    const message = `The controller needs a gres.conf for the cloud node ${listed(names)}, or it comes up invalid.`;
+    report.error('no-gres-conf', at, message);
+  } else {
+    const message = `There is no gres.conf here. Unless ${listed(names)} has one with its GPUs, the node drains.`;
+    report.add(isShipped ? 'error' : 'warning', 'no-gres-conf', at, message);
+  }
+}
+
+function checkStrangers({ report }: Checking, { kind, name, records }: Comparison, isShipped: boolean): void {
+  const record = records.find(({ files }) => files.length > 0);
+  if (!record) return;
+  const cause = isShipped ? 'Every node gets this file, and the line has no NodeName' : 'The line has no NodeName';
+  const holder = `${listed(kind.names)} has no ${name}`;
+  const outcome = `${isShipped ? 'its' : 'if it holds this file, its'} slurmd waits for ${record.files[0]} and stops`;
+  report.add(
+    isShipped ? 'error' : 'warning',
+    'device-missing',
+    filePair(record),
+    `${cause}. ${holder}, so ${outcome}.`,
+  );
+}
+
+/** Checks gres.conf against the node lines, and gives each kind of node its GRES and devices. */
+export function checkGres(checking: Checking, slurm: Document, kinds: NodeKind[], gresFiles: GresFile[]): void {
+  const types = checkNames(checking, slurm, kinds, gresFiles);
+  const isShipped = slurm.settings.has('SlurmctldParameters', 'enable_configless');
+  for (const { records } of gresFiles) for (const record of records) checkRecord(checking, record);
+  if (kinds.length === 0) checkWithoutNodes(checking, gresFiles);
+
+  const all = kinds.map((kind) => comparisonsOf(checking, kind));
+  const unaddressed = all.flat().filter(isUnaddressed);
+  const declared = new Set(unaddressed.filter(({ entries }) => entries.length > 0).map(({ name }) => name));
+  const satisfied = new Set(unaddressed.filter(agrees).map(({ name }) => name));
+
+  for (const comparisons of all) {
+    const gpus = comparisons.find(({ name }) => name === 'gpu');
+    for (const comparison of comparisons) {
+      const { kind, name, entries, records } = comparison;
+      if (records.length > 0) checkTogether(checking, records, gpus?.records ?? []);
+      if (types.has(name) || !slurm.complete) {
+        kind.gres.push(...entries);
+        kind.devices.push(...devicesOf(entries, records, coreCount(kind.line.shape)));
+      }
+      if (isShared(name) && entries.length > 0 && !gpus?.entries.length) {
+        const message = `${name} divides GPUs, but ${listed(kind.names)} has no gpu in Gres, so the node drains.`;
+        checking.report.error('shared-without-gpu', lastPair(kind.line.pairs, 'Gres')!, message);
+      }
+      if (isUnaddressed(comparison) && entries.length === 0 && declared.has(name)) {
+        checkStrangers(checking, comparison, isShipped);
+        continue;
+      }
+      if (isUnaddressed(comparison) && !isShipped && satisfied.has(name) && !agrees(comparison)) {
+        comparison.severity = 'warning';
+      }
+      for (const record of records) checkCores(checking, kind, record, comparison.severity);
+      if (name === 'gpu') checkReach(checking, kind, records);
+      const { document } = kind.gresFile;
+      if (!document.present && name === 'gpu') checkAbsentFile(checking, comparison, isShipped);
+      const hasNameless = kind.records.some((record) => record.broken && record.name === undefined);
+      if (document.complete && kind.line.gres && !hasNameless) checkCounts(checking, comparison);
+    }
+  }
+}
+
+/** With no slurm.conf to name the nodes, lines with the same NodeName still belong together. */
+function checkWithoutNodes(checking: Checking, gresFiles: GresFile[]): void {
+  for (const { records } of gresFiles) {
+    const groups = new Map<string, typeof records>();
+    for (const record of records) {
+      const key = `${record.name} ${record.nodes ? record.statement.pairs[0]!.value : ''}`;
+      if (!groups.has(key)) groups.set(key, []);
+      if (record.name !== undefined) groups.get(key)!.push(record);
+    }
+    for (const group of groups.values()) if (group.length > 0) checkTogether(checking, group, []);
+  }
+}

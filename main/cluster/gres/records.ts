@@ -1,0 +1,137 @@
+import { type Checking, excerpt, offeredFix, safeFix } from '../diagnostic';
+import type { Location } from '../model';
+import type { Document } from '../schema/document';
+import { removePair, setKey } from '../syntax/edit';
+import type { Hostlists } from '../syntax/hostlists';
+import { type Pair, type Statement, lastPair } from '../syntax/lexer';
+import { parseCount, parseIds } from '../syntax/values';
+
+export const MAX_DEVICES = 1024;
+const REFUSAL = 'slurmd will not start';
+
+/** One line of gres.conf. */
+export interface GresRecord {
+  statement: Statement;
+  source: Location;
+  /** Undefined when the line is for whichever node holds the file. */
+  nodes?: string[];
+  /** In lower case. Undefined on a line that only sets AutoDetect. */
+  name?: string;
+  type: string | null;
+  /** One entry for each device. */
+  files: string[];
+  count: number;
+  cores?: { pair: Pair; ids: number[] };
+  autoDetect?: Pair;
+  /** Its fault is reported already, and what it describes is not known. */
+  broken: boolean;
+}
+
+/** MPS and shards divide a GPU, so their count is not a number of devices. */
+export function isShared(name: string | undefined): boolean {
+  return name === 'mps' || name === 'shard';
+}
+
+function readFiles({ report }: Checking, hostlists: Hostlists, pairs: Pair[]): string[] | undefined {
+  const single = lastPair(pairs, 'File', 'Files');
+  const multiple = lastPair(pairs, 'MultipleFiles');
+  const pair = single ?? multiple;
+  if (!pair) return [];
+  if (single && multiple) {
+    report.error('gres-files', multiple, `File and MultipleFiles exclude each other, so ${REFUSAL}.`);
+  }
+  const files = hostlists.expand(pair.value, pair, REFUSAL, MAX_DEVICES);
+  const relative = files?.find((file) => !file.startsWith('/'));
+  if (relative !== undefined) {
+    report.error(
+      'device-missing',
+      pair,
+      `${excerpt(relative)} is not a full path, so slurmd cannot find it and stops.`,
+    );
+  }
+  if (single || !files) return files;
+  if (files.length < 2) {
+    const message = `MultipleFiles needs at least two files, so ${REFUSAL}.`;
+    report.error('gres-files', pair, message, safeFix('Write File', setKey(pair, 'File')));
+  }
+  return [pair.value];
+}
+
+function readCount({ files, report }: Checking, pairs: Pair[], name: string, devices: number): number | undefined {
+  const pair = lastPair(pairs, 'Count');
+  if (!pair) return devices || 1;
+  const count = parseCount(pair.value);
+  if (count === undefined) {
+    report.error('bad-number', pair, `Count=${excerpt(pair.value)} is not a count such as 4 or 16G, so ${REFUSAL}.`);
+  } else if (devices > 0 && count !== devices && !isShared(name)) {
+    const fix = offeredFix('Remove Count', removePair(files, pair));
+    report.error('gres-count-files', pair, `Count=${pair.value} but File names ${devices}, so ${REFUSAL}.`, fix);
+    return undefined;
+  }
+  return count;
+}
+
+function readCores({ report }: Checking, pairs: Pair[], known: Map<string, number[]>): GresRecord['cores'] {
+  const pair = lastPair(pairs, 'Cores', 'CPUs');
+  if (!pair) return undefined;
+  if (pair.key === 'CPUs' && !lastPair(pairs, 'Cores')) {
+    const message = 'CPUs is the old name of Cores, and it counts cores too.';
+    report.info('deprecated', pair, message, safeFix('Write Cores', setKey(pair, 'Cores')));
+  }
+  const ids = known.get(pair.value) ?? parseIds(pair.value, 8191);
+  if (ids) known.set(pair.value, ids);
+  else
+    report.error(
+      'cores-range',
+      pair,
+      `${excerpt(pair.value)} is not a list of cores such as 0-15, so the node drains.`,
+    );
+  return ids && { pair, ids };
+}
+
+function checkLinks({ report }: Checking, pairs: Pair[], devices: number): void {
+  const pair = lastPair(pairs, 'Links', 'Link');
+  if (!pair) return;
+  if (!/^(-1|\d+)(,(-1|\d+))*$/.test(pair.value) || pair.value.split('-1').length !== 2) {
+    report.warning('gres-links', pair, 'Slurm ignores Links unless it is a count for each device, with -1 for itself.');
+  } else if (devices > 1) {
+    report.warning('gres-links', pair, `Links describes one device, but this line has ${devices}. Give each a line.`);
+  }
+}
+
+export function readRecords(checking: Checking, document: Document, hostlists: Hostlists): GresRecord[] {
+  const { report } = checking;
+  const knownCores = new Map<string, number[]>();
+  return document.records.map((statement) => {
+    const { pairs, file, line } = statement;
+    const head = pairs[0]!;
+    const nodes = head.key === 'NodeName' ? (hostlists.expand(head.value, head, REFUSAL) ?? []) : undefined;
+    const name = lastPair(pairs, 'Name')?.value.toLowerCase();
+    const autoDetect = lastPair(pairs, 'AutoDetect');
+    if (name === undefined && !autoDetect) {
+      report.error('gres-no-name', head, 'The line has no Name, so Slurm drops it and its devices. Add Name=gpu.');
+    }
+    if (autoDetect && !nodes) {
+      report.warning('autodetect', autoDetect, 'After Name, AutoDetect is ignored. Start the line with NodeName.');
+    }
+    const files = readFiles(checking, hostlists, pairs);
+    const count = readCount(checking, pairs, name ?? '', files?.length ?? 0);
+    checkLinks(checking, pairs, files?.length ?? 0);
+    return {
+      statement,
+      source: { file, line },
+      nodes,
+      name,
+      type: lastPair(pairs, 'Type')?.value ?? null,
+      files: files ?? [],
+      count: count ?? files?.length ?? 0,
+      cores: readCores(checking, pairs, knownCores),
+      autoDetect: nodes && autoDetect,
+      broken: !files || count === undefined || (!name && !autoDetect) || !!statement.stray || pairs.some(isUnknown),
+    };
+  });
+}
+
+function isUnknown({ key }: Pair): boolean {
+  return key.startsWith('?');
+}

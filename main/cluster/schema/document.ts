@@ -1,0 +1,170 @@
+import { closest } from '../../support/suggest';
+import { type Checking, excerpt, offeredFix, placeOf, safeFix } from '../diagnostic';
+import { atLeast } from '../release';
+import { lineEndOf, removePair, replace, setKey } from '../syntax/edit';
+import { readIncluded } from '../syntax/includes';
+import { type Pair, type Statement, lastPair } from '../syntax/lexer';
+import { checkMeaning, checkType, isSlip } from './check-value';
+import { type FileScope, type Key, LINE_SCOPES, REFUSAL, type Scope, findKey, keysIn } from './keys';
+import { checkRetired, isRetired } from './retired';
+import { Settings } from './settings';
+
+/** A file and its Includes, with every key checked and given its usual spelling. */
+export interface Document {
+  present: boolean;
+  /** False when part of it could not be read. */
+  complete: boolean;
+  settings: Settings;
+  /** Lines of NodeName, PartitionName and other keys that may repeat, in order. */
+  records: Statement[];
+}
+
+const HOMES: [Scope, string][] = [
+  ['slurm', 'on a line of its own in slurm.conf'],
+  ['node', 'on a NodeName line of slurm.conf'],
+  ['partition', 'on a PartitionName line'],
+  ['device', 'after NodeName or Name in gres.conf'],
+  ['cgroup', 'in cgroup.conf'],
+  ['gres', 'at the start of its line'],
+];
+
+function checkStray({ files, report }: Checking, statement: Statement, refusal: string): void {
+  const stray = statement.stray!;
+  const { text } = stray;
+  const foreign = /[^ -~]/.exec(text)?.[0];
+  const before = statement.pairs.findLast((pair) => pair.to <= stray.from);
+  let [cause, fix] = [`"${excerpt(text)}" is not Key=value`, undefined as ReturnType<typeof safeFix> | undefined];
+  if (foreign !== undefined) {
+    cause += ` (it holds the character U+${foreign.charCodeAt(0).toString(16).toUpperCase().padStart(4, '0')})`;
+  } else if (/^include$/i.test(text) && stray.from > statement.from) {
+    cause = 'Include must start in the first column';
+    fix = safeFix('Remove the indent', replace({ ...statement, to: stray.from }, ''));
+  } else if (/^[\w.]+=$/.test(text)) {
+    cause = `${text} has no value`;
+    fix = offeredFix(`Remove ${text}`, removePair(files, stray));
+  } else if (before?.value.endsWith(',') || (before && text.startsWith(','))) {
+    cause = `The list of ${before.key} has a blank in it`;
+    fix = safeFix('Remove the blank', replace({ ...stray, from: before.to, to: stray.from }, ''));
+  } else if (before) {
+    cause += ' (a value with blanks needs double quotes)';
+  }
+  report.error('syntax', stray, `${cause}, so ${refusal}.`, fix);
+}
+
+/** Finds a pair's key. A misspelt one is reported and then read as meant, so that one slip gives one diagnostic. */
+function resolveKey({ release, report }: Checking, scope: Scope, pair: Pair, refusal: string): Key | undefined {
+  let key = findKey(scope, pair.key);
+  if (key?.added !== undefined && !atLeast(release, key.added)) {
+    report.error('newer-key', pair, `${key.name} needs Slurm ${key.added}; on ${release}, ${refusal}.`);
+  }
+  if (!key && !report.isFull('error', 'unknown-key')) {
+    const home = HOMES.find(([other]) => findKey(other, pair.key))?.[1];
+    const names = keysIn(scope, release).map(({ name }) => name);
+    const meant = home ? undefined : closest(pair.key, names);
+    const isSure = meant !== undefined && isSlip(pair.key, meant);
+    const remedy = home ? ` It belongs ${home}.` : meant ? ` Did you mean ${meant}?` : '';
+    const fix =
+      meant === undefined ? undefined : (isSure ? safeFix : offeredFix)(`Write ${meant}`, setKey(pair, meant));
+    report.error(
+      'unknown-key',
+      pair,
+      `Slurm ${release} has no key ${excerpt(pair.key)} here, so ${refusal}.${remedy}`,
+      fix,
+    );
+    if (isSure) key = findKey(scope, meant);
+  }
+  // The mark keeps a key that does not belong here out of the later checks.
+  pair.key = key?.name ?? `?${pair.key}`;
+  return key;
+}
+
+function checkRepeat({ files, report }: Checking, earlier: Pair | undefined, pair: Pair): void {
+  if (!earlier) return;
+  const message = `${pair.key} is set again here, which overrides ${excerpt(earlier.value)} at ${placeOf(earlier)}.`;
+  const make = earlier.value === pair.value ? safeFix : offeredFix;
+  report.warning('duplicate-key', pair, message, make('Remove the earlier one', removePair(files, earlier)));
+}
+
+function checkRecord(checking: Checking, scope: Scope, { pairs }: Statement, refusal: string): void {
+  const seen = new Map<Key, Pair>();
+  for (let index = 1; index < pairs.length; index++) {
+    const pair = pairs[index]!;
+    const key = resolveKey(checking, scope, pair, refusal);
+    if (!key) continue;
+    checkType(checking, pair, key, refusal);
+    checkRepeat(checking, seen.get(key), pair);
+    seen.set(key, pair);
+    if (pair.valueFrom > pair.keyTo + 1 && findKey(scope, /^(\w+)=/.exec(pair.value)?.[1] ?? '')) {
+      const message = `${pair.key}= has no value, so it takes "${excerpt(pair.value)}" as one and that setting is lost.`;
+      checking.report.warning('missing-value', pair, message);
+    }
+  }
+  for (const pair of seen.values()) checkMeaning(checking, scope, pair, refusal);
+}
+
+/** `slurm` is where fixes put what has moved from another file to slurm.conf. */
+export function readDocument(checking: Checking, file: string, scope: FileScope, slurm?: Settings): Document {
+  const { files, report } = checking;
+  const settings = new Settings(files, file);
+  if (!Object.hasOwn(files, file)) return { present: false, complete: false, settings, records: [] };
+  const { statements, complete } = readIncluded(checking, file, scope);
+  const refusal = REFUSAL[scope];
+  const records: Statement[] = [];
+  const retired: [Pair, Key][] = [];
+
+  function readSetting(statement: Statement, pair: Pair, key: Key | undefined): void {
+    if (!key) return;
+    checkType(checking, pair, key, refusal);
+    if (isRetired(key)) retired.push([pair, key]);
+    if (key.type === 'repeated') return void records.push({ ...statement, pairs: [pair] });
+    checkRepeat(checking, settings.pair(key.name), pair);
+    settings.pairs.set(key.name, pair);
+  }
+
+  for (const statement of statements) {
+    if (statement.stray) checkStray(checking, statement, refusal);
+    const [head, second] = statement.pairs;
+    if (!head || (statement.stray && statement.stray.from < head.from)) continue;
+    const key = resolveKey(checking, scope, head, refusal);
+    const lineScope = key && LINE_SCOPES[scope][key.name];
+    if (lineScope) {
+      if (isRetired(key)) retired.push([head, key]);
+      checkRecord(checking, lineScope, statement, refusal);
+      records.push(statement);
+      continue;
+    }
+    readSetting(statement, head, key);
+    if (key && second) {
+      const split = replace({ ...head, from: head.to, to: second.from }, lineEndOf(files[head.file]));
+      const fix = findKey(scope, second.key) && safeFix(`Move ${second.key} to its own line`, split);
+      report.error('one-key-per-line', second, `${head.key} must have its line to itself, so ${refusal}.`, fix);
+      for (const pair of statement.pairs.slice(1)) {
+        const other = findKey(scope, pair.key);
+        if (other && other.type !== 'repeated') readSetting(statement, { ...pair, key: other.name }, other);
+      }
+    }
+  }
+  for (const pair of settings.pairs.values()) checkMeaning(checking, scope, pair, refusal);
+  const addWord = (key: string, word: string): ReturnType<Settings['addWord']> =>
+    (slurm ?? settings).addWord(key, word);
+  for (const [pair, key] of retired) checkRetired(checking, pair, key, refusal, addWord);
+  return { present: true, complete, settings, records };
+}
+
+export function recordsOf({ records }: Document, key: string): Statement[] {
+  return records.filter(({ pairs }) => pairs[0]!.key === key);
+}
+
+/** Each record of a key, with the pairs that earlier DEFAULT lines give it ahead of its own. */
+export function* withDefaults(document: Document, key: string): Generator<[Statement, Pair[]]> {
+  let defaults: Pair[] = [];
+  for (const statement of recordsOf(document, key)) {
+    const pairs = defaults.concat(statement.pairs);
+    if (!isDefault(statement)) yield [statement, pairs];
+    else defaults = [...new Set(pairs.map((pair) => pair.key))].map((name) => lastPair(pairs, name)!);
+  }
+}
+
+export function isDefault({ pairs }: Statement): boolean {
+  return /^default$/i.test(pairs[0]!.value);
+}

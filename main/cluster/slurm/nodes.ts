@@ -1,0 +1,118 @@
+import { type Checking, placeOf } from '../diagnostic';
+import { MAX_HOSTS } from '../hostlist';
+import type { ClusterNode, Gres } from '../model';
+import { atLeast } from '../release';
+import { type Document, isDefault, recordsOf, withDefaults } from '../schema/document';
+import { REFUSAL } from '../schema/keys';
+import { type Hostlists, listed } from '../syntax/hostlists';
+import { type Pair, type Statement, lastPair } from '../syntax/lexer';
+import { parseLimit, parseList } from '../syntax/values';
+import { readNodeGres } from './node-gres';
+import { type Stated, readReservedCores, readTopology } from './topology';
+
+/** The nodes of one NodeName line. */
+export interface NodeLine {
+  statement: Statement;
+  head: Pair;
+  /** With those that DEFAULT lines give. */
+  pairs: Pair[];
+  names: string[];
+  shape: Omit<ClusterNode, 'name' | 'devices' | 'hostHcas' | 'gres'>;
+  stated: Stated;
+  /** Undefined when Gres cannot be read. */
+  gres: Gres[] | undefined;
+}
+
+export interface Nodes {
+  lines: NodeLine[];
+  byName: Map<string, NodeLine>;
+  /** False when more nodes may be defined in what could not be read. */
+  complete: boolean;
+}
+
+const ADDRESS_KEYS = ['NodeAddr', 'NodeHostname', 'BcastAddr'];
+
+function checkAddresses({ release, report }: Checking, hostlists: Hostlists, pairs: Pair[], nodes: number): void {
+  for (const key of [...ADDRESS_KEYS, 'Port']) {
+    const pair = lastPair(pairs, key);
+    if (!pair) continue;
+    const text = key === 'Port' && !pair.value.startsWith('[') ? `[${pair.value}]` : pair.value;
+    const count = hostlists.expand(text, pair, REFUSAL.slurm)?.length ?? nodes;
+    const isExactOrOne = key === 'Port' || atLeast(release, '24.11');
+    if (isExactOrOne ? count === nodes || count === 1 : count >= nodes) continue;
+    const message = `${key} has ${count} entries for ${nodes} nodes, so ${REFUSAL.slurm}. Give one for each node.`;
+    report.error('address-count', pair, message);
+  }
+}
+
+function readShape({ report }: Checking, head: Pair, pairs: Pair[]): Pick<NodeLine, 'shape' | 'stated'> {
+  const { topology, stated } = readTopology(report, pairs, head);
+  const memoryMiB = parseLimit(lastPair(pairs, 'RealMemory')?.value) ?? 1;
+  const reserved = lastPair(pairs, 'MemSpecLimit');
+  let reservedMemoryMiB = parseLimit(reserved?.value) ?? 0;
+  if (reserved && reservedMemoryMiB >= memoryMiB) {
+    report.warning('reserved-memory', reserved, `MemSpecLimit is not below RealMemory=${memoryMiB}, so Slurm uses 0.`);
+    reservedMemoryMiB = 0;
+  }
+  const shape = {
+    cpus: topology.cpus,
+    sockets: topology.sockets,
+    coresPerSocket: topology.coresPerSocket,
+    threadsPerCore: topology.threadsPerCore,
+    memoryMiB,
+    reservedMemoryMiB,
+    reservedCores: readReservedCores(report, pairs, topology),
+    features: parseList(pairs.findLast(({ key }) => key === 'Feature' || key === 'Features')?.value),
+    state: lastPair(pairs, 'State')?.value.toUpperCase() ?? 'UNKNOWN',
+    weight: parseLimit(lastPair(pairs, 'Weight')?.value) ?? 1,
+    source: { file: head.file, line: head.line },
+  };
+  return { shape, stated };
+}
+
+function checkDefaults({ report }: Checking, slurm: Document): void {
+  for (const { pairs } of recordsOf(slurm, 'NodeName').filter(isDefault)) {
+    for (const pair of pairs.filter(({ key }) => ADDRESS_KEYS.includes(key))) {
+      report.error('default-address', pair, `NodeName=DEFAULT may not set ${pair.key}, so ${REFUSAL.slurm}.`);
+    }
+  }
+}
+
+export function readNodes(checking: Checking, slurm: Document, hostlists: Hostlists): Nodes {
+  const { release, report } = checking;
+  const nodes: Nodes = { lines: [], byName: new Map(), complete: slurm.complete };
+  checkDefaults(checking, slurm);
+  for (const [statement, pairs] of withDefaults(slurm, 'NodeName')) {
+    const head = statement.pairs[0]!;
+    if (/^all$/i.test(head.value) && atLeast(release, '22.05')) {
+      report.error('reserved-name', head, `ALL is reserved and cannot name a node, so ${REFUSAL.slurm}.`);
+    }
+    const names = hostlists.expand(head.value, head, REFUSAL.slurm, MAX_HOSTS - nodes.byName.size);
+    if (!names) nodes.complete = false;
+    else checkAddresses(checking, hostlists, statement.pairs, names.length);
+
+    const gres = readNodeGres(report, lastPair(pairs, 'Gres'));
+    const { shape, stated } = readShape(checking, head, pairs);
+    const line: NodeLine = { statement, head, pairs, names: [], shape, stated, gres };
+    const repeated: string[] = [];
+    for (const name of names ?? []) {
+      if (nodes.byName.has(name)) {
+        repeated.push(name);
+      } else {
+        nodes.byName.set(name, line);
+        line.names.push(name);
+      }
+    }
+    if (repeated.length > 0) {
+      const first = placeOf(nodes.byName.get(repeated[0]!)!.head);
+      report.error('duplicate-node', head, `${listed(repeated)} is already defined at ${first}, so ${REFUSAL.slurm}.`);
+    }
+    if (line.names.length > 0) nodes.lines.push(line);
+  }
+  return nodes;
+}
+
+/** Those of `names` that are certainly not nodes. */
+export function undefinedNodes({ byName, complete }: Nodes, names: string[]): string[] {
+  return complete ? names.filter((name) => !byName.has(name)) : [];
+}

@@ -1,0 +1,129 @@
+import type { Span } from '../diagnostic';
+
+/** One Key=value. The value's text, with its quotes, runs from `valueFrom` to `to`. */
+export interface Pair extends Span {
+  /** As written, until the key check gives it its usual spelling. */
+  key: string;
+  value: string;
+  keyTo: number;
+  valueFrom: number;
+}
+
+/** One line, or several joined by backslashes. `end` is past its comment and line end. */
+export interface Statement extends Span {
+  end: number;
+  pairs: Pair[];
+  /** The path of an Include. */
+  include?: string;
+  /** The first text that is not a pair. */
+  stray?: Span & { text: string };
+}
+
+/** A line as Slurm matches it. `origins` has each character's offset, where backslashes have moved any. */
+interface LogicalLine {
+  content: string;
+  origins?: number[];
+  /** Where each continued line starts. */
+  breaks: number[];
+  end: number;
+}
+
+// Slurm's blanks are ASCII only, so \s would hide a pasted no-break space.
+const PAIR = /([\w.]+)[ \t-\r]*[-*+/]?=[ \t-\r]*(?:"([^"]*)"(?![^ \t-\r])|([^ \t-\r]+))/y;
+const WORD = /[^ \t-\r]+/y;
+const INCLUDE = /^include[ \t]+([^ \t-\r]+)/i;
+const NO_BREAKS: number[] = [];
+
+function isBlank(code: number): boolean {
+  return code === 32 || (code >= 9 && code <= 13);
+}
+
+function lineEnd(text: string, from: number): number {
+  const newline = text.indexOf('\n', from);
+  return newline < 0 ? text.length : newline + 1;
+}
+
+function joinEscapedLines(text: string, from: number): LogicalLine {
+  const origins: number[] = [];
+  const breaks: number[] = [];
+  let end = lineEnd(text, from);
+  for (let at = from; at < end && text[at] !== '#'; at++) {
+    if (text[at] === '\\') {
+      let next = at + 1;
+      while (next < end && isBlank(text.charCodeAt(next))) next++;
+      if (next === end || (text[next] === '#' && next > at + 1)) {
+        breaks.push(end);
+        at = end - 1;
+        end = lineEnd(text, end);
+        continue;
+      }
+      at++;
+    }
+    origins.push(at);
+  }
+  return { content: origins.map((at) => text[at]).join(''), origins, breaks, end };
+}
+
+function logicalLine(text: string, from: number): LogicalLine {
+  const end = lineEnd(text, from);
+  const physical = text.slice(from, end);
+  if (physical.includes('\\')) return joinEscapedLines(text, from);
+  const comment = physical.indexOf('#');
+  return { content: comment < 0 ? physical : physical.slice(0, comment), breaks: NO_BREAKS, end };
+}
+
+function readStatement(logical: LogicalLine, file: string, firstLine: number, start: number): Statement | undefined {
+  const { content, origins, breaks, end } = logical;
+  const offset = (index: number): number => (origins ? origins[index]! : start + index);
+  const statement: Statement = { file, line: firstLine, from: start, to: start, end, pairs: [] };
+  let at = 0;
+  let joined = 0;
+
+  const include = INCLUDE.exec(content);
+  if (include) {
+    at = include[0].length;
+    statement.include = include[1];
+    statement.to = offset(at - 1) + 1;
+  }
+  for (; at < content.length; at++) {
+    if (isBlank(content.charCodeAt(at))) continue;
+    const from = offset(at);
+    while (joined < breaks.length && breaks[joined]! <= from) joined++;
+    const line = firstLine + joined;
+    PAIR.lastIndex = WORD.lastIndex = at;
+    const match = include ? null : PAIR.exec(content);
+    const text = (match ?? WORD.exec(content)!)[0];
+    const next = at + text.length;
+    const to = (statement.to = offset(next - 1) + 1);
+    if (match) {
+      const key = match[1]!;
+      const value = match[3] ?? match[2]!;
+      const valueFrom = offset(next - value.length - (match[3] === undefined ? 2 : 0));
+      statement.pairs.push({ file, line, from, to, key, value, keyTo: offset(at + key.length - 1) + 1, valueFrom });
+    } else {
+      statement.stray ??= { file, line, from, to, text };
+    }
+    at = next;
+  }
+  return statement.to > start ? statement : undefined;
+}
+
+/** Splits slurm.conf, gres.conf or cgroup.conf as Slurm does. The text itself stays the only copy of the file. */
+export function* lex(text: string, file: string): Generator<Statement> {
+  let line = 1;
+  for (let from = text.startsWith('\uFEFF') ? 1 : 0; from < text.length;) {
+    const logical = logicalLine(text, from);
+    const statement = readStatement(logical, file, line, from);
+    if (statement) yield statement;
+    line += 1 + logical.breaks.length;
+    from = logical.end;
+  }
+}
+
+/** The pair that counts: the last with one of these keys. */
+export function lastPair(pairs: Pair[], key: string, alias?: string): Pair | undefined {
+  for (let index = pairs.length - 1; index >= 0; index--) {
+    if (pairs[index]!.key === key) return pairs[index];
+  }
+  return alias === undefined ? undefined : lastPair(pairs, alias);
+}
