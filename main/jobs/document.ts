@@ -25,21 +25,29 @@ export function wrapGroups(document: Document): void {
   }
 }
 
+function forEachPair(document: Document, visitPair: (pair: Pair) => symbol | undefined): void {
+  visit(document, {
+    Pair: (_, pair) => (keyOf(pair) === 'workload' ? visit.SKIP : visitPair(pair)),
+  });
+}
+
+const hasNoValue = ({ value }: Pair): boolean => isScalar(value) && value.value === null;
+
+export function keepTextAsWritten(document: Document): void {
+  forEachPair(document, (pair) => {
+    if (!TEXT_KEYS.has(keyOf(pair)) || hasNoValue(pair)) return undefined;
+    visit(pair.value as YAMLMap, {
+      Scalar(_, scalar) {
+        if (['number', 'boolean'].includes(typeof scalar.value) || scalar.value === null) scalar.value = scalar.source;
+      },
+    });
+    return visit.SKIP;
+  });
+}
+
 /** Prepares a job file for its schema. A key without a value counts as absent. */
 export function adjustJobDocument(document: Document): void {
   wrapGroups(document);
-  visit(document, {
-    Pair(_, pair) {
-      if (keyOf(pair) === 'workload') return visit.SKIP;
-      if (isScalar(pair.value) && pair.value.value === null) return visit.REMOVE;
-      if (!TEXT_KEYS.has(keyOf(pair))) return undefined;
-      visit(pair.value as YAMLMap, {
-        Scalar(_, scalar) {
-          if (['number', 'boolean'].includes(typeof scalar.value) || scalar.value === null)
-            scalar.value = scalar.source;
-        },
-      });
-      return visit.SKIP;
-    },
-  });
+  keepTextAsWritten(document);
+  forEachPair(document, (pair) => (hasNoValue(pair) ? visit.REMOVE : undefined));
 }

@@ -90,7 +90,7 @@ export function choose(request: Request): Choice {
   const search: Search = {
     pools: hasSlurm ? poolsAllowing(job.timeSeconds, job.groups, request.pools) : request.pools,
     oversubscribed: !hasSlurm && job.oversubscribe,
-    maySplit: allocation === 'hetjob' && (job.allocation ?? 'hetjob') === 'hetjob',
+    maySplit: allocation === 'hetjob' && (job.allocation ?? 'hetjob') === 'hetjob' && job.script === undefined,
   };
   const fits = fitAs(allocation, members, search);
   if (fits) {

@@ -70,6 +70,8 @@ function componentOptions(plan: Plan, index: number): Option[] {
   const component = plan.components[index]!;
   const { nodes, tasks, memoryMiB, steering } = component;
   const groups = component.groups.map((group) => plan.job.groups[group]!);
+  const own = [...plan.job.sbatch, ...groups.flatMap((group) => group.sbatch)];
+  const setsThreads = own.some((option) => /^--(hint|ntasks-per-core|threads-per-core)/.test(option));
   // --exclude carries over to later components.
   const inheritsExclude = plan.components[index - 1]?.steering?.exclude !== undefined;
   return [
@@ -79,7 +81,7 @@ function componentOptions(plan: Plan, index: number): Option[] {
     ['--ntasks-per-node', tasks],
     ['--cpus-per-task', component.coresPerTask],
     // A CPU is then a physical core on whichever node Slurm chooses.
-    ['--threads-per-core', 1],
+    ['--threads-per-core', setsThreads ? undefined : 1],
     ...deviceOptions(component, plan.site.hasGpuOptions),
     ['--mem', memoryMiB === undefined ? undefined : formatMemory(memoryMiB)],
     ['--tmp', scratchOf(plan, index)],
