@@ -29,7 +29,7 @@ export const matmul: Operation<{ alpha: number; beta: number; precision: Product
 
 /**
  * [a (…, n, n)] → [l (…, n, n), status int32 (…)]. Reads the lower triangle, and zeroes the upper one of l.
- * The status is 0, or the first pivot that is not positive, counted from 1. Such pivots are replaced by 1.
+ * The status is 0, or the first pivot that is not positive, counted from 1. From that column on, l is NaN.
  */
 export const cholesky: Operation = {
   name: 'cholesky',

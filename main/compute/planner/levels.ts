@@ -1,4 +1,5 @@
 import type { Hazard, PlanDispatch, PlanStorage, PlanView, Policy } from './plan';
+import { roleOf } from './segments';
 
 /** Each dispatch's earliest level, and a longest chain. Hazards come sorted by the dispatch that waits. */
 export function earliestLevels(count: number, hazards: readonly Hazard[]): { levels: number[]; chain: number[] } {
@@ -52,7 +53,8 @@ export function useSlack(
       if (firstUser[storage] === index) gain += consumers[index] > 0 ? transientBytes[storage] : 0;
       else if (lastLevel[storage] < latest[index] && !rootless[index]) gain -= transientBytes[storage];
     }
-    if (gain > 0 || dispatches[index].operation === 'wait') {
+    const role = roleOf(dispatches[index]);
+    if (role === 'kernels' ? gain > 0 : role === 'wait') {
       levels[index] = latest[index];
       for (const storage of used[index]) lastLevel[storage] = Math.max(lastLevel[storage], levels[index]);
     }

@@ -72,12 +72,18 @@ export function schedule(plan: Pick<Plan, 'storages' | 'views' | 'dispatches' | 
   };
 }
 
-/** The plan, and the storage behind each of its entries. It allocates nothing, so it also predicts memory. */
+export interface PlannedGraph {
+  plan: Plan;
+  /** The storage behind each of the plan's entries. */
+  storages: Storage[];
+}
+
+/** Allocates nothing, so it also serves to predict memory. */
 export function planGraph(
   graph: Graph,
   device: DeviceInfo,
   { policy = 'levelled', fuse = true, footprints = 'exact' }: PlanOptions = {},
-): { plan: Plan; storages: Storage[] } {
+): PlannedGraph {
   const nodes = lower(graph, device, fuse);
   const catalogue = new Catalogue();
   const dispatches = nodes.map(({ operation, scope, inputs, outputs, attributes }): PlanDispatch => ({

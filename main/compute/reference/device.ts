@@ -3,18 +3,13 @@ import { BYTES, hostArray, ROUND, type HostArray } from '../dtype';
 import type { Graph } from '../graph';
 import { checkHostAccess } from '../host-access';
 import { forEachPosition } from '../layout';
+import { milliseconds } from '../milliseconds';
 import { lower } from '../planner/lower';
 import type { Plan, PlanOptions } from '../planner/plan';
 import { planGraph } from '../planner/planner';
 import type { Node } from '../tape';
 import type { Storage, Tensor } from '../tensor';
 import { REFERENCE_KERNELS, type Dense } from './kernels';
-
-function milliseconds(action: () => void): number {
-  const start = performance.now();
-  action();
-  return performance.now() - start;
-}
 
 /**
  * A plain sequential interpreter, which all devices are checked against. It expands every fused operation, computes in

@@ -50,7 +50,7 @@ const cholesky: Kernel = ([matrices], [factors, status]) => {
       for (let j = 0; j <= i; j++) {
         let rest = a[i * n + j];
         for (let p = 0; p < j; p++) rest -= l[i * n + p] * l[j * n + p];
-        if (j === i && !(rest > 0)) [failed, rest] = [failed || i + 1, 1];
+        if (j === i && !(rest > 0)) [failed, rest] = [failed || i + 1, NaN];
         l[i * n + j] = j === i ? Math.sqrt(rest) : rest / l[j * n + j];
       }
     }

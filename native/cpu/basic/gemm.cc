@@ -128,9 +128,9 @@ void gemm(int64_t m, int64_t n, int64_t k, T alpha, Matrix<const T> a, Matrix<co
   T* const aBlock = panels + kBlockDepth * kBlockColumns<T>;
   static_assert(kBlockDepth * (kBlockColumns<T> + kBlockRows) * sizeof(T) <= kGemmScratchBytes);
   // Packing pays when b is used often or lies scattered; a's columns, when they would fall on few cache sets.
-  const bool near = b.rowStride * sizeof(T) <= 256 && reinterpret_cast<uintptr_t>(b.data) % kVectorBytes == 0;
+  const bool near = std::abs(b.rowStride) * sizeof(T) <= 256 && reinterpret_cast<uintptr_t>(b.data) % kVectorBytes == 0;
   const bool packB = b.columnStride != 1 || n % kLanes<T> != 0 || (m > 2 * kTileRows && !near);
-  const bool packA = a.columnStride * sizeof(T) >= 1024 && n > kPanelColumns<T>;
+  const bool packA = std::abs(a.columnStride) * sizeof(T) >= 1024 && n > kPanelColumns<T>;
 
   for (int64_t j = 0; j < n; j += kBlockColumns<T>) {
     const int64_t columns = std::min(kBlockColumns<T>, n - j);

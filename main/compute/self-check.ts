@@ -1,0 +1,42 @@
+import { createHash } from 'node:crypto';
+import { existsSync, statSync } from 'node:fs';
+import { mkdir, rm, writeFile } from 'node:fs/promises';
+import { homedir, hostname } from 'node:os';
+import { dirname, join } from 'node:path';
+import type { CaseResult } from './conformance/check';
+import type { Device, DeviceKind } from './device';
+import { modulePath } from './native/addon';
+
+/** Runs the quick conformance cases, or with `all`, every one. */
+export async function selfCheck(device: Device, all = false): Promise<CaseResult[]> {
+  const [{ BASIC_CASES, fusedCases }, { checkCase }] = await Promise.all([
+    import('./conformance/suite'),
+    import('./conformance/check'),
+  ]);
+  const cases = [...BASIC_CASES, ...fusedCases(device.info.kernels)];
+  return cases.filter(({ quick }) => all || quick).map((each) => checkCase(device, each));
+}
+
+/** An empty file whose name stands for one device of one machine, and one build. Clusters share home folders. */
+function passMark(kind: DeviceKind, { info }: Device): string {
+  const { size, mtimeMs } = statSync(modulePath(kind));
+  const identity = JSON.stringify([hostname(), kind, info.ordinal, info.name, size, mtimeMs]);
+  const cache = process.env.XDG_CACHE_HOME || join(homedir(), '.cache');
+  return join(cache, 'slipway', 'devices-1', createHash('sha256').update(identity).digest('hex'));
+}
+
+/** The first case that the device fails. Only passes are remembered, so that a mended device is trusted again. */
+export async function firstFailure(
+  kind: DeviceKind,
+  device: Device,
+  options: { afresh?: boolean; all?: boolean } = {},
+): Promise<CaseResult | undefined> {
+  const mark = passMark(kind, device);
+  if (!options.afresh && existsSync(mark)) return undefined;
+  const failure = (await selfCheck(device, options.all)).find(({ outcome }) => outcome === 'failed');
+  // Without a folder to write in, the check simply runs each time.
+  await (
+    failure ? rm(mark, { force: true }) : mkdir(dirname(mark), { recursive: true }).then(() => writeFile(mark, ''))
+  ).catch(() => undefined);
+  return failure;
+}
