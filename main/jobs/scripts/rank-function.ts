@@ -3,7 +3,7 @@ import { coreCount } from '../../cluster/model';
 import { commonEnvironment, deviceVariable } from '../environment';
 import type { Group } from '../job';
 import type { Plan, Segment } from '../plan';
-import { defineFunction, offsetBy, quote, type Lines } from './shell';
+import { defineFunction, offsetBy, quote, shifted, type Lines } from './shell';
 import { quoteWithSweep } from './sweep';
 
 /** A segment as one launch sees it. */
@@ -70,7 +70,7 @@ function bindCores(plan: Plan, segment: Segment): Lines {
   if (plan.site.scheduler === 'none' && slots[0]!.cores.length === coreCount(node)) return [];
   const table = slots.map((slot) => `'${formatRanges(slot.corePositions)}'`);
   if (table.length === 1) return [`use_cores ${table[0]}`];
-  return [`local cores=(${table.join(' ')})`, `use_cores "\${cores[${localNumber(plan, segment)}]}"`];
+  return [`local core_table=(${table.join(' ')})`, `use_cores "\${core_table[${localNumber(plan, segment)}]}"`];
 }
 
 /** Lines that leave the positions of the rank's devices in words for pick_devices. */
@@ -79,10 +79,10 @@ function devicePositions(plan: Plan, segment: Segment): [Lines, string] {
   const table = slots.map((slot) => slot.devicePositions.join(' '));
   if (new Set(table).size === 1) return [[], table[0]!];
   const width = slots[0]!.devices.length;
-  const lookUp = `local positions=(${table.join(' ')})`;
+  const lookUp = `local device_table=(${table.join(' ')})`;
   const local = localNumber(plan, segment);
   const start = width === 1 ? local : `(${local}) * ${width}`;
-  return [[lookUp], width === 1 ? `"\${positions[${start}]}"` : `"\${positions[@]:${start}:${width}}"`];
+  return [[lookUp], width === 1 ? `"\${device_table[${start}]}"` : `"\${device_table[@]:${start}:${width}}"`];
 }
 
 function bindDevices(plan: Plan, { segment, group }: Part): Lines {
@@ -95,18 +95,18 @@ function bindDevices(plan: Plan, { segment, group }: Part): Lines {
   const held = variable === 'CUDA_VISIBLE_DEVICES' ? `$${variable}` : `\${${variable}:-$CUDA_VISIBLE_DEVICES}`;
   const renumbered = [...segment.nodes[0]![0]!.devices.keys()].join(',');
   const exports = {
-    CUDA: ['export CUDA_VISIBLE_DEVICES=$devices'],
+    CUDA: ['export CUDA_VISIBLE_DEVICES=$own_devices'],
     // HIP applies the other two lists to what ROCR_VISIBLE_DEVICES has left.
-    ROCm: [`export ROCR_VISIBLE_DEVICES=$devices CUDA_VISIBLE_DEVICES=${renumbered} GPU_DEVICE_ORDINAL=${renumbered}`],
+    ROCm: [`export ROCR_VISIBLE_DEVICES=$own_devices CUDA_VISIBLE_DEVICES=${renumbered} GPU_DEVICE_ORDINAL=${renumbered}`],
     VE: [
-      'export VE_NODE_NUMBER=${devices%%,*} CUDA_VISIBLE_DEVICES=$devices',
-      'export VEDA_VISIBLE_DEVICES=${devices//,/ } _VENODELIST=${devices//,/ }',
+      'export VE_NODE_NUMBER=${own_devices%%,*} CUDA_VISIBLE_DEVICES=$own_devices',
+      'export VEDA_VISIBLE_DEVICES=${own_devices//,/ } _VENODELIST=${own_devices//,/ }',
     ],
   };
   return [
     ...lookUp,
-    'local devices',
-    `devices=$(pick_devices "${held}" ${positions})`,
+    'local own_devices',
+    `own_devices=$(pick_devices "${held}" ${positions})`,
     ...exports[group.gpuType ?? 'CUDA'],
   ];
 }
@@ -126,8 +126,8 @@ export function rankFunction(plan: Plan, part: Part, { command, modules, taskNum
   const program = `exec ${command[0]!.startsWith('-') ? '-- ' : ''}${command.map(word).join(' ')}`;
   return defineFunction(part.name, [
     'set -e',
-    `export SLIPWAY_RANK=$((${offsetBy(taskNumber, segment.firstRank - part.firstTask)}))`,
-    `export SLIPWAY_GROUP_RANK=$((${offsetBy('SLIPWAY_RANK', -firstOfGroup)}))`,
+    `export SLIPWAY_RANK=${shifted(taskNumber, segment.firstRank - part.firstTask)}`,
+    `export SLIPWAY_GROUP_RANK=${shifted('SLIPWAY_RANK', -firstOfGroup)}`,
     ...bindCores(plan, segment),
     ...bindDevices(plan, part),
     ...(modules.length > 0 ? [`load_modules ${modules.map(quote).join(' ')}`] : []),

@@ -44,3 +44,9 @@ export function snippet(text: string): Lines {
 export function offsetBy(variable: string, offset: number): string {
   return offset === 0 ? variable : `${variable} ${offset > 0 ? '+' : '-'} ${Math.abs(offset)}`;
 }
+
+/** A word for a variable, or an expansion, plus `offset`. */
+export function shifted(variable: string, offset: number): string {
+  if (offset !== 0) return `$((${offsetBy(variable, offset)}))`;
+  return variable.startsWith('$') ? variable : `$${variable}`;
+}

@@ -1,0 +1,62 @@
+import type { Launcher } from '../../jobs/job';
+import { JobError, type Remedy } from '../../jobs/job-error';
+import { readJob } from '../../jobs/parse';
+import type { Plan } from '../../jobs/plan';
+import { writeScript } from '../../jobs/script';
+import { problemsError } from '../../support/yaml';
+import type { Context } from '../operation';
+import { placeOn, type Target } from './target';
+
+export interface Finding {
+  severity: 'error' | 'warning' | 'info';
+  line: number;
+  message: string;
+  remedies: Remedy[];
+}
+
+/** As far as a job gets: a plan if it fits, and a script if it also has something to run. */
+export interface Review {
+  findings: Finding[];
+  plan?: Plan;
+  script?: string;
+}
+
+type Request = Target & { file: string; text: string; launcher?: Launcher };
+
+/** A run folder has the worker and its settings; here they only stand in the script. */
+const WORKER = ['node', 'worker.mjs', '.'];
+const WORKER_NOTE = 'The script calls the worker that "slipway run" stages, so start this job with that command.';
+
+export async function review(request: Request, context: Context, wantsScript: boolean): Promise<Review> {
+  const reading = readJob(request.text, request.file);
+  if (reading.problems) {
+    return { findings: reading.problems.map((problem) => ({ ...problem, severity: 'error', remedies: [] })) };
+  }
+  const { job, lineOf } = reading;
+  const result: Review = { findings: [] };
+  try {
+    result.plan = await placeOn(job, request, context);
+    result.findings = result.plan.notes.map(({ path, ...note }) => ({ ...note, line: lineOf(path), remedies: [] }));
+    if (wantsScript) result.script = writeScript(result.plan, { worker: () => WORKER });
+  } catch (error) {
+    if (!(error instanceof JobError)) throw error;
+    const { message, path, remedies } = error;
+    result.findings.unshift({ severity: 'error', line: lineOf(path), message, remedies });
+  }
+  return result;
+}
+
+/** As `review`, but throws its errors. */
+export async function requirePlan(
+  request: Request,
+  context: Context,
+  wantsScript: boolean,
+): Promise<Review & { plan: Plan }> {
+  const { findings, plan, script } = await review(request, context, wantsScript);
+  const errors = findings.filter(({ severity }) => severity === 'error');
+  if (!plan || errors.length > 0) throw problemsError(request.file, errors);
+  if (wantsScript && plan.job.groups.some((group) => group.workload)) {
+    findings.push({ severity: 'info', line: 1, message: WORKER_NOTE, remedies: [] });
+  }
+  return { findings, plan, script };
+}
