@@ -1,0 +1,168 @@
+import { type Device, type Program, runOnce } from '../../compute/device';
+import { BYTES } from '../../compute/dtype';
+import type { Tensor } from '../../compute/tensor';
+import { UserError } from '../../support/errors';
+import { formatCount } from '../../support/units';
+import { costModel, hasKernels } from './cost';
+import { type Hierarchy, keptCount, planHierarchy, stepCount } from './hierarchy';
+import { type BlockMatrix, type BlockShape, chunksOf } from './matrix';
+import { plannedBytes, requireRoom } from './memory';
+import { addPivots, lowestBlock, noPivots, type Pivots } from './pivots';
+import { type Recorded, SolverGraphs } from './programs';
+import { ALONE, type Ranks } from './ranks';
+import type { HierarchySetting } from './settings';
+
+/** Each step of an expansion is about fifteen dispatches. */
+export const MAX_EXPANDED_STEPS = 5000;
+/** The vectors in float64 that a solve with its checks holds on the host at once. */
+const HOST_VECTORS = 4;
+
+export interface SolverOptions {
+  precision?: 'float64' | 'float32';
+  hierarchy?: HierarchySetting;
+  partitions?: number;
+  /** The right-hand sides of the widest solve, and whether `marginals` will be called: both count in the plan. */
+  columns?: number;
+  marginals?: boolean;
+  ranks?: Ranks;
+}
+
+/**
+ * Plans once for a shape. `load` and `factor` may then be repeated with new values, and each factor serves any number
+ * of solves. Under MPI, all ranks must make the same calls. Its memory goes back when the device closes.
+ */
+export class BlockSolver {
+  readonly hierarchy: Hierarchy;
+  readonly ranks: Ranks;
+  readonly factorProgram: Program;
+  /** What this process will hold on the device, the matrix included. */
+  readonly plannedBytes: number;
+  private readonly graphs: SolverGraphs;
+  private readonly solves = new Map<number, Recorded & { program: Program }>();
+
+  constructor(
+    readonly device: Device,
+    readonly shape: BlockShape,
+    options: SolverOptions = {},
+  ) {
+    const { precision = 'float64', hierarchy: setting = 'auto', columns = 1, marginals = false } = options;
+    const { info } = device;
+    this.ranks = options.ranks ?? ALONE;
+    const partitions = checkPartitions(shape.blocks, options.partitions, this.ranks.size);
+    const expanded = marginals || !hasKernels(info, shape.size);
+    const cost = costModel(info, shape, BYTES[precision], expanded);
+    const threads = Math.ceil(info.processors / (shape.systems * (partitions / this.ranks.size)));
+    this.hierarchy = planHierarchy(shape.blocks, { setting, partitions, cost, threads });
+    if (expanded && stepCount(this.hierarchy) > MAX_EXPANDED_STEPS) {
+      throw new UserError(
+        `This hierarchy has ${formatCount(stepCount(this.hierarchy), 'step')}, and the limit ` +
+          `${marginals ? 'with marginals' : `on ${info.name}`} is ${MAX_EXPANDED_STEPS}. ` +
+          'Use the hierarchy auto, shorter chains or fewer partitions.',
+      );
+    }
+    this.graphs = new SolverGraphs(shape, this.hierarchy, precision, this.ranks, info.kind === 'cuda');
+    const factor = this.graphs.factor();
+    const later = [this.graphs.solve(columns), ...(marginals ? [this.graphs.inverse()] : [])];
+    this.plannedBytes = plannedBytes(info, [factor, ...later.map(({ graph }) => graph)]);
+    requireRoom(info, shape, this.plannedBytes, HOST_VECTORS * columns + (marginals ? 2 * shape.size : 0));
+    this.factorProgram = device.compile(factor);
+  }
+
+  /** The blocks that this process holds. */
+  get range(): { start: number; end: number } {
+    const { parts } = this.graphs;
+    return { start: parts[0].start, end: parts[parts.length - 1].end };
+  }
+
+  load(matrix: Pick<BlockMatrix, 'read'>): void {
+    for (const part of this.graphs.parts) {
+      for (let system = 0; system < this.shape.systems; system++) {
+        for (const chunk of chunksOf(part, this.shape.size)) {
+          const blocks = matrix.read(system, chunk);
+          for (const name of ['diagonal', 'lower'] as const) {
+            const view = part.system[name].select(0, system).slice(0, chunk.start - part.start, chunk.end - part.start);
+            this.device.write(view, blocks[name]);
+          }
+        }
+      }
+    }
+  }
+
+  factor(): void {
+    this.factorProgram.run();
+  }
+
+  /** The log-determinant of each system that was factored, or where it failed. */
+  pivots(): Pivots {
+    const { device, graphs, ranks } = this;
+    const { systems } = this.shape;
+    const own = noPivots(systems);
+    for (const { stack, start } of graphs.parts) addPivots(device, stack, (block) => start + block, own);
+    const byRank = new Float64Array(ranks.size * systems);
+    byRank.set(own.failedRow, ranks.rank * systems);
+    const pivots = { ...noPivots(systems), logDeterminant: ranks.total(own.logDeterminant) };
+    ranks.total(byRank).forEach((row, index) => (pivots.failedRow[index % systems] ||= row));
+    const kept = this.hierarchy.shares.flatMap((share) =>
+      Array.from({ length: keptCount(share) }, (_, block) => share.start + lowestBlock(share, share.levels.length, block)),
+    );
+    if (graphs.top) addPivots(device, graphs.top, (block) => kept[block], pivots);
+    return pivots;
+  }
+
+  /** The program that solves for this many right-hand sides, from those that `solve` was last given. */
+  solveProgram(columns: number): Program {
+    return this.recordedSolve(columns).program;
+  }
+
+  /** `rhs` is (system, N·n, columns). `run` may replay the program in its own way, such as to time it. */
+  solve(rhs: Float64Array, columns = 1, run = (program: Program): void => program.run()): Float64Array {
+    const { program, inputs, outputs } = this.recordedSolve(columns);
+    this.eachPiece(inputs, (view, start) => this.device.write(view, rhs.subarray(start, start + view.size)));
+    run(program);
+    return this.collect(outputs);
+  }
+
+  /** The diagonal blocks of the inverse: (system, N, n, n). */
+  marginals(): Float64Array {
+    const { graph, outputs } = this.graphs.inverse();
+    runOnce(this.device, graph);
+    const values = this.collect(outputs);
+    for (const output of outputs) this.device.release(output);
+    return values;
+  }
+
+  private recordedSolve(columns: number): Recorded & { program: Program } {
+    let solve = this.solves.get(columns);
+    if (!solve) {
+      const recorded = this.graphs.solve(columns);
+      this.solves.set(columns, (solve = { ...recorded, program: this.device.compile(recorded.graph) }));
+    }
+    return solve;
+  }
+
+  /** Visits the pieces of the parts' tensors that are contiguous in a whole array, with where they start in it. */
+  private eachPiece(tensors: Tensor[], visit: (view: Tensor, start: number) => void): void {
+    if (!this.graphs.top) return visit(tensors[0], 0);
+    this.graphs.parts.forEach(({ start }, index) => {
+      for (let system = 0; system < this.shape.systems; system++) {
+        visit(tensors[index].select(0, system), (system * this.shape.blocks + start) * tensors[index].strides[1]);
+      }
+    });
+  }
+
+  private collect(tensors: Tensor[]): Float64Array {
+    const values = new Float64Array(this.shape.systems * this.shape.blocks * tensors[0].strides[1]);
+    this.eachPiece(tensors, (view, start) => values.set(this.device.read(view), start));
+    return this.ranks.total(values);
+  }
+}
+
+function checkPartitions(blocks: number, wanted: number | undefined, processes: number): number {
+  if (processes > 1 && wanted !== undefined && wanted !== processes) {
+    throw new UserError(`A job of ${processes} processes has ${processes} partitions, not ${wanted}. Leave partitions out.`);
+  }
+  if (processes > blocks) {
+    throw new UserError(`The matrix has ${formatCount(blocks, 'block')}, too few for ${processes} processes. Use fewer.`);
+  }
+  return Math.min(blocks, wanted ?? processes);
+}

@@ -1,0 +1,47 @@
+/** S systems, each of N × N blocks of n × n. */
+export interface BlockShape {
+  systems: number;
+  blocks: number;
+  size: number;
+}
+
+/** The blocks from `start` up to `end`. */
+export interface BlockRange {
+  start: number;
+  end: number;
+}
+
+/**
+ * Symmetric block-tridiagonal matrices, in the solver's numbering. Rows from `order` up to N·n pad the last block with
+ * the identity. Vectors are (system, N·n, columns), and zero in the padding.
+ */
+export interface BlockMatrix extends BlockShape {
+  order: number;
+  /** Dense row-major blocks. `lower` has the one below each diagonal block, and zeros after the last. */
+  read(system: number, range: BlockRange): { diagonal: Float64Array; lower: Float64Array };
+  /** Adds to one system's `out` what the blocks in `range` contribute to A x, or to |A| x. */
+  multiply(system: number, range: BlockRange, product: Product): void;
+}
+
+export interface Product {
+  x: Float64Array;
+  out: Float64Array;
+  columns: number;
+  absolute: boolean;
+}
+
+const CHUNK_VALUES = 1 << 16;
+
+/** `range` in parts that fit a cache, so that no dense copy of a whole matrix is ever held. */
+export function* chunksOf({ start, end }: BlockRange, size: number): Generator<BlockRange> {
+  const step = Math.ceil(CHUNK_VALUES / size ** 2);
+  for (let from = start; from < end; from += step) yield { start: from, end: Math.min(end, from + step) };
+}
+
+/** Files often hold a product such as HᵀRH, whose triangles were rounded apart. The lower one then counts. */
+const SYMMETRY_ROUNDINGS = 256;
+
+/** Judges a pair of entries against their two diagonal entries, and the precision that they were stored in. */
+export function nearlySymmetric(below: number, above: number, own: number, other: number, epsilon = Number.EPSILON): boolean {
+  return Math.abs(below - above) <= SYMMETRY_ROUNDINGS * epsilon * Math.sqrt(Math.abs(own)) * Math.sqrt(Math.abs(other));
+}

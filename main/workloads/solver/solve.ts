@@ -1,0 +1,109 @@
+import type { Program } from '../../compute/device';
+import { UserError } from '../../support/errors';
+import { Accuracy } from './accuracy';
+import type { BlockSolver } from './block-solver';
+import { type Problem, renumber } from './problem';
+import type { SolveSettings } from './settings';
+
+type Precision = SolveSettings['precision'];
+
+export const UNIT_ROUNDOFF: Record<Precision, number> = { float64: 2 ** -53, float32: 2 ** -24 };
+/** Backward errors, in units of roundoff: above the first a solution is refined, and above the second it is refused. */
+const [REFINE_ABOVE, REFUSE_ABOVE] = [16, 1000];
+const MAX_REFINEMENTS = 3;
+
+export type SystemOutcome =
+  | { status: 'solved'; backwardError: number; conditionEstimate: number; logDeterminant: number }
+  | { status: 'not-positive-definite'; message: string; block: number; row: number }
+  | { status: 'singular' | 'inaccurate'; message: string };
+
+export interface Solution {
+  /** In the user's numbering, and NaN for a system that failed. */
+  values: Float64Array;
+  outcomes: SystemOutcome[];
+  refinements: number;
+}
+
+export interface SolveSteps {
+  /** Called before each stage. It may throw, to stop. */
+  begin(stage: 'Factoring' | 'Solving' | 'Checking'): Promise<void>;
+  replay(phase: 'factor' | 'solve', program: Program): void;
+}
+
+const retryWider = (precision: Precision): string => (precision === 'float32' ? 'Use float64.' : 'Check the matrix.');
+
+function subject({ source, batched, matrix }: Problem, system: number): string {
+  return batched ? `System ${system + 1} of ${matrix.systems} in ${source}` : source;
+}
+
+function notPositiveDefinite(problem: Problem, system: number, failedRow: number, precision: Precision): SystemOutcome {
+  const { size, blocks } = problem.matrix;
+  const block = Math.ceil(failedRow / size);
+  const row = problem.position ? problem.position.indexOf(failedRow - 1) + 1 : failedRow;
+  const where = `block ${block} of ${blocks}${problem.position ? ' after reordering' : `, its row ${failedRow - (block - 1) * size}`}`;
+  const message =
+    `${subject(problem, system)} is not positive definite${precision === 'float32' ? ' in float32' : ''}: ` +
+    `the pivot of row ${row} is not positive (${where}; counted from 1). ${retryWider(precision)}`;
+  return { status: 'not-positive-definite', message, block, row };
+}
+
+/** The first failure, if no system was solved. */
+function requireAnySolved(outcomes: (SystemOutcome | undefined)[]): void {
+  const failures = outcomes.filter((outcome) => outcome !== undefined && outcome.status !== 'solved');
+  if (failures.length < outcomes.length) return;
+  throw new UserError(`${failures[0].message}${failures.length > 1 ? ' No other system was solved either.' : ''}`);
+}
+
+/** Factors what `solver` has loaded, solves, refines if need be, and judges each system's answer. */
+export async function solveProblem(problem: Problem, solver: BlockSolver, precision: Precision, steps: SolveSteps): Promise<Solution> {
+  const { matrix, columns } = problem;
+  const roundoff = UNIT_ROUNDOFF[precision];
+  const accuracy = new Accuracy(matrix, solver);
+  const hugeNorm = accuracy.norms.findIndex((norm) => !Number.isFinite(precision === 'float32' ? Math.fround(norm) : norm));
+  if (hugeNorm >= 0) throw new UserError(`${subject(problem, hugeNorm)} has values too large for ${precision}. Scale it down.`);
+
+  await steps.begin('Factoring');
+  steps.replay('factor', solver.factorProgram);
+  const { logDeterminant, failedRow } = solver.pivots();
+  const failures = Array.from(failedRow, (row, system) => (row > 0 ? notPositiveDefinite(problem, system, row, precision) : undefined));
+  requireAnySolved(failures);
+
+  await steps.begin('Solving');
+  const rhs = renumber(problem, problem.rhs.values, 'solver');
+  const x = solver.solve(rhs, columns, (program) => steps.replay('solve', program));
+
+  await steps.begin('Checking');
+  let { residual, errors } = accuracy.check(rhs, x, columns);
+  let refinements = 0;
+  for (; refinements < MAX_REFINEMENTS && errors.some((error) => error > REFINE_ABOVE * roundoff); refinements++) {
+    solver.solve(residual, columns).forEach((correction, index) => (x[index] += correction));
+    ({ residual, errors } = accuracy.check(rhs, x, columns));
+  }
+  const conditions = accuracy.condition();
+  const doubtful = conditions.some((condition, system) => !failures[system] && !(condition * roundoff < 1));
+  const scaled = doubtful ? accuracy.scaledCondition() : conditions;
+
+  const outcomes = failures.map((failure, system): SystemOutcome => {
+    if (failure) return failure;
+    const [backwardError, conditionEstimate] = [errors[system], conditions[system]];
+    const [name, remedy] = [subject(problem, system), retryWider(precision)];
+    if (!(conditionEstimate * roundoff < 1) && scaled[system] * roundoff >= 1) {
+      const estimate = `its condition number is about ${conditionEstimate.toExponential(1)}`;
+      return { status: 'singular', message: `${name} is singular to ${precision}: ${estimate}, so no digit of an answer would hold. ${remedy}` };
+    }
+    if (backwardError <= REFUSE_ABOVE * roundoff) return { status: 'solved', backwardError, conditionEstimate, logDeterminant: logDeterminant[system] };
+    const message = Number.isFinite(backwardError)
+      ? `${name} was solved with a backward error of ${backwardError.toExponential(1)}, too large for ${precision}. ${remedy}`
+      : `${name} has a solution beyond the range of ${precision}. Scale the matrix or the right-hand side.`;
+    return { status: 'inaccurate', message };
+  });
+  requireAnySolved(outcomes);
+  return { values: renumber(problem, blankFailures(x, outcomes), 'user'), outcomes, refinements };
+}
+
+/** Puts NaN in place of the values of each system that was not solved. */
+export function blankFailures(values: Float64Array, outcomes: SystemOutcome[]): Float64Array {
+  const length = values.length / outcomes.length;
+  outcomes.forEach(({ status }, system) => status !== 'solved' && values.fill(NaN, system * length, (system + 1) * length));
+  return values;
+}

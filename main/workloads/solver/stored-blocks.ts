@@ -1,0 +1,117 @@
+import { type ArraySource, formatShape } from '../../formats/arrays';
+import { UserError } from '../../support/errors';
+import { type BlockMatrix, type BlockRange, chunksOf, nearlySymmetric, type Product } from './matrix';
+
+/** An element's indices as NumPy writes them, counted from 0. */
+export function formatIndex(shape: readonly number[], flat: number): string {
+  const indices = shape.map(() => 0);
+  for (let axis = shape.length - 1; axis >= 0; flat = Math.floor(flat / shape[axis--])) indices[axis] = flat % shape[axis];
+  return `[${indices.join(', ')}]`;
+}
+
+export function readFinite(array: ArraySource, start: number, count: number): Float64Array {
+  const values = array.read(start, count);
+  for (let index = 0; index < count; index++) {
+    if (Number.isFinite(values[index])) continue;
+    const place = formatIndex(array.shape, start + index);
+    throw new UserError(`${array.name} has ${values[index]} at ${place}. Give finite values.`);
+  }
+  return values;
+}
+
+/** `diagonal` (N, n, n) and `lower` (N − 1, n, n), perhaps after an axis of systems. They are checked as they are read. */
+export class StoredBlocks implements BlockMatrix {
+  readonly systems: number;
+  readonly blocks: number;
+  readonly size: number;
+  readonly order: number;
+  readonly batched: boolean;
+
+  constructor(
+    private readonly diagonal: ArraySource,
+    private readonly lower: ArraySource,
+  ) {
+    const { shape } = diagonal;
+    if (shape.length < 3 || shape.length > 4 || shape.at(-1) !== shape.at(-2) || shape.includes(0)) {
+      throw new UserError(
+        `${diagonal.name} has shape ${formatShape(shape)}. Give diagonal blocks as (N, n, n) or (systems, N, n, n).`,
+      );
+    }
+    this.batched = shape.length === 4;
+    [this.systems, this.blocks, this.size] = this.batched ? shape : [1, ...shape];
+    this.order = this.blocks * this.size;
+    const expected = formatShape(shape.with(-3, this.blocks - 1));
+    if (formatShape(lower.shape) !== expected) {
+      throw new UserError(
+        `${lower.name} has shape ${formatShape(lower.shape)}, but diagonal blocks of ${formatShape(shape)} need ${expected}.`,
+      );
+    }
+  }
+
+  read(system: number, { start, end }: BlockRange): { diagonal: Float64Array; lower: Float64Array } {
+    const area = this.size ** 2;
+    const first = (system * this.blocks + start) * area;
+    const diagonal = this.symmetrize(readFinite(this.diagonal, first, (end - start) * area), first);
+    const stored = readFinite(this.lower, first - system * area, (Math.min(end, this.blocks - 1) - start) * area);
+    if (end < this.blocks) return { diagonal, lower: stored };
+    const lower = new Float64Array(diagonal.length);
+    lower.set(stored);
+    return { diagonal, lower };
+  }
+
+  multiply(system: number, range: BlockRange, product: Product): void {
+    const { size, blocks } = this;
+    const area = size ** 2;
+    for (const { start, end } of chunksOf(range, size)) {
+      const first = (system * blocks + start) * area;
+      const diagonal = this.diagonal.read(first, (end - start) * area);
+      const lower = this.lower.read(first - system * area, (Math.min(end, blocks - 1) - start) * area);
+      for (let row = 0; row < (end - start) * size; row++) {
+        const own = start * size + row;
+        const corner = own - (row % size);
+        addRow(diagonal, row * size, own - corner, own, corner, product);
+        const pivot = product.absolute ? Math.abs(diagonal[row * size + own - corner]) : diagonal[row * size + own - corner];
+        for (let c = own * product.columns; c < (own + 1) * product.columns; c++) product.out[c] += pivot * product.x[c];
+        if (row * size < lower.length) addRow(lower, row * size, size, own + size, corner, product);
+      }
+    }
+  }
+
+  private symmetrize(blocks: Float64Array, first: number): Float64Array {
+    const { size } = this;
+    let result = blocks;
+    for (let base = 0; base < blocks.length; base += size * size) {
+      for (let i = 1; i < size; i++) {
+        for (let j = 0; j < i; j++) {
+          const below = base + i * size + j;
+          const above = base + j * size + i;
+          if (blocks[below] === blocks[above]) continue;
+          const [own, other] = [blocks[base + i * (size + 1)], blocks[base + j * (size + 1)]];
+          if (!nearlySymmetric(blocks[below], blocks[above], own, other, this.diagonal.epsilon)) {
+            const { name, shape } = this.diagonal;
+            const entry = (at: number): string => `${formatIndex(shape, first + at)} is ${blocks[at]}`;
+            throw new UserError(`${name} is not symmetric: ${entry(below)}, but ${entry(above)}. Give symmetric blocks.`);
+          }
+          if (result === blocks) result = blocks.slice();
+          result[above] = blocks[below];
+        }
+      }
+    }
+    return result;
+  }
+}
+
+/** Applies `count` entries of the matrix's row `row`, from column `corner` on, and their mirror images. */
+function addRow(entries: Float64Array, at: number, count: number, row: number, corner: number, product: Product): void {
+  const { x, out, columns, absolute } = product;
+  for (let c = 0; c < columns; c++) {
+    const own = x[row * columns + c];
+    let sum = 0;
+    for (let j = 0, other = corner * columns + c; j < count; j++, other += columns) {
+      const entry = absolute ? Math.abs(entries[at + j]) : entries[at + j];
+      sum += entry * x[other];
+      out[other] += entry * own;
+    }
+    out[row * columns + c] += sum;
+  }
+}
