@@ -12,3 +12,15 @@ export type RunEventBody =
 
 /** One line of `events.jsonl`. `time` is in milliseconds since 1970. */
 export type RunEvent = RunEventBody & { time: number };
+
+/** Lines that a crash or a full disk left torn are passed over. */
+export function parseEvents(text: string): RunEvent[] {
+  return text.split('\n').flatMap((line) => {
+    try {
+      const event = JSON.parse(line) as RunEvent | null;
+      return typeof event?.type === 'string' ? [event] : [];
+    } catch {
+      return [];
+    }
+  });
+}

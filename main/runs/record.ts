@@ -5,6 +5,9 @@ export const RUN_FORMAT = 1;
 export const RUN_STATES = ['pending', 'running', 'completed', 'failed', 'cancelled', 'timeout', 'lost'] as const;
 export type RunState = (typeof RUN_STATES)[number];
 
+export const LOGS = ['stdout', 'stderr'] as const;
+export type LogName = (typeof LOGS)[number];
+
 export function isFinished(state: RunState): boolean {
   return state !== 'pending' && state !== 'running';
 }
@@ -40,6 +43,10 @@ export interface RemotePart {
   jobId?: string;
   held?: boolean;
   nodes?: string;
+  /** How many times Slurm starts the script, when that is a job array. */
+  tasks?: number;
+  /** The inputs that were sent, relative to `dir`. They are not fetched back. */
+  staged: string[];
   efficiency?: Efficiency;
 }
 
@@ -67,8 +74,12 @@ export interface RunRecord {
   /** Results to copy out of the run folder once it completes, from name to absolute path. */
   deliveries?: Record<string, string>;
   cancelRequested?: boolean;
-  /** The local process that answers for the run: whoever is starting it, and then the supervisor of a local run. */
-  owner?: ProcessIdentity;
+  /** The process that is staging and submitting the run, until it has done so. */
+  launcher?: ProcessIdentity;
+  /** The process that watches over a local run. */
+  supervisor?: ProcessIdentity;
+  /** Where the output of this attempt begins in each log. */
+  logStart?: Record<LogName, number>;
   remote?: RemotePart;
   /** What the workload returned. */
   summary?: Record<string, unknown>;
@@ -79,6 +90,9 @@ export interface Run extends RunRecord {
   /** The local run folder. */
   dir: string;
   progress?: Progress;
+  /** Why the state may be out of date, such as a host that cannot be reached. */
+  notice?: string;
   hasPlan: boolean;
+  /** It ended early and has a checkpoint to go on from. */
   resumable: boolean;
 }

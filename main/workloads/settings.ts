@@ -4,6 +4,11 @@ export const WORKLOAD_KINDS = ['solve', 'simulate', 'train'] as const;
 export type WorkloadKind = (typeof WORKLOAD_KINDS)[number];
 export type WorkloadSettings = { kind: WorkloadKind } & Record<string, unknown>;
 
+/** Whether a workload is given time to write a checkpoint before it is stopped. */
+export function writesCheckpoints(kind: string): boolean {
+  return kind === 'train';
+}
+
 const modules = import.meta.glob<z.ZodObject>('./*/settings.ts', { eager: true, import: 'settings' });
 
 /** Each workload's own schema, by kind. */

@@ -1,0 +1,74 @@
+import { rm } from 'node:fs/promises';
+import { quote } from 'shlex';
+import { type Caller, Host } from '../remote/host';
+import { controlJob } from '../remote/slurm';
+import { UserError } from '../support/errors';
+import { writesCheckpoints } from '../workloads/settings';
+import { OWNER_FILE } from './folder';
+import { stopLocal } from './local';
+import { excite, refreshRun } from './monitor';
+import { type Run, type RunRecord, isFinished } from './record';
+import { updateRecord } from './store';
+import { CHECKPOINT_GRACE_SECONDS } from './supervisor';
+import { viewRun } from './view';
+
+async function current(dir: string, caller: Caller): Promise<Run> {
+  const run = await viewRun(dir);
+  if (!run.remote || isFinished(run.state)) return run;
+  await refreshRun(dir, run.remote.host, caller, 'now');
+  return viewRun(dir);
+}
+
+export async function cancelOnHost(host: Host, { remote, attempt, kind, state }: RunRecord): Promise<void> {
+  if (remote?.jobId === undefined) return;
+  const enter = `cd ${quote(remote.dir)} || exit 0`;
+  if (remote.scheduler === 'none') {
+    await host.run('stop the run', `${enter}; [ ! /proc/${remote.jobId}/cwd -ef . ] || kill ${remote.jobId}`);
+    return;
+  }
+  // scancel leaves the ranks no time for a checkpoint.
+  const askToStop = `${enter}; : >status/${attempt}.stop
+    until grep -q ^exited status/${attempt} || ((SECONDS >= ${CHECKPOINT_GRACE_SECONDS})); do sleep 0.2; done`;
+  if (writesCheckpoints(kind) && state === 'running') await host.run('stop the run', askToStop);
+  await controlJob(host, 'cancel', remote.jobId);
+}
+
+/** Asks a run to stop. A run that is still being staged is stopped by the process that stages it. */
+export async function cancelRun(dir: string, caller: Caller): Promise<void> {
+  if (isFinished((await current(dir, caller)).state)) return;
+  const record = await updateRecord(dir, ({ state }) => (isFinished(state) ? undefined : { cancelRequested: true }));
+  if (isFinished(record.state)) return;
+  try {
+    if (!record.remote) return stopLocal(record);
+    const host = new Host(record.remote.host, caller);
+    await cancelOnHost(host, record);
+    excite(host);
+  } catch (error) {
+    await updateRecord(dir, () => ({ cancelRequested: undefined }));
+    throw error;
+  }
+}
+
+export async function holdRun(dir: string, action: 'hold' | 'release', caller: Caller): Promise<Run> {
+  const { id, state, remote } = await current(dir, caller);
+  if (state !== 'pending' || remote?.scheduler !== 'slurm' || remote.jobId === undefined) {
+    throw new UserError(`Run ${id} is not waiting in a Slurm queue, so there is nothing to ${action}.`);
+  }
+  const host = new Host(remote.host, caller);
+  await controlJob(host, action, remote.jobId);
+  excite(host);
+  return current(dir, caller);
+}
+
+/** Removes a run's folder, and the one on its host. Links are not followed, and delivered outputs stay. */
+export async function deleteRun(dir: string, keepRemote: boolean, caller: Caller): Promise<void> {
+  const { id, state, remote } = await viewRun(dir);
+  if (!isFinished(state) && !(remote && keepRemote))
+    throw new UserError(`Run ${id} is still ${state}. Cancel it first.`);
+  if (remote && !keepRemote && remote.dir.endsWith(`/runs/${id}`)) {
+    const script = `dir=${quote(remote.dir)}
+      [ "$(cat "$dir/${OWNER_FILE}" 2>/dev/null)" != ${quote(id)} ] || rm -rf --one-file-system -- "$dir"`;
+    await new Host(remote.host, caller).run(`remove ${remote.dir}`, script);
+  }
+  await rm(dir, { recursive: true });
+}

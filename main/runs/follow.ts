@@ -1,0 +1,71 @@
+import { join } from 'node:path';
+import { StringDecoder } from 'node:string_decoder';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Caller } from '../remote/host';
+import { ConnectionError } from '../remote/transport';
+import type { RunEvent } from './events';
+import { readEvents, readSlice } from './reading';
+import { LOGS, type LogName, type Run, isFinished } from './record';
+import { viewRun } from './view';
+
+const OUTPUT_BATCH_BYTES = 1024 ** 2;
+
+export interface RunUpdate {
+  run: Run;
+  /** Those that came since the last update. */
+  events: RunEvent[];
+  output: Partial<Record<LogName, string>>;
+}
+
+export interface FollowOptions {
+  events: boolean;
+  /** Which of the logs' text to report. */
+  output: 'none' | 'attempt' | 'all';
+}
+
+/** Lets time pass and, for a remote run, mirrors what is new. A lost connection shows as the run's notice. */
+export async function awaitNews(run: Run, caller: Caller, followedMs: number): Promise<void> {
+  const { signal } = caller;
+  if (!run.remote) return sleep(Math.min(200, 3 + followedMs / 30), undefined, { signal });
+  const { refreshRun } = await import('./monitor');
+  await refreshRun(run.dir, run.remote.host, caller, 'paced').catch((error: unknown) => {
+    if (!(error instanceof ConnectionError)) throw error;
+  });
+}
+
+/** Reports a run from its beginning until it has ended, and returns it. */
+export async function followRun(
+  dir: string,
+  options: FollowOptions,
+  caller: Caller,
+  report: (update: RunUpdate) => void,
+): Promise<Run> {
+  const began = Date.now();
+  let run = await viewRun(dir);
+  let [eventOffset, reported] = [0, ''];
+  const logs = (options.output === 'none' ? [] : LOGS).map((name) => ({
+    name,
+    offset: (options.output === 'attempt' && run.logStart?.[name]) || 0,
+    decoder: new StringDecoder(),
+  }));
+  for (;;) {
+    caller.signal.throwIfAborted();
+    const { events, next } = options.events ? await readEvents(dir, eventOffset) : { events: [], next: 0 };
+    const output: RunUpdate['output'] = {};
+    for (const log of logs) {
+      const { bytes } = await readSlice(join(dir, `${log.name}.log`), log.offset, OUTPUT_BATCH_BYTES);
+      log.offset += bytes.length;
+      if (bytes.length > 0) output[log.name] = log.decoder.write(bytes);
+    }
+    const grew = next > eventOffset || Object.keys(output).length > 0;
+    const shown = JSON.stringify(run);
+    if (grew || shown !== reported) report({ run, events, output });
+    const backlog =
+      next - eventOffset > OUTPUT_BATCH_BYTES / 2 || JSON.stringify(output).length > OUTPUT_BATCH_BYTES / 8;
+    [eventOffset, reported] = [next, shown];
+    if (isFinished(run.state) && !grew) return run;
+    if (isFinished(run.state) || backlog) continue;
+    await awaitNews(run, caller, Date.now() - began);
+    run = await viewRun(dir);
+  }
+}

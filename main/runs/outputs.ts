@@ -1,0 +1,8 @@
+import { join } from 'node:path';
+import { glob } from 'tinyglobby';
+import { sizeOf } from '../remote/transfer';
+
+export async function listOutputs(dir: string): Promise<{ path: string; size: number }[]> {
+  const paths = await glob('{results,checkpoints,work}/**', { cwd: dir, followSymbolicLinks: false });
+  return Promise.all(paths.sort().map(async (path) => ({ path, size: await sizeOf(join(dir, path)) })));
+}

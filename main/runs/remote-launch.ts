@@ -1,0 +1,106 @@
+import pLimit from 'p-limit';
+import { quote } from 'shlex';
+import type { Plan } from '../jobs/plan';
+import { writeScript } from '../jobs/script';
+import { stagedFiles } from '../jobs/stage';
+import { readCluster } from '../remote/configuration';
+import { Host } from '../remote/host';
+import { environmentOf, preflight } from '../remote/preflight';
+import { inLoginShell } from '../remote/session';
+import { siteOf } from '../remote/site';
+import { upload } from '../remote/transfer';
+import { ConnectionError, LoginError } from '../remote/transport';
+import { UserError, describeError } from '../support/errors';
+import { cancelOnHost } from './control';
+import { JOB_FILE, OWNER_FILE, SUBFOLDERS } from './folder';
+import { type Launcher, type Placed, UnconfirmedError, launchFiles, writeFiles } from './launch';
+import { excite } from './monitor';
+import { arrayTasks, placeRequest } from './placing';
+import type { RemotePart, RunRecord } from './record';
+import type { Request } from './request';
+import { type StagedFile, planStaging, withStagedInputs } from './staging';
+import { parseStatus } from './status';
+import { readRecord, updateRecord } from './store';
+import { submissionScript } from './submission';
+
+const PARALLEL_UPLOADS = 4;
+
+async function workerCommand(host: Host, plan: Plan, launcher: Launcher): Promise<string[]> {
+  const group = plan.job.groups.find(({ workload }) => workload);
+  if (!group) return [];
+  const { prepareKit } = await import('../remote/kit');
+  const cuda = group.workload?.device === 'cuda' || (group.gpus !== undefined && group.gpuType === 'CUDA');
+  const needs = { environment: environmentOf(plan, group), mpi: group.processes > 1, cuda };
+  return prepareKit(host, needs, (label, done, total) => launcher.report({ label, done, total }));
+}
+
+/** The host's home may be open to other users, so Slipway's folder is created private. */
+async function createFolder(host: Host, dir: string, cwd: string, files: Record<string, string>): Promise<void> {
+  const writes = Object.entries(files).map(
+    ([name, text]) => `base64 -d >${name} <<<${quote(Buffer.from(text).toString('base64'))}`,
+  );
+  const script = `set -e; (umask 077; mkdir -p ${quote(dir)}); cd ${quote(dir)}
+    mkdir -p ${SUBFOLDERS.join(' ')} ${cwd}\n${writes.join('\n')}`;
+  await host.run('create the run folder', script);
+}
+
+async function sendInputs(host: Host, files: StagedFile[], dir: string, launcher: Launcher): Promise<void> {
+  const total = files.reduce((sum, { size }) => sum + size, 0);
+  let done = 0;
+  await pLimit(PARALLEL_UPLOADS).map(files, ({ from, to }) => {
+    let counted = 0;
+    return upload(host, from, `${dir}/${to}`, (sent) => {
+      [done, counted] = [done + sent - counted, sent];
+      launcher.report({ label: 'Sending inputs', done, total });
+    });
+  });
+}
+
+async function submit(host: Host, { id, attempt }: RunRecord, remote: RemotePart): Promise<string> {
+  const unconfirmed = (cause: string): Error =>
+    new UnconfirmedError(`${cause} Run ${id} may have been submitted; "slipway runs" will find out.`);
+  const output = await host.run('submit the job', inLoginShell(submissionScript(remote, attempt))).catch((error) => {
+    const cut = error instanceof ConnectionError || error instanceof LoginError || host.caller.signal.aborted;
+    throw cut ? unconfirmed(describeError(error)) : error;
+  });
+  const lines = output.split('\n').map((line): [string, string] => [`${attempt}.submit`, line]);
+  const { jobId, refusal } = parseStatus(lines, attempt);
+  if (refusal !== undefined) throw new UserError(`Slurm on ${host.name} refused the job: ${refusal}`);
+  if (jobId === undefined) throw unconfirmed(`${host.name} gave no answer.`);
+  return jobId;
+}
+
+export async function placeOnHost(request: Request, hostName: string, launcher: Launcher): Promise<Placed> {
+  const host = new Host(hostName, launcher);
+  launcher.report({ label: `Connecting to ${hostName}` });
+  const site = await siteOf(host);
+  const scheduler = site.slurm ? 'slurm' : 'none';
+  const plan = await placeRequest(request, await readCluster(host), scheduler);
+  const staging = await planStaging(stagedFiles(plan.job), request.baseDir, request.workload);
+  const worker = await workerCommand(host, plan, launcher);
+
+  async function start(dir: string, record: RunRecord): Promise<RunRecord> {
+    const remote = record.remote as RemotePart;
+    const cwd = `${remote.dir}/${staging.cwd}`;
+    const script = writeScript(plan, { worker: () => [...worker, remote.dir], directory: cwd });
+    const workload = request.workload && withStagedInputs(request.workload, remote.dir);
+    const files = launchFiles(record, remote.dir, script, { workload, timeSeconds: plan.job.timeSeconds });
+    await writeFiles(dir, files);
+    await createFolder(host, remote.dir, staging.cwd, { [OWNER_FILE]: record.id, [JOB_FILE]: request.text, ...files });
+    await sendInputs(host, staging.files, remote.dir, launcher);
+    if (launcher.check) await preflight(host, plan, script, cwd);
+    if ((await readRecord(dir)).cancelRequested) return updateRecord(dir, () => ({ launcher: undefined }));
+    launcher.report({ label: `Submitting to ${hostName}` });
+    const jobId = await submit(host, record, remote);
+    const submitted = await updateRecord(dir, () => ({ launcher: undefined, remote: { ...remote, jobId } }));
+    if (submitted.cancelRequested) await cancelOnHost(host, submitted);
+    excite(host);
+    return submitted;
+  }
+
+  const staged = staging.files.map(({ to }) => to);
+  return {
+    remote: (id) => ({ host: hostName, scheduler, dir: `${site.root}/runs/${id}`, tasks: arrayTasks(plan), staged }),
+    start,
+  };
+}

@@ -1,0 +1,109 @@
+import { stat } from 'node:fs/promises';
+import { basename, dirname, join, resolve } from 'node:path';
+import { stringify } from 'yaml';
+import { z } from 'zod';
+import type { Job } from '../jobs/job';
+import { UsageError, UserError, hasCode } from '../support/errors';
+import { readText } from '../support/files';
+import { type WorkloadSettings, mapFiles, workloadSettings } from '../workloads/settings';
+import { JOB_FILE } from './folder';
+import type { RunRecord } from './record';
+
+export const jobSource = z.union([
+  z.object({ file: z.string() }),
+  z.object({ text: z.string(), baseDir: z.string(), fileName: z.string().optional() }),
+  z.object({
+    workload: z.looseObject({ kind: z.string() }),
+    name: z.string().optional(),
+    processes: z.int().positive().optional(),
+    time: z.string().optional(),
+    baseDir: z.string().optional(),
+  }),
+]);
+export type JobSource = z.output<typeof jobSource>;
+
+/** What is to be run, before it has a folder or a place. */
+export interface Request extends Pick<RunRecord, 'name' | 'baseDir' | 'shorthand' | 'deliveries'> {
+  /** For `job.yaml`. */
+  text: string;
+  /** With absolute paths. */
+  workload?: WorkloadSettings;
+  /** Absent for a lone process with no time limit, which can start here without being placed. */
+  job?: Job;
+}
+
+export async function parseRequestedJob(text: string, fileName: string): Promise<Job> {
+  return (await import('../jobs/parse')).parseJob(text, fileName);
+}
+
+async function fromText(text: string, baseDir: string, fileName: string): Promise<Request> {
+  const job = await parseRequestedJob(text, fileName);
+  const written = job.groups.find((group) => group.workload)?.workload;
+  const workload = written && mapFiles(written, (path) => resolve(baseDir, path));
+  return { name: job.name, baseDir, text, job, workload };
+}
+
+async function fromWorkload(source: Extract<JobSource, { workload: unknown }>): Promise<Request> {
+  const { processes = 1, time } = source;
+  const baseDir = resolve(source.baseDir ?? '.');
+  const deliveries: Record<string, string> = {};
+  const inputs: string[] = [];
+  const written = mapFiles(source.workload as WorkloadSettings, (path, role) => {
+    if (role === 'output') deliveries[basename(path)] = resolve(baseDir, path);
+    else inputs.push(basename(path));
+    return resolve(baseDir, path);
+  });
+  const parsed = workloadSettings.safeParse(written);
+  if (!parsed.success) {
+    throw new UsageError(parsed.error.issues.map(({ path, message }) => `${path.join('.')}: ${message}`).join('\n'));
+  }
+  const name = source.name ?? [written.kind, ...inputs.slice(0, 1)].join(' ').replaceAll(/\p{Cc}/gu, ' ');
+  const text = stringify({ name, time, groups: [{ workload: written, processes }] });
+  const job = processes > 1 || time ? await parseRequestedJob(text, JOB_FILE) : undefined;
+  const workload = mapFiles(parsed.data, (path) => resolve(baseDir, path));
+  return { name, baseDir, text, job, workload, shorthand: true, deliveries };
+}
+
+export async function readRequest(source: JobSource): Promise<Request> {
+  if ('workload' in source) return fromWorkload(source);
+  if ('text' in source) return fromText(source.text, resolve(source.baseDir), source.fileName ?? JOB_FILE);
+  return fromText(await readText(source.file), dirname(resolve(source.file)), source.file);
+}
+
+/** The request that an earlier run was made from. */
+export async function recallRequest(
+  dir: string,
+  { name, baseDir, shorthand, deliveries }: RunRecord,
+): Promise<Request> {
+  const path = join(dir, JOB_FILE);
+  const request = await fromText(await readText(path), baseDir, path);
+  return { ...request, name, shorthand, deliveries };
+}
+
+export async function requireInput(path: string, role: string): Promise<void> {
+  await stat(path).catch((error: unknown) => {
+    throw hasCode(error, 'ENOENT') ? new UserError(`${path} (${role}) does not exist. Check the path.`) : error;
+  });
+}
+
+/** Refuses, before anything is started, a workload whose files are missing or would overwrite each other. */
+export async function checkFiles({ workload, deliveries = {} }: Request): Promise<void> {
+  if (!workload) return;
+  const files: { path: string; role: string; key: string }[] = [];
+  mapFiles(workload, (path, role, key) => (files.push({ path, role, key }), path));
+  const names = files.filter(({ role }) => role === 'output').map(({ path }) => basename(path));
+  const repeated = names.find((name, index) => names.indexOf(name) !== index);
+  if (repeated) throw new UserError(`Two outputs are named ${repeated}. Give each a name of its own.`);
+  for (const { path, key } of files.filter(({ role }) => role === 'input')) {
+    await requireInput(path, key);
+    if (Object.values(deliveries).includes(path)) {
+      throw new UserError(`${path} is an input (${key}), and the output would replace it. Choose another name.`);
+    }
+  }
+  for (const target of Object.values(deliveries)) {
+    const existing = await stat(target).catch((error: unknown) => {
+      if (!hasCode(error, 'ENOENT')) throw error;
+    });
+    if (existing && !existing.isFile()) throw new UserError(`The output ${target} is not a file. Name a file.`);
+  }
+}

@@ -1,0 +1,70 @@
+import { quote } from 'shlex';
+import { PARTIAL_SUFFIX, type RemoteFile } from '../remote/transfer';
+import { EVENTS_FILE, OWNER_FILE, isConfined } from './folder';
+import type { RemotePart } from './record';
+import type { StatusLine } from './status';
+
+export const GROWING_FILES = [EVENTS_FILE, 'stdout.log', 'stderr.log'];
+const MAX_LISTED_FILES = 100_000;
+
+/** One look at a run folder on a host. */
+export interface Snapshot {
+  exists: boolean;
+  /** The host's clock, in milliseconds since 1970. */
+  now: number;
+  /** Whether the supervisor's process exists, on a workstation. */
+  alive: boolean;
+  diskFull: boolean;
+  status: StatusLine[];
+  /** Plain files, by their path in the folder. */
+  files: Map<string, RemoteFile>;
+}
+
+// The order matters. What a process wrote is complete if it was seen to be gone before, and a result that an event
+// announces is listed if the events were measured before.
+const LOOK = `
+list() { find "$@" -type f -printf 'F %s %T@ %p\\0' 2>/dev/null | head -z -n ${MAX_LISTED_FILES}; }
+look() {
+  printf 'R %s\\0' "$now"
+  cd "$1" 2>/dev/null && [ -e ${OWNER_FILE} ] || return 0
+  printf 'E\\0'
+  [ -n "$2" ] && [ /proc/$2/cwd -ef . ] && printf 'A\\0'
+  grep -rHa '' status | tr -d '\\0' | sed 's/^status./S /' | tr '\\n' '\\0'
+  list ${GROWING_FILES.join(' ')} plan*.json results $3
+  [ -z "$3" ] || [ "$(stat -f -c %a .)" != 0 ] || printf 'D\\0'
+}
+now=$(date +%s)`;
+
+/** One script for any number of runs. A `final` look also lists what is fetched only at the end. */
+export function snapshotScript(parts: RemotePart[], final: boolean): string {
+  const looks = parts.map(({ dir, scheduler, jobId }) => {
+    const pid = scheduler === 'none' ? (jobId ?? '') : '';
+    return `look ${quote(dir)} ${quote(pid)} ${quote(final ? 'checkpoints work crash.log' : '')}`;
+  });
+  return [LOOK, ...looks, 'true'].join('\n');
+}
+
+/** The host chooses these names, so any that could lead out of the run folder or onto Slipway's own files is dropped. */
+function mayMirror(path: string): boolean {
+  const expected = /^(plan(\.\d+)?\.json$|crash\.log$|(results|checkpoints|work)\/)/.test(path);
+  return (expected || GROWING_FILES.includes(path)) && isConfined(path) && !path.endsWith(PARTIAL_SUFFIX);
+}
+
+export function parseSnapshots(text: string): Snapshot[] {
+  const snapshots: Snapshot[] = [];
+  for (const entry of text.split('\0')) {
+    const current = snapshots.at(-1);
+    const file = /^F (\d+) (\d+(?:\.\d+)?) (.+)$/s.exec(entry);
+    const status = /^S ([^:]+):(.*)$/s.exec(entry);
+    if (/^R \d+$/.test(entry)) {
+      const now = Number(entry.slice(2)) * 1000;
+      snapshots.push({ exists: false, now, alive: false, diskFull: false, status: [], files: new Map() });
+    } else if (!current) continue;
+    else if (entry === 'E') current.exists = true;
+    else if (entry === 'A') current.alive = true;
+    else if (entry === 'D') current.diskFull = true;
+    else if (status) current.status.push([status[1], status[2]]);
+    else if (file && mayMirror(file[3])) current.files.set(file[3], { size: +file[1], modified: +file[2] });
+  }
+  return snapshots;
+}

@@ -1,0 +1,58 @@
+import { stat } from 'node:fs/promises';
+import { basename, isAbsolute, join, posix, resolve } from 'node:path';
+import { glob } from 'tinyglobby';
+import { UserError } from '../support/errors';
+import { formatCount } from '../support/units';
+import { type WorkloadSettings, mapFiles } from '../workloads/settings';
+
+const MAX_STAGED_FILES = 20_000;
+
+export interface StagedFile {
+  from: string;
+  /** Relative to the run folder on the host. */
+  to: string;
+  size: number;
+}
+
+export interface Staging {
+  files: StagedFile[];
+  /** Where the job runs, relative to the run folder. */
+  cwd: string;
+}
+
+async function expand(from: string, to: string): Promise<StagedFile[]> {
+  const info = await stat(from);
+  if (!info.isDirectory()) return [{ from, to, size: info.size }];
+  const names = await glob('**', { cwd: from, dot: true });
+  if (names.length > MAX_STAGED_FILES) {
+    const count = formatCount(names.length, 'file');
+    throw new UserError(`${from} holds ${count}; at most ${MAX_STAGED_FILES} are staged. Pack them in an archive.`);
+  }
+  return (await Promise.all(names.map((name) => expand(join(from, name), `${to}/${name}`)))).flat();
+}
+
+/** A workload's settings with each input at its place under `dir` on the host. */
+export function withStagedInputs(workload: WorkloadSettings, dir: string): WorkloadSettings {
+  return mapFiles(workload, (path, role, key) => (role === 'input' ? posix.join(dir, inputPath(path, key)) : path));
+}
+
+function inputPath(path: string, key: string): string {
+  return `inputs/${key}/${basename(path)}`;
+}
+
+/** Lays a job's files out as they lie around its job file. The job runs deep enough for `../` to stay in `work/`. */
+export async function planStaging(paths: string[], baseDir: string, workload?: WorkloadSettings): Promise<Staging> {
+  const depth = Math.max(0, ...paths.map((path) => path.split('/').filter((part) => part === '..').length));
+  const cwd = `work${'/_'.repeat(depth)}`;
+  const pending = paths.map((path) =>
+    expand(resolve(baseDir, path), posix.join(cwd, isAbsolute(path) ? basename(path) : path).replace(/\/$/, '')),
+  );
+  if (workload) {
+    mapFiles(workload, (path, role, key) => {
+      if (role === 'input') pending.push(expand(path, inputPath(path, key)));
+      return path;
+    });
+  }
+  const files = new Map((await Promise.all(pending)).flat().map((file) => [file.to, file]));
+  return { files: [...files.values()], cwd };
+}

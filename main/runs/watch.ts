@@ -1,0 +1,42 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type Caller, Host } from '../remote/host';
+import { listHostAliases } from '../remote/host-list';
+import { LoginError } from '../remote/transport';
+import { runLister } from './list';
+import { refreshRun } from './monitor';
+import { type Run, isFinished } from './record';
+import { notices } from './view';
+
+const LIST_EVERY_MS = 500;
+
+function unfinishedRemote(runs: Run[]): { dir: string; host: string }[] {
+  return runs.flatMap(({ dir, state, remote }) => (remote && !isFinished(state) ? [{ dir, host: remote.host }] : []));
+}
+
+/** Asks each host once. One that cannot be reached leaves a notice on its runs. */
+export async function refreshAll(runs: Run[], caller: Caller): Promise<void> {
+  await Promise.allSettled(unfinishedRemote(runs).map(({ dir, host }) => refreshRun(dir, host, caller, 'now')));
+}
+
+/** Keeps a workspace's runs up to date until the caller gives up, and reports the list whenever it changes. */
+export async function watchRuns(workspace: string, caller: Caller, report: (runs: Run[]) => void): Promise<never> {
+  const list = runLister(workspace);
+  const busy = new Set<string>();
+  // A workspace may come from anyone, so it can make Slipway log in only to hosts that the user has configured.
+  const mayLogIn = new Set(await listHostAliases(caller.sshConfig).catch(() => []));
+  for (let reported = ''; ; await sleep(LIST_EVERY_MS, undefined, { signal: caller.signal })) {
+    const runs = await list();
+    if (JSON.stringify(runs) !== reported) report(runs);
+    reported = JSON.stringify(runs);
+    for (const { dir, host } of unfinishedRemote(runs).filter(({ dir }) => !busy.has(dir))) {
+      if (!mayLogIn.has(host) && !new Host(host, caller).connected) {
+        if (!notices.has(dir)) notices.set(dir, `Not connected to ${host}. Refresh to log in.`);
+        continue;
+      }
+      busy.add(dir);
+      void refreshRun(dir, host, caller, 'paced')
+        .catch((error: unknown) => error instanceof LoginError && mayLogIn.delete(host))
+        .finally(() => busy.delete(dir));
+    }
+  }
+}
