@@ -1,0 +1,46 @@
+import type { QueuedJob } from '../../main/api/hosts';
+import type { Run, RunState } from '../../main/api/runs';
+
+export type Tone = 'good' | 'warning' | 'error' | 'info' | undefined;
+
+export const STATES: Record<RunState, { label: string; tone: Tone }> = {
+  pending: { label: 'Pending', tone: 'warning' },
+  running: { label: 'Running', tone: 'info' },
+  completed: { label: 'Completed', tone: 'good' },
+  failed: { label: 'Failed', tone: 'error' },
+  cancelled: { label: 'Cancelled', tone: undefined },
+  timeout: { label: 'Timed out', tone: 'error' },
+  lost: { label: 'Lost', tone: 'error' },
+};
+
+export function isLive({ state }: Run): boolean {
+  return state === 'pending' || state === 'running';
+}
+
+export function stateOf(run: Run): { label: string; tone: Tone } {
+  if (run.outOfMemory) return { label: 'Out of memory', tone: 'error' };
+  if (isLive(run) && run.cancelRequested) return { label: 'Cancelling', tone: undefined };
+  if (isLive(run) && run.launcher && run.remote) return { label: 'Sending', tone: 'info' };
+  return run.remote?.held ? { label: 'Held', tone: 'warning' } : STATES[run.state];
+}
+
+export function queueStateOf({ state }: QueuedJob): { label: string; tone: Tone } {
+  const label = state[0] + state.slice(1).toLowerCase().replaceAll('_', ' ');
+  return { label, tone: STATES[state.toLowerCase() as RunState]?.tone };
+}
+
+export function percent(share: number): string {
+  return `${Math.floor(100 * share)}%`;
+}
+
+const CLOCK = new Intl.DateTimeFormat(undefined, { hour: '2-digit', minute: '2-digit', hourCycle: 'h23' });
+const DAY = new Intl.DateTimeFormat(undefined, { month: 'short', day: 'numeric' });
+
+/** The time for today, and the date otherwise. */
+export function shortTime(time: number): string {
+  return (new Date(time).toDateString() === new Date().toDateString() ? CLOCK : DAY).format(time);
+}
+
+export function fullTime(time: number): string {
+  return `${DAY.format(time)}, ${CLOCK.format(time)}`;
+}

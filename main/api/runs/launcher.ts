@@ -1,0 +1,14 @@
+import type { LaunchProgress, Launcher } from '../../runs/launch';
+import type { Context } from '../operation';
+
+export function launcherFor(context: Context<LaunchProgress>, check: boolean): Launcher {
+  return {
+    ...context,
+    check,
+    report: (progress) => context.emit(progress),
+    async localCluster() {
+      const { localCluster } = await import('../../cluster/local');
+      return localCluster([]);
+    },
+  };
+}

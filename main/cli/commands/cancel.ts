@@ -1,0 +1,3 @@
+import { controlCommand } from '../control-command';
+
+export default controlCommand('cancel', 'Stop a run');

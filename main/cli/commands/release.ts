@@ -1,0 +1,3 @@
+import { controlCommand } from '../control-command';
+
+export default controlCommand('release', 'Let a held run start');

@@ -1,0 +1,23 @@
+import { UserError } from '../support/errors';
+import type { RunOptions } from './run-options';
+import type { Session } from './session';
+
+export { addRunOptions, type RunOptions } from './run-options';
+
+/**
+ * Runs a workload as a one-group job and returns its summary, with the run's `id`, `dir` and `state`. A detached run
+ * is reported here, and gives undefined. Relative paths are from the current folder.
+ */
+export async function runWorkload<Summary extends object>(
+  session: Session,
+  settings: { kind: string } & Record<string, unknown>,
+  { on: host, detach, processes, time }: RunOptions,
+): Promise<(Summary & { id: string; dir: string; state: string }) | undefined> {
+  const { attend, conclude, failureOf, launch } = await import('./run-display');
+  const job = { workload: settings, processes, time };
+  const started = await launch((call) => session.api.runs.start({ job, host }, call));
+  if (detach) return conclude(session, started, true).then(() => undefined);
+  const run = await attend(session, started);
+  if (run.state === 'completed') return { id: run.id, dir: run.dir, state: run.state, ...(run.summary as Summary) };
+  throw run.state === 'failed' && run.reason && !run.resumable ? new UserError(run.reason) : failureOf(run);
+}
