@@ -17,7 +17,12 @@ export function namedTensors(table: ParameterTable, prefix: string, flat: Reals)
 }
 
 /** The values of a tensor, which must have this shape and be finite. */
-export function checkedValues(tensor: StoredTensor, shape: readonly number[], name: string, path: string): Float64Array {
+export function checkedValues(
+  tensor: StoredTensor,
+  shape: readonly number[],
+  name: string,
+  path: string,
+): Float64Array {
   if (!sameShape(tensor.shape, shape)) {
     throw new UserError(`${path}: "${name}" has shape ${formatShape(tensor.shape)}. It must be ${formatShape(shape)}.`);
   }

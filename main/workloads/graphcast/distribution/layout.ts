@@ -1,4 +1,4 @@
-import { UserError } from '../../support/errors';
+import { UserError } from '../../../support/errors';
 
 /** One partition of one replica of the model. */
 export interface Worker {
@@ -31,7 +31,13 @@ export const MAX_WORKERS = 1024;
 export const rankOf = (layout: Layout, { replica, partition }: Worker): number =>
   replica * layout.partitions + partition;
 
-export function chooseLayout({ rank, processes, partitions: asked, replicas: copies, partitionSize }: LayoutRequest): Layout {
+export function chooseLayout({
+  rank,
+  processes,
+  partitions: asked,
+  replicas: copies,
+  partitionSize,
+}: LayoutRequest): Layout {
   const size = partitionSize > 0 ? partitionSize : undefined;
   const workers = processes > 1 ? processes : (asked ?? size ?? 1) * (copies ?? 1);
   const partitions = size ?? asked ?? workers / (copies ?? 1);
@@ -42,7 +48,9 @@ export function chooseLayout({ rank, processes, partitions: asked, replicas: cop
       .filter(([, value]) => value !== undefined)
       .map(([name, value]) => `${name} = ${value}`);
     const whole = processes > 1 ? `${processes} processes` : `${workers} partitions`;
-    throw new UserError(`${whole} cannot be divided with ${given.join(' and ')}. Make partitions × replicas ${workers}.`);
+    throw new UserError(
+      `${whole} cannot be divided with ${given.join(' and ')}. Make partitions × replicas ${workers}.`,
+    );
   }
   if (workers > MAX_WORKERS) {
     throw new UserError(`${partitions} partitions × ${replicas} replicas is over the limit of ${MAX_WORKERS}.`);

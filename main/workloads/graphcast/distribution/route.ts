@@ -83,7 +83,7 @@ export class Route {
       // Outgoing, own and incoming rows lie in that order, so that one gather fills the first two.
       const buffer = graph.temporary(blocks.dtype, blocks.shape.with(0, sent + this.rows), 'table');
       graph.gather(blocks, this.picks, buffer.slice(0, 0, this.picks.size));
-      const [send, receive] = [buffer.slice(0, 0, sent), buffer.slice(0, this.picks.size)];
+      const [send, receive] = [graph.copy(buffer.slice(0, 0, sent)), buffer.slice(0, this.picks.size)];
       exchange(graph, links, { send, sendRows, receive, receiveRows });
       return buffer.slice(0, sent);
     });

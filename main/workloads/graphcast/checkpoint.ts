@@ -1,0 +1,84 @@
+import { z } from 'zod';
+import { encodeSafetensors, requireTensor, toFloat64 } from '../../formats/safetensors';
+import type { StoredTensor, TensorFile } from '../../formats/safetensors';
+import { UserError } from '../../support/errors';
+import { loadYaml } from '../../support/yaml';
+import { configSchema, type Config } from './config-schema';
+import { CHANNELS, type ParameterTable } from './parameters';
+import type { EpochRecord } from './records';
+import type { Normalisation } from './samples';
+import type { OptimiserState } from './trainer';
+import { checkedValues, namedTensors, readFlat, storedReals, type Reals } from './weights-file';
+
+export const CHECKPOINT_FILE = 'checkpoint.safetensors';
+export const MODEL_FILE = 'model.safetensors';
+const FORMAT_VERSION = 1;
+
+/** What has happened so far. Samples depend only on the seed and their number, so this is the random state too. */
+export interface History {
+  losses: number[];
+  epochs: EpochRecord[];
+}
+
+export interface Checkpoint extends OptimiserState, History {
+  normalisation?: Normalisation;
+}
+
+function modelTensors(table: ParameterTable, weights: Reals, normalisation?: Normalisation): [string, StoredTensor][] {
+  const statistics = Object.entries({ ...normalisation }).map(([name, values]): [string, StoredTensor] => [
+    `normalisation.${name}`,
+    storedReals(values),
+  ]);
+  return [...namedTensors(table, 'weight', weights), ...statistics];
+}
+
+const metadataOf = (config: Config): Record<string, string> => ({
+  format_version: `${FORMAT_VERSION}`,
+  config: JSON.stringify(config),
+});
+
+/** The weights and the normalisation that they expect. */
+export function encodeModel(table: ParameterTable, config: Config, { weights, normalisation }: Checkpoint): Uint8Array {
+  return encodeSafetensors(modelTensors(table, weights, normalisation), metadataOf(config));
+}
+
+export function encodeCheckpoint(table: ParameterTable, config: Config, checkpoint: Checkpoint): Uint8Array {
+  const { weights, first, second, normalisation, losses, epochs } = checkpoint;
+  return encodeSafetensors(
+    [
+      ...modelTensors(table, weights, normalisation),
+      ...namedTensors(table, 'adam.first', first),
+      ...namedTensors(table, 'adam.second', second),
+      ['losses', storedReals(Float64Array.from(losses))],
+    ],
+    { ...metadataOf(config), step: `${losses.length}`, epochs: JSON.stringify(epochs) },
+  );
+}
+
+export function normalisationIn(file: TensorFile, path: string): Normalisation | undefined {
+  if (!file.tensors.has('normalisation.mean')) return undefined;
+  const read = (name: string): Float64Array => checkedValues(requireTensor(file, name, path), [CHANNELS], name, path);
+  return { mean: read('normalisation.mean'), deviation: read('normalisation.deviation') };
+}
+
+/** The configuration that a checkpoint was made with. A resumed run keeps it, even if its file has been edited. */
+export function configIn({ metadata }: TensorFile, path: string): Config {
+  if (Number(metadata.format_version) !== FORMAT_VERSION) {
+    throw new UserError(
+      `${path} has checkpoint format ${metadata.format_version}; this Slipway reads ${FORMAT_VERSION}.`,
+    );
+  }
+  return loadYaml(path, metadata.config ?? '', configSchema);
+}
+
+export function decodeCheckpoint(file: TensorFile, path: string, table: ParameterTable): Checkpoint {
+  const [weights, first, second] = ['weight', 'adam.first', 'adam.second'].map((prefix) =>
+    readFlat(file, path, table, prefix),
+  );
+  const losses = [...toFloat64(requireTensor(file, 'losses', path))];
+  const epochs = loadYaml(path, file.metadata.epochs ?? '', z.array(z.custom<EpochRecord>()));
+  return { weights, first, second, losses, epochs, normalisation: normalisationIn(file, path) };
+}
+
+export const isFiniteState = ({ weights, first, second }: OptimiserState): boolean =>
+  [weights, first, second].every((values) => values.every(Number.isFinite));

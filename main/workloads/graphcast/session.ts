@@ -1,0 +1,187 @@
+import { UserError } from '../../support/errors';
+import type { WorkloadContext } from '../workload';
+import { CHECKPOINT_FILE, MODEL_FILE, encodeCheckpoint, encodeModel, isFiniteState } from './checkpoint';
+import type { Checkpoint, History } from './checkpoint';
+import { FORECAST_FILE, ForecastWriter } from './forecast-file';
+import type { Score } from './loss';
+import type { Problem } from './model';
+import type { EpochRecord, Evaluation, LossRecord } from './records';
+import { Rollout, type RolloutResult } from './rollout';
+import type { Normalisation } from './samples';
+import { learningRate, stepsPerEpoch } from './schedule';
+import { mean, spread } from './statistics';
+import type { Trainer } from './trainer';
+
+/** Validation and a forecast cost about as much as ten steps, so fewer steps than this earn no extra ones. */
+const STEPS_WORTH_A_FORECAST = 40;
+
+const short = (value: number): string => value.toPrecision(4);
+
+/** The course of one run: epochs, validation, checkpoints and the final roll-out. */
+export class Session {
+  readonly stepTimes: number[] = [];
+  private readonly problem: Problem;
+  private readonly perEpoch: number;
+  private rollout?: Rollout;
+  private savedStep?: number;
+
+  constructor(
+    private readonly trainer: Trainer,
+    private readonly context: WorkloadContext,
+    readonly history: History,
+    private readonly normalisation: Normalisation | undefined,
+    /** Whether any process has been asked to stop. */
+    private readonly anyone: (wantsStop: boolean) => boolean,
+  ) {
+    this.problem = trainer.model.problem;
+    this.perEpoch = stepsPerEpoch(this.problem.config, this.problem.team.replicas);
+    if (history.losses.length > 0) this.savedStep = history.losses.length;
+  }
+
+  async train(total: number): Promise<void> {
+    const { context, perEpoch, trainer } = this;
+    const { config } = this.problem;
+    const { losses } = this.history;
+    let [savedAt, epochStart] = [-Infinity, performance.now()];
+    // A run that was stopped while it validated has that still to do.
+    await this.closeEpoch(total, 0);
+    while (losses.length < total) {
+      const step = losses.length;
+      const due = step % perEpoch === 0 || performance.now() - savedAt >= 1000 * config.checkpoint_seconds;
+      const candidate = due && context.rank === 0 && step !== this.savedStep ? this.snapshot() : undefined;
+
+      const began = performance.now();
+      const { loss, stop } = trainer.step(
+        step,
+        learningRate(config, Math.floor(step / perEpoch)),
+        context.signal.aborted,
+      );
+      this.stepTimes.push(performance.now() - began);
+      if (!Number.isFinite(loss)) throw this.divergence(`The loss is ${loss} at step ${step + 1}`);
+      // Only weights that have given a finite loss replace the last checkpoint.
+      if (candidate) await this.save(candidate);
+      if (due) savedAt = performance.now();
+
+      losses.push(loss);
+      context.emit('loss', { step: step + 1, loss } satisfies LossRecord);
+      context.progress(step + 1, total, 'Training');
+      if (stop) await this.stop();
+      if (await this.closeEpoch(total, (performance.now() - epochStart) / 1000)) epochStart = performance.now();
+      await context.pause();
+    }
+  }
+
+  async saveModel(): Promise<void> {
+    if (this.context.rank !== 0) return;
+    const { table, config } = this.problem;
+    const checkpoint = this.snapshot();
+    await this.save(checkpoint);
+    await this.context.saveResult(MODEL_FILE, encodeModel(table, config, checkpoint));
+  }
+
+  async evaluate(): Promise<Evaluation | undefined> {
+    const { config, team } = this.problem;
+    const { num_eval: states, autoreg_steps: steps } = config.data;
+    if (!this.trainer.model.sampler || states === 0 || steps === 0) return undefined;
+    const rounds = Math.ceil(states / team.replicas);
+    const results: RolloutResult[] = [];
+    for (let round = 0; round < rounds; round++) {
+      await this.heedSignal();
+      results.push(await this.rollOut(round));
+      this.context.progress(round + 1, rounds, 'Rolling out');
+    }
+    const losses = results.flatMap(({ scores }) => scores.map(({ loss }) => loss)).slice(0, states);
+    const times = (key: 'networkMs' | 'solverMs'): number[] => results.map((result) => result[key]);
+    return {
+      states,
+      steps,
+      loss: spread(losses),
+      networkMs: spread(times('networkMs')),
+      solverMs: spread(times('solverMs')),
+    };
+  }
+
+  /** Validates if an epoch, or a last stretch worth it, has just ended. Says whether it did. */
+  private async closeEpoch(total: number, seconds: number): Promise<boolean> {
+    const { context, perEpoch } = this;
+    const { config } = this.problem;
+    const { losses, epochs } = this.history;
+    const step = losses.length;
+    const stretch = step - (epochs.at(-1)?.step ?? 0);
+    if (stretch < perEpoch && !(step === total && stretch >= STEPS_WORTH_A_FORECAST)) return false;
+
+    const epoch = epochs.length;
+    const validation = await this.validate(epoch);
+    const trainingLoss = mean(losses.slice(-stretch));
+    const record: EpochRecord = { epoch, step, rate: learningRate(config, epoch), seconds, trainingLoss, validation };
+    epochs.push(record);
+    context.emit('epoch', record);
+    const validated = validation ? `, validation loss ${short(validation.loss)}` : '';
+    context.log(`Epoch ${epoch}: training loss ${short(trainingLoss)}${validated}`);
+    if (stretch >= STEPS_WORTH_A_FORECAST && this.trainer.model.sampler) await this.rollOut(0);
+    return true;
+  }
+
+  private async validate(epoch: number): Promise<Score | undefined> {
+    const { config, team, sample } = this.problem;
+    if (sample || config.data.num_valid === 0) return undefined;
+    const rounds = Math.ceil(config.data.num_valid / team.replicas);
+    const scores: Score[] = [];
+    for (let round = 0; round < rounds; round++) {
+      await this.heedSignal();
+      scores.push(...this.trainer.validate(epoch * rounds + round));
+    }
+    const average = (term: keyof Score): number =>
+      mean(scores.slice(0, config.data.num_valid).map((score) => score[term]));
+    if (Number.isFinite(average('loss')))
+      return { loss: average('loss'), mean: average('mean'), copy: average('copy') };
+    throw this.divergence(`The validation loss is ${average('loss')} after step ${this.history.losses.length}`);
+  }
+
+  /** The first state's forecast is kept for the Results screen. */
+  private async rollOut(round: number): Promise<RolloutResult> {
+    const { trainer, context } = this;
+    const { graphs, config } = this.problem;
+    const { autoreg_steps: steps, dt } = config.data;
+    const writer = round === 0 && context.rank === 0 ? new ForecastWriter(graphs, steps) : undefined;
+    const result = (this.rollout ??= new Rollout(trainer, trainer.model.sampler!)).run(round, steps, writer?.add);
+    if (writer) await context.saveResult(FORECAST_FILE, writer.encode(dt, this.history.losses.length));
+    return result;
+  }
+
+  private snapshot(): Checkpoint {
+    const { losses, epochs } = this.history;
+    return { ...this.trainer.state(), losses: [...losses], epochs: [...epochs], normalisation: this.normalisation };
+  }
+
+  private async save(checkpoint: Checkpoint): Promise<void> {
+    const step = checkpoint.losses.length;
+    if (!isFiniteState(checkpoint))
+      throw this.divergence(`The weights or their moments are not finite after step ${step}`);
+    await this.context.saveCheckpoint(
+      CHECKPOINT_FILE,
+      encodeCheckpoint(this.problem.table, this.problem.config, checkpoint),
+    );
+    this.savedStep = step;
+  }
+
+  private async heedSignal(): Promise<void> {
+    await this.context.pause();
+    if (this.anyone(this.context.signal.aborted)) await this.stop();
+  }
+
+  private async stop(): Promise<never> {
+    const { context } = this;
+    if (context.rank === 0) await this.save(this.snapshot());
+    // No rank leaves before the checkpoint is written, since the launcher would then end the others.
+    this.anyone(true);
+    context.log(`Stopped after step ${this.history.losses.length}. Resume the run to go on from there.`);
+    context.signal.throwIfAborted();
+    throw new UserError('Another rank was told to stop. Resume the run to go on from its checkpoint.');
+  }
+
+  private divergence(what: string): UserError {
+    const kept = this.savedStep === undefined ? '' : ` The checkpoint after step ${this.savedStep} is kept.`;
+    return new UserError(`${what}, so training has stopped.${kept} Try an lr below ${this.problem.config.lr}.`);
+  }
+}
