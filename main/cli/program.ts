@@ -6,6 +6,7 @@ const GROUPS: Record<string, string> = {
   cluster: 'Check, show, fix and create Slurm configuration',
   job: 'Place a job, print its script, or import one',
   bench: 'Time the solver or a training step',
+  experiment: 'Compare training across numbers of partitions',
 };
 
 const definitions = import.meta.glob<CommandDefinition>('./commands/*.ts', { eager: true, import: 'default' });
