@@ -20,3 +20,7 @@ try {
     process.exitCode = error instanceof UsageError ? 2 : 1;
   }
 }
+
+// An open SSH connection would keep the process alive.
+await Promise.all([process.stdout, process.stderr].map((stream) => new Promise((done) => stream.write('', done))));
+process.exit();
