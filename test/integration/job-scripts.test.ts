@@ -40,11 +40,11 @@ async function submit(plan: Plan, env = {}) {
   const options = { cwd: dir, env: { ...slurm.env, ...env } };
   const { stdout } = await execute('sbatch', ['--parsable', '-o', 'log', '--open-mode=append', 'job.sh'], options);
   for (;;) {
-    const details = await slurm.run('scontrol', '--details', 'show', 'job', stdout.trim());
+    const details = await slurm.run('scontrol', 'show', 'job', stdout.trim());
     const states = [...details.matchAll(/JobState=(\w+)/g)].map((match) => match[1]);
     if (states.every((state) => !/PENDING|RUNNING|COMPLETING|CONFIGURING/.test(state))) {
       const log = readFileSync(join(dir, 'log'), 'utf8');
-      return { dir, details, state: states[0], log, reports: readReports(dir), context: `${log}\n${writeScript(plan)}` };
+      return { dir, state: states[0], log, reports: readReports(dir), context: `${log}\n${writeScript(plan)}` };
     }
     await new Promise((done) => setTimeout(done, 400));
   }
@@ -65,7 +65,9 @@ function allocations(details: string) {
 }
 
 async function expectAsPlanned(plan: Plan, expect: typeof import('vitest').expect) {
-  const { state, reports, details, context, dir } = await submit(plan);
+  const setup = ['scontrol --details show job "$SLURM_JOB_ID" > allocation'];
+  const { state, reports, context, dir } = await submit({ ...plan, job: { ...plan.job, setup } });
+  const details = readFileSync(join(dir, 'allocation'), 'utf8');
   const ranks = listRanks(plan);
   expect(state, context).toBe('COMPLETED');
   expect(details).toContain(`JobName=${plan.job.name}\n`);

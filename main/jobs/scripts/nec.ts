@@ -83,12 +83,13 @@ function defineOwnLauncher(plan: Plan, { parts }: Launch): Lines {
     const { component, nodes } = part.segment;
     const isHet = plan.components.length > 1;
     const hosts = `scontrol show hostnames "$SLURM_JOB_NODELIST${isHet ? `_HET_GROUP_${component}` : ''}"`;
+    const leavesDevices = !isWhole && !part.group.gpus;
     const where = isWhole
       ? [...(isHet ? [`--het-group=${component}`] : [])]
-      : [nodelistOf(part), '--overlap --mem=0', ...(part.group.gpus ? [] : ['--gres=none'])];
+      : [nodelistOf(part), '--overlap --mem=0', ...(leavesDevices ? ['--gres=none'] : [])];
     const size = `--nodes=${nodes.length} --ntasks=${nodes.length} --ntasks-per-node=1`;
     const start = continued([
-      ['srun --export=ALL --mpi=none', ...where].join(' '),
+      [`${leavesDevices ? 'env -u SLURM_GPUS_PER_NODE ' : ''}srun --export=ALL --mpi=none`, ...where].join(' '),
       `${size} --cpus-per-task=${plan.components[component]!.coresPerTask}`,
       `bash -c 'run_mpid "$@"' mpid ${first} ${total} "$PWD/$scratch/hosts" &`,
     ]);
