@@ -63,6 +63,10 @@ export function allToAll(graph: Tape, ranks: Communicator, { send, sendRows, rec
     return rows.map((count) => count * sizeOf(tensor.shape.slice(1)) * BYTES[tensor.dtype]);
   };
   const [sendBytes, receiveBytes] = [bytesOf(send, sendRows), bytesOf(receive, receiveRows)];
+  demand(
+    sendBytes[ranks.rank] === receiveBytes[ranks.rank],
+    'allToAll must receive from its own rank what it sends to it.',
+  );
   return record(graph, ranks, send, receive, { kind: 'allToAll', sendBytes, receiveBytes });
 }
 

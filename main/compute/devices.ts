@@ -1,6 +1,6 @@
 import { availableParallelism } from 'node:os';
 import { describeError, UserError } from '../support/errors';
-import type { Device, DeviceInfo, DeviceKind } from './device';
+import type { DeviceInfo, DeviceKind } from './device';
 import type { Precision } from './dtype';
 import { loadModule } from './native/addon';
 import { completeInfo, NativeDevice } from './native/device';
@@ -37,7 +37,7 @@ export function findDevices(kind: DeviceKind): { devices: DeviceInfo[]; problem?
   }
 }
 
-async function openChecked(kind: DeviceKind, allowSoftware: boolean, options: DeviceOptions): Promise<Device> {
+async function openChecked(kind: DeviceKind, allowSoftware: boolean, options: DeviceOptions): Promise<NativeDevice> {
   const { devices, problem } = findDevices(kind);
   const hardware = devices.filter(({ software }) => !software);
   const candidates = hardware.length > 0 || !allowSoftware ? hardware : devices;
@@ -53,7 +53,10 @@ async function openChecked(kind: DeviceKind, allowSoftware: boolean, options: De
 }
 
 /** Opens a device that has computed right answers. `auto` is the fastest such, and never a software GPU. */
-export async function openDevice(choice: DeviceKind | 'auto' = 'auto', options: DeviceOptions = {}): Promise<Device> {
+export async function openDevice(
+  choice: DeviceKind | 'auto' = 'auto',
+  options: DeviceOptions = {},
+): Promise<NativeDevice> {
   let problem = '';
   for (const kind of choice === 'auto' ? DEVICE_KINDS : [choice]) {
     try {

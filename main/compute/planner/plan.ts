@@ -49,7 +49,8 @@ export interface PlanDispatch {
   attributes: Attributes;
 }
 
-export type HazardKind = 'read-after-write' | 'write-after-read' | 'write-after-write' | 'ordering';
+export const HAZARD_KINDS = ['read-after-write', 'write-after-read', 'write-after-write', 'ordering'] as const;
+export type HazardKind = (typeof HAZARD_KINDS)[number];
 
 /** Dispatch `to` must wait for dispatch `from`. Hazards that follow from others may be left out. */
 export interface Hazard {
@@ -78,6 +79,8 @@ export interface Plan {
   missed: number[];
   /** A longest chain of hazards, as dispatches. No plan can have fewer barriers than its length minus one. */
   criticalPath: number[];
+  /** Each dispatch's time when run alone, if that was measured. */
+  milliseconds?: number[];
   memory: {
     arenaBytes: number;
     /** The most transient bytes alive at one level: the least that an arena could be. */

@@ -34,7 +34,10 @@ class Catalogue {
 }
 
 /** Levels and packs a plan's dispatches under a policy. This needs no graph, so it serves stored plans too. */
-export function schedule(plan: Pick<Plan, 'storages' | 'views' | 'dispatches' | 'hazards'>, policy: Policy): Plan {
+export function schedule(
+  plan: Pick<Plan, 'storages' | 'views' | 'dispatches' | 'hazards' | 'milliseconds'>,
+  policy: Policy,
+): Plan {
   const { views, hazards } = plan;
   const earliest = earliestLevels(plan.dispatches.length, hazards);
   let levelOf = earliest.levels;
@@ -69,6 +72,7 @@ export function schedule(plan: Pick<Plan, 'storages' | 'views' | 'dispatches' | 
     hazards,
     missed: [...hazards.keys()].filter((index) => levelOf[hazards[index].from] >= levelOf[hazards[index].to]),
     criticalPath: earliest.chain,
+    milliseconds: plan.milliseconds,
   };
 }
 

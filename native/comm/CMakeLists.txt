@@ -1,0 +1,10 @@
+find_package(MPI QUIET COMPONENTS CXX)
+if(NOT MPI_CXX_FOUND)
+  message(STATUS "MPI was not found, so runs are limited to one process")
+  return()
+endif()
+
+file(GLOB sources CONFIGURE_DEPENDS *.cc)
+slipway_module(comm ${sources})
+target_link_libraries(slipway-comm PRIVATE node_api MPI::MPI_CXX)
+target_link_options(slipway-comm PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:--as-needed>)
