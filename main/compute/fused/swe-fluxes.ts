@@ -1,7 +1,7 @@
 import { sameShape } from '../layout';
 import { defineFused, demand } from '../operation';
 import type { FusedOperation } from '../operation';
-import { CASE_SIZES, RING_MULTIPLE, plainOperands } from './swe/legendre';
+import { CASE_SIZES, RING_MULTIPLE, fitsOnChip, plainOperands } from './swe/legendre';
 
 /** [longitude, m, real/imaginary]: e^(−imλ) at λ = 2π (j + shift) / points. */
 export function fourierBasis(points: number, orders: number, shift: number): Float64Array {
@@ -32,7 +32,11 @@ export function productBasis(orders: number): { points: number; values: Float64A
 export const sweFluxes: FusedOperation = defineFused({
   name: 'sweFluxes',
   inPlace: () => false,
-  supports: plainOperands,
+
+  supports(device, call) {
+    const [points, orders] = call.inputs[1].shape;
+    return plainOperands(call) && fitsOnChip(device, call, 10 * points + 16 * orders);
+  },
 
   check({ inputs: [modes, basis, coriolis], outputs: [fluxes] }) {
     const [orders, points, rings] = [modes.shape[0], basis.shape[0], coriolis.shape[1]];

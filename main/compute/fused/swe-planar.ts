@@ -35,7 +35,7 @@ function secondDerivative(graph: Graph, values: Tensor, dim: 1 | 2): Tensor {
 export const swePlanarTendency: FusedOperation<{ viscosity: number }> = defineFused<{ viscosity: number }>({
   name: 'swePlanarTendency',
   inPlace: () => false,
-  supports: plainOperands,
+  supports: (_, call) => plainOperands(call),
 
   check({ inputs: [state], outputs: [tendency] }) {
     const [fields, ...sides] = state.shape;

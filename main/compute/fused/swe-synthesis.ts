@@ -7,7 +7,7 @@ import {
   factor,
   fields,
   legendreSum,
-  plainOperands,
+  supportsTables,
   randomOperands,
   ringScale,
   zonalDerivative,
@@ -17,7 +17,7 @@ import {
 export const sweSynthesis: FusedOperation = defineFused({
   name: 'sweSynthesis',
   inPlace: () => false,
-  supports: plainOperands,
+  supports: supportsTables,
 
   check({ inputs, outputs: [modes] }) {
     const { orders, rings } = checkTables(inputs);

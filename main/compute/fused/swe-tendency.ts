@@ -7,7 +7,7 @@ import {
   factor,
   fields,
   legendreProjection,
-  plainOperands,
+  supportsTables,
   randomOperands,
   ringScale,
   zonalDerivative,
@@ -17,7 +17,7 @@ import {
 export const sweTendency: FusedOperation = defineFused({
   name: 'sweTendency',
   inPlace: () => false,
-  supports: plainOperands,
+  supports: supportsTables,
 
   check({ inputs, outputs: [tendency] }) {
     const { orders, rings } = checkTables(inputs);

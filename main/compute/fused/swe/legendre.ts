@@ -1,6 +1,6 @@
 import type { CaseData } from '../../conformance/case';
 import type { DeviceInfo } from '../../device';
-import type { DType } from '../../dtype';
+import { BYTES, type DType } from '../../dtype';
 import type { Graph } from '../../graph';
 import { sameShape } from '../../layout';
 import { type Call, demand } from '../../operation';
@@ -97,11 +97,22 @@ export function checkTables([state, table, factors, scales]: readonly Tensor[]):
   return { orders, rings };
 }
 
-/** What every kernel of the solver asks of its operands. */
-export function plainOperands(_device: DeviceInfo, { inputs, outputs }: Call): boolean {
+/** What every kernel of the solver asks of its operands: one wide type, no gaps, and alignment for loads of four. */
+export function plainOperands({ inputs, outputs }: Call<unknown>): boolean {
   const { dtype } = outputs[0];
-  const wide = dtype === 'float32' || dtype === 'float64';
-  return wide && [...inputs, ...outputs].every((tensor) => tensor.contiguous && tensor.dtype === dtype);
+  const plain = (tensor: Tensor): boolean => tensor.contiguous && tensor.offset % 4 === 0 && tensor.dtype === dtype;
+  return (dtype === 'float32' || dtype === 'float64') && [...inputs, ...outputs].every(plain);
+}
+
+/** Whether a CUDA block can hold this many elements of the call's type. The CPU has no such limit. */
+export function fitsOnChip(device: DeviceInfo, { outputs }: Call, elements: number): boolean {
+  return device.kind === 'cpu' || elements * BYTES[outputs[0].dtype] <= device.sharedMemoryBytes;
+}
+
+/** `supports` for both Legendre transforms. The projection is the one that holds more. */
+export function supportsTables(device: DeviceInfo, call: Call): boolean {
+  const [, degrees, rings] = call.inputs[1].shape;
+  return plainOperands(call) && fitsOnChip(device, call, 10 * (2 * (rings + 4) + degrees));
 }
 
 export const CASE_SIZES = [
