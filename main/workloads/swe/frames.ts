@@ -14,6 +14,8 @@ export interface SimulationSetup {
   width: number;
   dt: number;
   steps: number;
+  /** The first field over this is the depth. */
+  gravity: number;
   device: string;
 }
 

@@ -7,6 +7,8 @@ export interface Model {
   geometry: 'sphere' | 'plane';
   grid: Grid;
   dt: number;
+  /** The first field over this is the depth. */
+  gravity: number;
   /** Everything that one step hands to the next. A checkpoint is these tensors. */
   carried: Tensor[];
   /** The steps before this one each differ from the later ones, which are all alike. */

@@ -52,6 +52,7 @@ export function planarModel(initial: Float64Array, options: PlanarOptions): Mode
     geometry: 'plane',
     grid,
     dt,
+    gravity: PLANAR_GRAVITY,
     carried: [state],
     regularFrom: 0,
     start(graph) {

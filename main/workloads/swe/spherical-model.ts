@@ -1,6 +1,7 @@
 import { persistent } from '../../compute/tensor';
 import type { Grid } from './grid';
 import type { Model } from './model';
+import { GRAVITY } from './planet';
 import { randomStates } from './random-state';
 import { type Dissipation, HISTORY, SphericalStepper } from './stepper';
 import { type StepLimits, chooseStep, sphericalLimits } from './time-step';
@@ -35,6 +36,7 @@ export function sphericalModel(initial: SphericalStart, options: SphericalOption
     geometry: 'sphere',
     grid,
     dt,
+    gravity: GRAVITY,
     carried,
     regularFrom: HISTORY - 1,
     start(graph) {

@@ -114,7 +114,7 @@ struct Plane {
     return (int64_t{field} * sides[0] + wrap(0, x)) * sides[1] + wrap(1, y);
   }
 
-  // d(h, hu, hv)/dt at a point, by fourth-order differences. `read(field, axis, shift)` gives its neighbours.
+  // d(h, hu, hv)/dt at a point for g = 1, by fourth-order differences. `read(field, axis, shift)` gives its neighbours.
   template <class V, class Read>
   constexpr void rates(Read read, V (&out)[3]) const {
     out[0] = out[1] = out[2] = V{};
