@@ -32,24 +32,27 @@ export interface MethodOutcome {
 }
 
 /** Builds and partitions the three graphs. `out` receives them, with their owners. */
-export const build = operation(source.extend({ out: z.string().optional() }), async (input): Promise<PartitionReport> => {
-  if (input.out !== undefined && [input.graph, input.owners].includes(input.out)) {
-    throw new UserError(`${input.out} is an input, and the output would replace it. Choose another name.`);
-  }
-  const loaded = await loadGraphs(input);
-  const { graphs } = loaded;
-  const owners = await loaded.owners(input);
-  if (input.out !== undefined) await writeGraphs(input.out, graphs, owners);
-  return {
-    height: graphs.height,
-    width: graphs.width,
-    gridNodes: graphs.nodes.grid.count,
-    meshNodes: graphs.nodes.mesh.count,
-    parts: owners.parts,
-    method: input.owners === undefined ? (input.method ?? METHODS[0]) : 'file',
-    graphs: summarise(graphs, owners),
-  };
-});
+export const build = operation(
+  source.extend({ out: z.string().optional() }),
+  async (input): Promise<PartitionReport> => {
+    if (input.out !== undefined && [input.graph, input.owners].includes(input.out)) {
+      throw new UserError(`${input.out} is an input, and the output would replace it. Choose another name.`);
+    }
+    const loaded = await loadGraphs(input);
+    const { graphs } = loaded;
+    const owners = await loaded.owners(input);
+    if (input.out !== undefined) await writeGraphs(input.out, graphs, owners);
+    return {
+      height: graphs.height,
+      width: graphs.width,
+      gridNodes: graphs.nodes.grid.count,
+      meshNodes: graphs.nodes.mesh.count,
+      parts: owners.parts,
+      method: input.owners === undefined ? (input.method ?? METHODS[0]) : 'file',
+      graphs: summarise(graphs, owners),
+    };
+  },
+);
 
 /** Every built-in method, on the same graphs and with as many parts. */
 export const compare = operation(source, async (input): Promise<MethodOutcome[]> => {

@@ -40,7 +40,14 @@ function sideBySide(outcomes: MethodOutcome[]): string {
     ...[mesh, g2m, m2g].map(({ halo }) => halo),
   ];
   const rows = outcomes.flatMap(({ method, graphs }) => (graphs ? [[method, ...figures(graphs)]] : []));
-  const header = ['Method', 'Mesh edges over', 'Grid nodes over', 'Mesh halo', 'Grid-to-mesh halo', 'Mesh-to-grid halo'];
+  const header = [
+    'Method',
+    'Mesh edges over',
+    'Grid nodes over',
+    'Mesh halo',
+    'Grid-to-mesh halo',
+    'Mesh-to-grid halo',
+  ];
   return [table(header, rows), ...outcomes.flatMap(({ problem }) => problem ?? [])].join('\n');
 }
 

@@ -72,7 +72,8 @@ export function drawPartition(
     if (!drawnInReverse) cut.push(edge);
   }
   const arcStride = Math.max(1, Math.ceil(cut.length / MAX_ARCS));
-  const position = (kind: NodeKind, node: number): Float32Array => graphs.nodes[kind].xyz.subarray(3 * node, 3 * node + 3);
+  const position = (kind: NodeKind, node: number): Float32Array =>
+    graphs.nodes[kind].xyz.subarray(3 * node, 3 * node + 3);
   const arcs = cut
     .filter((_, at) => at % arcStride === 0)
     .flatMap((edge) => [...position(from, src[edge]), ...position(to, dst[edge])]);

@@ -10,12 +10,17 @@ export interface Dissipation {
   hyperdiffusion: boolean;
 }
 
-/** Weights of the newest tendencies in the first, second and later steps. The start-up is that of torch-harmonics. */
+/** Weights of the newest tendencies in the first, second and later steps. */
 const ADAMS_BASHFORTH = [
   [1, 0, 0],
-  [7 / 3, -4 / 3, 0],
+  [3 / 2, -1 / 2, 0],
   [23 / 12, -16 / 12, 5 / 12],
 ];
+/**
+ * torch-harmonics' second step is only of first order, and damps short gravity waves by a few percent. It is kept with
+ * that library's dissipation (∇⁸ alone), so that such runs give its very numbers.
+ */
+const TORCH_HARMONICS = ADAMS_BASHFORTH.with(1, [7 / 3, -4 / 3, 0]);
 export const HISTORY = 3;
 const HYPERDIFFUSION_TIME = 7200;
 
@@ -35,7 +40,8 @@ export class SphericalStepper {
       const top = hyperdiffusion && at >= orders ? (laplacian(l) / laplacian(orders - 1)) ** 4 : 0;
       return Math.exp(dt * (viscosity * laplacian(l) - top / HYPERDIFFUSION_TIME));
     });
-    const weights = ADAMS_BASHFORTH.flat().map((weight) => weight * dt);
+    const scheme = hyperdiffusion && viscosity === 0 ? TORCH_HARMONICS : ADAMS_BASHFORTH;
+    const weights = scheme.flat().map((weight) => weight * dt);
     this.weights = transform.constant('step weights', [HISTORY, HISTORY], weights);
     this.decay = transform.constant('decay', [3, orders], decay);
   }

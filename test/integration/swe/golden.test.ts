@@ -1,39 +1,14 @@
-import { describe, expect, it } from 'vitest';
-import { runOnce } from '../../../../main/compute/device';
-import { Graph } from '../../../../main/compute/graph';
-import { ReferenceDevice } from '../../../../main/compute/reference/device';
-import { persistent } from '../../../../main/compute/tensor';
-import { readSafetensors } from '../../../../main/formats/safetensors';
-import { quadratureWeights } from '../../../../main/workloads/swe/grid';
-import { SphericalStepper } from '../../../../main/workloads/swe/stepper';
-import { SphericalTransform } from '../../../../main/workloads/swe/transform';
+import { expect, it } from 'vitest';
+import { readSafetensors } from '../../../main/formats/safetensors';
+import { quadratureWeights } from '../../../main/workloads/swe/grid';
+import { SphericalStepper } from '../../../main/workloads/swe/stepper';
+import { SphericalTransform } from '../../../main/workloads/swe/transform';
+import { error, evaluate, onDevices, simulation } from './helpers';
 
-const devices = [new ReferenceDevice()];
 const golden = {
   32: (await readSafetensors('test/data/golden/swe_32x64.safetensors')).tensors,
   64: (await readSafetensors('test/data/golden/swe_64x128.safetensors')).tensors,
 };
-
-function evaluate(device, build) {
-  const graph = new Graph();
-  const result = build(graph);
-  const out = graph.copy(result, persistent('out', result.dtype, result.shape));
-  runOnce(device, graph);
-  return device.read(out);
-}
-
-/** The worst error of any field over that field's largest value. */
-function error(found, expected) {
-  const points = expected.length / 3;
-  const errors = [0, 1, 2].map((field) => {
-    const wanted = expected.subarray(field * points, (field + 1) * points);
-    const largest = wanted.reduce((most, value) => Math.max(most, Math.abs(value)), 1e-10);
-    return (
-      wanted.reduce((most, value, at) => Math.max(most, Math.abs(found[field * points + at] - value)), 0) / largest
-    );
-  });
-  return Math.max(...errors);
-}
 
 /** The files hold [field, l, m, part], with imaginary parts at m = 0 that never reach the grid. */
 function coefficients(height, name) {
@@ -42,11 +17,11 @@ function coefficients(height, name) {
 }
 const asFile = (state) => state.permute([2, 3, 0, 1]);
 
-function solver(height, dtype, start) {
+function solver(height, dtype, start, step = 0) {
   const transform = new SphericalTransform({ height, width: 2 * height }, dtype);
   const stepper = new SphericalStepper(transform, 150, { viscosity: 0, hyperdiffusion: true });
   const { orders } = transform;
-  const spectrum = transform.constant('start', [3, orders, orders, 2], coefficients(height, `${start}.spec0`));
+  const spectrum = transform.constant('start', [3, orders, orders, 2], coefficients(height, `${start}.spec${step}`));
   return { transform, stepper, initial: (graph) => graph.copy(spectrum.permute([2, 3, 0, 1])) };
 }
 
@@ -57,18 +32,18 @@ it('has the Clenshaw-Curtis weights', () => {
   expect(quadratureWeights(33).reduce((sum, weight) => sum + weight)).toBeCloseTo(2, 14);
 });
 
-describe.each(devices)('torch-harmonics on $info.kind', (device) => {
+onDevices('torch-harmonics', (device) => {
   it.each(['random', 'galewsky'])('gives the same transforms of the %s state', (start) => {
     const { transform, initial } = solver(32, 'float64', start);
     const grid = golden[32].get(`${start}.grid0`).data;
     expect(
       error(
-        evaluate(device, (graph) => transform.toGrid(graph, initial(graph))),
+        evaluate(device(), (graph) => transform.toGrid(graph, initial(graph))),
         grid,
       ),
     ).toBeLessThan(1e-12);
     const values = transform.constant('grid', [3, 32, 64], grid);
-    const analysed = evaluate(device, (graph) =>
+    const analysed = evaluate(device(), (graph) =>
       asFile(transform.fromGrid(graph, values, graph.temporary('float64', transform.stateShape))),
     );
     expect(error(analysed, coefficients(32, `${start}.spec0`))).toBeLessThan(1e-12);
@@ -76,10 +51,10 @@ describe.each(devices)('torch-harmonics on $info.kind', (device) => {
 
   it('gives the same tendency and start-up steps', () => {
     const { transform, stepper, initial } = solver(32, 'float64', 'random');
-    const tendency = evaluate(device, (graph) => asFile(transform.tendency(graph, initial(graph))));
+    const tendency = evaluate(device(), (graph) => asFile(transform.tendency(graph, initial(graph))));
     expect(error(tendency, coefficients(32, 'random.tendency0'))).toBeLessThan(1e-12);
     for (const steps of [1, 2, 3]) {
-      const state = evaluate(device, (graph) => asFile(stepper.advance(graph, initial(graph), steps)));
+      const state = evaluate(device(), (graph) => asFile(stepper.advance(graph, initial(graph), steps)));
       expect(error(state, coefficients(32, `random.spec${steps}`))).toBeLessThan(1e-12);
     }
   });
@@ -92,7 +67,21 @@ describe.each(devices)('torch-harmonics on $info.kind', (device) => {
     [64, 'random', 'float32', 1e-5],
   ])('gives the same state after 24 steps: %i rows, %s, %s', (height, start, dtype, tolerance) => {
     const { transform, stepper, initial } = solver(height, dtype, start);
-    const grid = evaluate(device, (graph) => transform.toGrid(graph, stepper.advance(graph, initial(graph), 24)));
+    const grid = evaluate(device(), (graph) => transform.toGrid(graph, stepper.advance(graph, initial(graph), 24)));
     expect(error(grid, golden[height].get(`${start}.gridN`).data)).toBeLessThan(tolerance);
+  });
+
+  it('gives the same state after an unbroken day, however it is divided', async () => {
+    const run = await simulation(device(), { initial: 'test/data/golden/swe_64x128.safetensors:galewsky.grid0' });
+    for (const steps of [1, 2, 21]) run.advance(steps);
+    expect(error(run.fields(), golden[64].get('galewsky.gridN').data)).toBeLessThan(1e-11);
+    run.advance(552);
+    const { transform, initial } = solver(64, 'float64', 'galewsky', 576);
+    expect(
+      error(
+        run.fields(),
+        evaluate(device(), (graph) => transform.toGrid(graph, initial(graph))),
+      ),
+    ).toBeLessThan(1e-10);
   });
 });
