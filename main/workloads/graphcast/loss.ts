@@ -22,7 +22,7 @@ export class Loss {
   private readonly weights: Tensor;
 
   constructor(
-    private readonly name: LossName,
+    readonly name: LossName,
     { height, width }: Grid,
     nodes: Features,
     real: 'float32' | 'float64',

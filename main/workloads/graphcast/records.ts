@@ -27,6 +27,8 @@ export interface SetupRecord {
   /** On rank 0. */
   plannedBytes: number;
   recompute: boolean;
+  /** The validation loss is divided by the target's own, and the training loss is not. */
+  relativeValidation: boolean;
   /** With the configuration spelt out as overrides, so that they repeat the run anywhere. */
   settings: TrainSettings;
 }

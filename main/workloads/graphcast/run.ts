@@ -84,6 +84,7 @@ async function train(
     precision,
     plannedBytes: memory.bytes,
     recompute: memory.recompute,
+    relativeValidation: model.loss.name === 'l2sphere',
     settings: { ...settings, config: undefined, overrides: asOverrides(config) },
   };
   if (custom && context.rank === 0) {
