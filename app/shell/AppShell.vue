@@ -1,6 +1,7 @@
 <script setup lang="ts">
-import { useEventListener } from '@vueuse/core';
+import { useEventListener, watchOnce } from '@vueuse/core';
 import { computed, shallowRef } from 'vue';
+import { watchRuns } from '../runs/run-list';
 import StateMessage from '../ui/StateMessage.vue';
 import UiButton from '../ui/UiButton.vue';
 import { api, bridge, desktop } from '../ui/api';
@@ -16,6 +17,7 @@ import ToastStack from './ToastStack.vue';
 import { SCREENS } from './screens';
 
 const { data: opened, error } = useQuery(async () => (workspace.value = await api.workspace.open()));
+watchOnce(opened, () => watchRuns());
 const screen = computed(() => SCREENS.find(({ id }) => id === currentScreen.value)!);
 const paletteOpen = shallowRef(false);
 

@@ -1,0 +1,144 @@
+#include "vulkan/runtime/instance.h"
+
+#include <dlfcn.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <optional>
+#include <utility>
+
+#include "vulkan/kernel.h"
+
+namespace slipway::vulkan {
+namespace {
+
+#ifdef __APPLE__
+constexpr char kLoader[] = "libvulkan.1.dylib";
+#else
+constexpr char kLoader[] = "libvulkan.so.1";
+#endif
+
+thread_local std::string firstComplaint;
+
+VkBool32 onComplaint(VkDebugUtilsMessageSeverityFlagBitsEXT, VkDebugUtilsMessageTypeFlagsEXT,
+                     const VkDebugUtilsMessengerCallbackDataEXT* data, void*) {
+  if (firstComplaint.empty()) firstComplaint = data->pMessage;
+  return VK_FALSE;
+}
+
+std::string explain(VkResult result) {
+  switch (result) {
+    case VK_ERROR_OUT_OF_HOST_MEMORY:
+    case VK_ERROR_OUT_OF_DEVICE_MEMORY:
+      return "there is not enough memory. Use a smaller problem, more processes, or --device cpu.";
+    case VK_ERROR_DEVICE_LOST:
+      return "the device was lost, by a driver reset or a watchdog. Run again, or use --device cpu.";
+    case VK_ERROR_INCOMPATIBLE_DRIVER:
+    case VK_ERROR_INITIALIZATION_FAILED:
+      return "no working Vulkan 1.1 driver was found. Install your GPU's driver.";
+    case VK_ERROR_LAYER_NOT_PRESENT:
+      return "the validation layer is not installed.";
+    default:
+      return "error " + std::to_string(result) + ".";
+  }
+}
+
+// The instance lives as long as the process.
+VkInstance createInstance() {
+  void* loader = dlopen(kLoader, RTLD_NOW | RTLD_LOCAL);
+  if (!loader) fail(std::string("Vulkan's loader, ") + kLoader + ", is not installed.");
+  const auto find = reinterpret_cast<PFN_vkGetInstanceProcAddr>(dlsym(loader, "vkGetInstanceProcAddr"));
+
+  const bool validate = std::getenv("SLIPWAY_VULKAN_VALIDATE");
+  const char* layer = "VK_LAYER_KHRONOS_validation";
+  const char* extension = VK_EXT_DEBUG_UTILS_EXTENSION_NAME;
+  const VkValidationFeatureEnableEXT synchronization = VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT;
+  const VkValidationFeaturesEXT features{VK_STRUCTURE_TYPE_VALIDATION_FEATURES_EXT, nullptr, 1, &synchronization};
+  // Newer layers ignore what shaders access unless this is set.
+  if (validate) setenv("VK_LAYER_SYNCVAL_SHADER_ACCESSES_HEURISTIC", "1", 1);
+
+  const VkApplicationInfo application{
+      .sType = VK_STRUCTURE_TYPE_APPLICATION_INFO, .pApplicationName = "Slipway", .apiVersion = VK_API_VERSION_1_1};
+  const VkInstanceCreateInfo description{.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
+                                         .pNext = validate ? &features : nullptr,
+                                         .pApplicationInfo = &application,
+                                         .enabledLayerCount = validate,
+                                         .ppEnabledLayerNames = &layer,
+                                         .enabledExtensionCount = validate,
+                                         .ppEnabledExtensionNames = &extension};
+  VkInstance instance;
+  const auto create = reinterpret_cast<PFN_vkCreateInstance>(find(nullptr, "vkCreateInstance"));
+  check(create(&description, nullptr, &instance), "start");
+#define SLIPWAY_LOAD(name) name = reinterpret_cast<PFN_##name>(find(instance, #name));
+  SLIPWAY_VULKAN_FUNCTIONS(SLIPWAY_LOAD)
+
+  if (validate) {
+    const VkDebugUtilsMessengerCreateInfoEXT listener{.sType = VK_STRUCTURE_TYPE_DEBUG_UTILS_MESSENGER_CREATE_INFO_EXT,
+                                                      .messageSeverity = VK_DEBUG_UTILS_MESSAGE_SEVERITY_ERROR_BIT_EXT,
+                                                      .messageType = VK_DEBUG_UTILS_MESSAGE_TYPE_VALIDATION_BIT_EXT,
+                                                      .pfnUserCallback = onComplaint};
+    VkDebugUtilsMessengerEXT messenger;
+    check(vkCreateDebugUtilsMessengerEXT(instance, &listener, nullptr, &messenger), "listen to the validation layer");
+  }
+  return instance;
+}
+
+std::optional<Adapter> describe(VkPhysicalDevice handle) {
+  VkPhysicalDeviceProperties properties;
+  vkGetPhysicalDeviceProperties(handle, &properties);
+  if (properties.apiVersion < VK_API_VERSION_1_1 || properties.limits.maxComputeWorkGroupSize[0] < kGroupSize)
+    return {};
+  VkPhysicalDevice16BitStorageFeatures halves{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_16BIT_STORAGE_FEATURES};
+  VkPhysicalDeviceFeatures2 features{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, &halves};
+  vkGetPhysicalDeviceFeatures2(handle, &features);
+
+  uint32_t count = 0;
+  vkGetPhysicalDeviceQueueFamilyProperties(handle, &count, nullptr);
+  std::vector<VkQueueFamilyProperties> families(count);
+  vkGetPhysicalDeviceQueueFamilyProperties(handle, &count, families.data());
+  const auto family = std::ranges::find_if(families, [](auto& each) { return each.queueFlags & VK_QUEUE_COMPUTE_BIT; });
+  if (family == families.end() || !halves.storageBuffer16BitAccess) return {};
+
+  Adapter adapter{handle, static_cast<uint32_t>(family - families.begin()), properties.limits};
+  vkGetPhysicalDeviceMemoryProperties(handle, &adapter.memory);
+  adapter.info = {.name = properties.deviceName,
+                  .float64 = features.features.shaderFloat64 == VK_TRUE,
+                  .software = properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU,
+                  .sharedMemoryBytes = properties.limits.maxComputeSharedMemorySize};
+  for (uint32_t i = 0; i < adapter.memory.memoryHeapCount; i++) {
+    const auto [bytes, flags] = adapter.memory.memoryHeaps[i];
+    if (flags & VK_MEMORY_HEAP_DEVICE_LOCAL_BIT) {
+      adapter.info.memoryBytes = std::max<int64_t>(adapter.info.memoryBytes, bytes);
+    }
+  }
+  for (const auto& [name, kernel] : kernels()) adapter.info.kernels.push_back(name);
+  return adapter;
+}
+
+std::vector<Adapter> findAdapters() {
+  const VkInstance instance = createInstance();
+  uint32_t count = 0;
+  check(vkEnumeratePhysicalDevices(instance, &count, nullptr), "list devices");
+  std::vector<VkPhysicalDevice> handles(count);
+  check(vkEnumeratePhysicalDevices(instance, &count, handles.data()), "list devices");
+  std::vector<Adapter> found;
+  for (VkPhysicalDevice handle : handles) {
+    if (const auto adapter = describe(handle)) found.push_back(*adapter);
+  }
+  std::ranges::stable_partition(found, [](const Adapter& adapter) { return !adapter.info.software; });
+  return found;
+}
+
+}  // namespace
+
+void check(VkResult result, const char* doing) {
+  if (!firstComplaint.empty()) fail("Vulkan's validation layer reported: " + std::exchange(firstComplaint, {}));
+  if (result < 0) fail(std::string("Vulkan could not ") + doing + ": " + explain(result));
+}
+
+const std::vector<Adapter>& adapters() {
+  static const std::vector<Adapter> found = findAdapters();
+  return found;
+}
+
+}  // namespace slipway::vulkan

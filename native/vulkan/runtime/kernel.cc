@@ -1,0 +1,39 @@
+#include "vulkan/kernel.h"
+
+#include <algorithm>
+#include <bit>
+
+namespace slipway::vulkan {
+
+std::vector<View> asItems(const std::vector<Operand>& operands, const std::vector<int>& ownRank, bool reorder) {
+  std::vector<Operand> items;
+  for (size_t i = 0; i < operands.size(); i++) items.push_back(operands[i].dims(0, operands[i].rank - ownRank[i]));
+  coalesce(items, reorder);
+  std::vector<View> views;
+  for (size_t i = 0; i < operands.size(); i++) {
+    View& view = views.emplace_back(View{items[i]});
+    for (int dim = 0; dim < ownRank[i]; dim++) view.steps[dim] = operands[i].stride(dim - ownRank[i]);
+  }
+  return views;
+}
+
+bool isWide(const Dispatch& dispatch) {
+  return std::ranges::count(dispatch.inputs, DType::float64, &Operand::dtype) > 0 ||
+         std::ranges::count(dispatch.outputs, DType::float64, &Operand::dtype) > 0;
+}
+
+int64_t lanesFor(int64_t count, int64_t limit) {
+  return std::bit_ceil(static_cast<uint64_t>(std::clamp<int64_t>(count, 1, limit)));
+}
+
+int64_t splitsFor(int64_t groups, int64_t length, int64_t shortest) {
+  constexpr int64_t kEnoughGroups = 256;
+  return std::max<int64_t>(1, std::min(kEnoughGroups / groups, length / shortest));
+}
+
+std::map<std::string, Kernel>& kernels() {
+  static std::map<std::string, Kernel> table;
+  return table;
+}
+
+}  // namespace slipway::vulkan
