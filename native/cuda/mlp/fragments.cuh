@@ -1,0 +1,248 @@
+// How a warp holds 16 rows in registers.
+//
+// Lane 4g + t has rows g and g + 8, and 8 values of each per chunk of 32 columns. Those values are whole 16-byte
+// vectors of the row in memory, and also the lane's share of a tensor-core operand or result: the weights are permuted
+// to match when they are staged. So rows go from memory through a chain of products and back without any shuffling.
+#pragma once
+
+#include "cuda/mlp/instructions.cuh"
+#include "cuda/mlp/launch.cuh"
+
+#define SLIPWAY_UNROLL(index, count) _Pragma("unroll") for (int index = 0; index < (count); ++index)
+
+namespace slipway::cuda::mlp {
+
+constexpr int kChunk = 32;
+constexpr unsigned kAllLanes = 0xffffffff;
+
+SLIPWAY_INLINE int laneRow() { return threadIdx.x % 32 / 4; }
+SLIPWAY_INLINE int laneQuarter() { return threadIdx.x % 4; }
+
+// The column, within its chunk, of a lane's value.
+template <class T>
+SLIPWAY_INLINE int columnOf(int quarter, int value) {
+  return kIsBfloat16<T> ? 8 * quarter + value : value / 4 * 16 + 4 * quarter + value % 4;
+}
+
+// Tensor cores drop the low 13 bits of a float32; this makes that a rounding to nearest.
+template <class T>
+SLIPWAY_INLINE uint32_t roundOperand(uint32_t word) {
+  return kIsBfloat16<T> ? word : word + 0x1000;
+}
+
+template <class T>
+SLIPWAY_INLINE float sigmoid(float x) {
+  if constexpr (kIsBfloat16<T>) return fmaf(fastTanh(0.5f * x), 0.5f, 0.5f);
+  return fastReciprocal(1 + fastExp2(-1.44269504f * x));
+}
+
+template <class T>
+SLIPWAY_INLINE float unpackValue(const uint32_t* words, int value) {
+  if constexpr (!kIsBfloat16<T>) return __uint_as_float(words[value]);
+  return __uint_as_float(value % 2 ? words[value / 2] & 0xffff0000 : words[value / 2] << 16);
+}
+
+template <class T>
+SLIPWAY_INLINE uint32_t packWord(const float* values, int word) {
+  if constexpr (kIsBfloat16<T>) return packBfloat16(values[2 * word], values[2 * word + 1]);
+  return __float_as_uint(values[word]);
+}
+
+// One chunk of a lane's two rows, as stored.
+template <class T>
+struct Piece {
+  static constexpr int kWords = 2 * sizeof(T);
+  uint32_t words[2][kWords];
+
+  SLIPWAY_INLINE float operator()(int row, int value) const { return unpackValue<T>(words[row], value); }
+
+  template <class Function>
+  static SLIPWAY_INLINE Piece of(Function valueAt) {
+    Piece piece;
+    SLIPWAY_UNROLL(row, 2) {
+      float values[8];
+      SLIPWAY_UNROLL(value, 8) values[value] = valueAt(row, value);
+      SLIPWAY_UNROLL(word, kWords) piece.words[row][word] = packWord<T>(values, word);
+    }
+    return piece;
+  }
+};
+
+// A lane's two rows of D float32 sums.
+template <int D>
+struct Sums {
+  float values[D / 2];
+
+  SLIPWAY_INLINE float& operator()(int chunk, int row, int value) {
+    return values[16 * chunk + value / 2 * 4 + 2 * row + value % 2];
+  }
+
+  SLIPWAY_INLINE void clear() { SLIPWAY_UNROLL(i, D / 2) values[i] = 0; }
+
+  template <class T>
+  SLIPWAY_INLINE void add(int chunk, const Piece<T>& piece) {
+    SLIPWAY_UNROLL(row, 2) SLIPWAY_UNROLL(value, 8) (*this)(chunk, row, value) += piece(row, value);
+  }
+
+  template <class T>
+  SLIPWAY_INLINE Piece<T> piece(int chunk) {
+    return Piece<T>::of([&](int row, int value) { return (*this)(chunk, row, value); });
+  }
+};
+
+// A lane's two row numbers, each negative when past the end.
+struct RowPair {
+  int at[2];
+
+  static SLIPWAY_INLINE RowPair ofTile(int tile, int rows) {
+    const int first = tile * (blockDim.x / 2) + threadIdx.x / 32 * 16 + laneRow();
+    return {{first < rows ? first : -1, first + 8 < rows ? first + 8 : -1}};
+  }
+
+  SLIPWAY_INLINE RowPair through(const int* index) const {
+    return {{index && at[0] >= 0 ? index[at[0]] : -1, index && at[1] >= 0 ? index[at[1]] : -1}};
+  }
+};
+
+// A lane's view of two rows of a table. What lies outside the table, or in an absent one, reads as zero.
+template <class T>
+struct Cursor {
+  static constexpr int kVector = 16 / sizeof(T);
+  T* start[2];
+  int remaining[2];
+
+  SLIPWAY_INLINE Cursor(const Table& table, RowPair rows) {
+    const int column = columnOf<T>(laneQuarter(), 0);
+    SLIPWAY_UNROLL(row, 2) {
+      start[row] = static_cast<T*>(table.data) + int64_t(rows.at[row]) * table.width + column;
+      remaining[row] = rows.at[row] >= 0 ? table.width - column : 0;
+    }
+  }
+
+  SLIPWAY_INLINE Piece<T> load(int chunk) const {
+    Piece<T> piece;
+    SLIPWAY_UNROLL(row, 2) SLIPWAY_UNROLL(part, 8 / kVector) {
+      const int column = kChunk * chunk + 16 * part;
+      uint4 vector{};
+      if (column < remaining[row]) vector = *reinterpret_cast<const uint4*>(start[row] + column);
+      uint32_t* words = piece.words[row] + 4 * part;
+      words[0] = vector.x, words[1] = vector.y, words[2] = vector.z, words[3] = vector.w;
+    }
+    return piece;
+  }
+
+  SLIPWAY_INLINE void store(int chunk, const Piece<T>& piece) const {
+    SLIPWAY_UNROLL(row, 2) SLIPWAY_UNROLL(part, 8 / kVector) {
+      const int column = kChunk * chunk + 16 * part;
+      const uint32_t* words = piece.words[row] + 4 * part;
+      if (column < remaining[row]) {
+        *reinterpret_cast<uint4*>(start[row] + column) = uint4{words[0], words[1], words[2], words[3]};
+      }
+    }
+  }
+};
+
+// Starts two rows on their way to the L2 cache.
+template <class T>
+SLIPWAY_INLINE void prefetchRows(const Table& table, RowPair rows) {
+  const int column = laneQuarter() * (128 / sizeof(T));
+  SLIPWAY_UNROLL(row, 2) {
+    if (table.width > kNarrow && column < table.width && rows.at[row] >= 0) {
+      prefetchLine(static_cast<T*>(table.data) + int64_t(rows.at[row]) * table.width + column);
+    }
+  }
+}
+
+SLIPWAY_INLINE bool isNarrow(const Table& table) { return table.data && table.width <= kNarrow; }
+
+SLIPWAY_INLINE float* narrowValue(const Table& table, int row, int value) {
+  const bool inside = laneQuarter() == 0 && row >= 0 && value < kNarrow && value < table.width;
+  return inside ? static_cast<float*>(table.data) + int64_t(row) * table.width + value : nullptr;
+}
+
+// Loads chunks `first` onward of a table of either kind.
+template <class T, int Count>
+SLIPWAY_INLINE void loadPieces(Piece<T> (&pieces)[Count], const Table& table, RowPair rows, int first = 0) {
+  const Cursor<T> cursor({table.data, isNarrow(table) ? 0 : table.width}, rows);
+  SLIPWAY_UNROLL(chunk, Count) pieces[chunk] = cursor.load(first + chunk);
+  if (isNarrow(table) && first == 0) {
+    pieces[0] = Piece<T>::of([&](int row, int value) {
+      const float* source = narrowValue(table, rows.at[row], value);
+      return source ? *source : 0.0f;
+    });
+  }
+}
+
+template <class T, int D>
+SLIPWAY_INLINE void storeSums(const Table& table, RowPair rows, Sums<D>& sums) {
+  if (isNarrow(table)) {
+    SLIPWAY_UNROLL(row, 2) SLIPWAY_UNROLL(value, kNarrow) {
+      if (float* target = narrowValue(table, rows.at[row], value)) *target = sums(0, row, value);
+    }
+    return;
+  }
+  const Cursor<T> cursor(table, rows);
+  SLIPWAY_UNROLL(chunk, D / kChunk) cursor.store(chunk, sums.template piece<T>(chunk));
+}
+
+template <class T, int D>
+SLIPWAY_INLINE void addRows(Sums<D>& sums, const Table& table, RowPair rows) {
+  const Cursor<T> cursor(table, rows);
+  SLIPWAY_UNROLL(chunk, D / kChunk) sums.add(chunk, cursor.load(chunk));
+}
+
+// Rows that a lane needs again. Up to 128 columns they stay in registers; wider ones are read back from their table.
+template <class T, int D>
+struct Held {
+  static constexpr bool kInRegisters = D <= 128;
+  const Table& table;
+  RowPair rows;
+  Piece<T> pieces[kInRegisters ? D / kChunk : 1];
+
+  SLIPWAY_INLINE Held(const Table& table, RowPair rows) : table(table), rows(rows) {}
+
+  // Holds what the table already has.
+  SLIPWAY_INLINE void fetch() {
+    if constexpr (kInRegisters) loadPieces(pieces, table, rows);
+  }
+
+  SLIPWAY_INLINE void hold(int chunk, const Piece<T>& piece) {
+    if constexpr (kInRegisters)
+      pieces[chunk] = piece;
+    else
+      Cursor<T>(table, rows).store(chunk, piece);
+  }
+
+  SLIPWAY_INLINE void holdAndStore(int chunk, const Piece<T>& piece) {
+    if constexpr (kInRegisters) pieces[chunk] = piece;
+    Cursor<T>(table, rows).store(chunk, piece);
+  }
+
+  SLIPWAY_INLINE Piece<T> operator[](int chunk) const {
+    if constexpr (kInRegisters)
+      return pieces[chunk];
+    else
+      return Cursor<T>(table, rows).load(chunk);
+  }
+};
+
+// The sum over the four lanes that share a row.
+SLIPWAY_INLINE float rowTotal(float value) {
+  value += __shfl_xor_sync(kAllLanes, value, 1);
+  return value + __shfl_xor_sync(kAllLanes, value, 2);
+}
+
+// Adds each of 8 values over the 8 lanes that share its column. Lane 4g + t returns the total of value g.
+SLIPWAY_INLINE float columnTotal(float (&values)[8]) {
+  SLIPWAY_UNROLL(round, 3) {
+    const int half = 4 >> round;
+    const bool upper = laneRow() & half;
+    SLIPWAY_UNROLL(i, half) {
+      const float sent = upper ? values[i] : values[i + half], kept = upper ? values[i + half] : values[i];
+      values[i] = kept + __shfl_xor_sync(kAllLanes, sent, 4 * half);
+    }
+  }
+  return values[0];
+}
+
+}  // namespace slipway::cuda::mlp

@@ -1,0 +1,148 @@
+// The PTX instructions that the perceptron kernels use.
+#pragma once
+
+#include <cuda_runtime.h>
+
+#include <cstdint>
+
+#define SLIPWAY_INLINE __device__ __forceinline__
+
+namespace slipway::cuda::mlp {
+
+// The two ways to store activations. Products of float32 values are TF32.
+struct Bfloat16 {
+  uint16_t bits;
+};
+template <class T>
+constexpr bool kIsBfloat16 = sizeof(T) == 2;
+
+#ifdef __CUDA_ARCH_FEAT_SM90_ALL
+constexpr bool kHasWarpgroups = true;
+#else
+constexpr bool kHasWarpgroups = false;
+#endif
+
+SLIPWAY_INLINE char* sharedMemory() {
+  extern __shared__ __align__(128) char memory[];
+  return memory;
+}
+
+SLIPWAY_INLINE uint32_t sharedAddress(const void* pointer) { return __cvta_generic_to_shared(pointer); }
+
+SLIPWAY_INLINE uint32_t packBfloat16(float low, float high) {
+  uint32_t word;
+  asm("cvt.rn.bf16x2.f32 %0, %1, %2;" : "=r"(word) : "f"(high), "f"(low));
+  return word;
+}
+
+SLIPWAY_INLINE float fastTanh(float x) {
+  asm("tanh.approx.f32 %0, %0;" : "+f"(x));
+  return x;
+}
+
+SLIPWAY_INLINE float fastExp2(float x) {
+  asm("ex2.approx.ftz.f32 %0, %0;" : "+f"(x));
+  return x;
+}
+
+SLIPWAY_INLINE float fastReciprocal(float x) {
+  asm("rcp.approx.ftz.f32 %0, %0;" : "+f"(x));
+  return x;
+}
+
+SLIPWAY_INLINE void prefetchLine(const void* address) { asm volatile("prefetch.global.L2 [%0];" ::"l"(address)); }
+
+// Copies 16 bytes to shared memory in the background, or zeros when not `valid`.
+SLIPWAY_INLINE void copyAsync(uint32_t target, const void* source, bool valid) {
+  asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(target), "l"(source), "r"(valid ? 16 : 0));
+}
+
+SLIPWAY_INLINE void commitCopies() { asm volatile("cp.async.commit_group;"); }
+
+template <int Pending>
+SLIPWAY_INLINE void awaitCopies() {
+  asm volatile("cp.async.wait_group %0;" ::"n"(Pending) : "memory");
+}
+
+template <bool Transposed>
+SLIPWAY_INLINE void loadMatrices(uint32_t (&m)[4], uint32_t address) {
+  if constexpr (Transposed) {
+    asm volatile("ldmatrix.sync.aligned.m8n8.x4.trans.shared.b16 {%0,%1,%2,%3}, [%4];"
+                 : "=r"(m[0]), "=r"(m[1]), "=r"(m[2]), "=r"(m[3])
+                 : "r"(address));
+  } else {
+    asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0,%1,%2,%3}, [%4];"
+                 : "=r"(m[0]), "=r"(m[1]), "=r"(m[2]), "=r"(m[3])
+                 : "r"(address));
+  }
+}
+
+#define SLIPWAY_SUMS4(d, i) "+f"(d[i]), "+f"(d[i + 1]), "+f"(d[i + 2]), "+f"(d[i + 3])
+#define SLIPWAY_SUMS16(d, i) \
+  SLIPWAY_SUMS4(d, i), SLIPWAY_SUMS4(d, i + 4), SLIPWAY_SUMS4(d, i + 8), SLIPWAY_SUMS4(d, i + 12)
+#define SLIPWAY_SUMS32(d) SLIPWAY_SUMS16(d, 0), SLIPWAY_SUMS16(d, 16)
+#define SLIPWAY_OPERAND(a) "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3])
+#define SLIPWAY_REGISTERS32                                 \
+  "{%0,%1,%2,%3,%4,%5,%6,%7,%8,%9,%10,%11,%12,%13,%14,%15," \
+  "%16,%17,%18,%19,%20,%21,%22,%23,%24,%25,%26,%27,%28,%29,%30,%31}"
+
+// A warp's d[16 x 8] += a b, over 32 bytes of the inner dimension.
+template <class T>
+SLIPWAY_INLINE void warpMultiply(float* d, const uint32_t (&a)[4], uint32_t b0, uint32_t b1) {
+  if constexpr (kIsBfloat16<T>) {
+    asm("mma.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32 {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};"
+        : SLIPWAY_SUMS4(d, 0)
+        : SLIPWAY_OPERAND(a), "r"(b0), "r"(b1));
+  } else {
+    asm("mma.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32 {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};"
+        : SLIPWAY_SUMS4(d, 0)
+        : SLIPWAY_OPERAND(a), "r"(b0), "r"(b1));
+  }
+}
+
+// Describes an unswizzled operand in shared memory by the bytes between its 8 x 16-byte cores.
+SLIPWAY_INLINE uint64_t describeOperand(uint32_t address, uint32_t innerBytes, uint32_t outerBytes) {
+  return (address >> 4 | innerBytes >> 4 << 16) | uint64_t(outerBytes >> 4) << 32;
+}
+
+// Four warps' d[64 x 64] += a b, in the background. Each warp's registers are laid out as for `warpMultiply`.
+template <class T, bool Transposed>
+SLIPWAY_INLINE void warpgroupMultiply(float* d, const uint32_t (&a)[4], uint64_t b) {
+  if constexpr (kIsBfloat16<T>) {
+    asm volatile("wgmma.mma_async.sync.aligned.m64n64k16.f32.bf16.bf16 " SLIPWAY_REGISTERS32
+                 ", {%32,%33,%34,%35}, %36, 1, 1, 1, %37;"
+                 : SLIPWAY_SUMS32(d)
+                 : SLIPWAY_OPERAND(a), "l"(b), "n"(int(Transposed)));
+  } else {
+    asm volatile("wgmma.mma_async.sync.aligned.m64n64k8.f32.tf32.tf32 " SLIPWAY_REGISTERS32
+                 ", {%32,%33,%34,%35}, %36, 1, 1, 1;"
+                 : SLIPWAY_SUMS32(d)
+                 : SLIPWAY_OPERAND(a), "l"(b));
+  }
+}
+
+// Keeps the compiler from moving work on a register across the start or end of a background product.
+SLIPWAY_INLINE void pin(float& value) { asm volatile("" : "+f"(value)::"memory"); }
+SLIPWAY_INLINE void pin(uint32_t& value) { asm volatile("" : "+r"(value)::"memory"); }
+
+template <class Value, int N>
+SLIPWAY_INLINE void pin(Value (&values)[N]) {
+#pragma unroll
+  for (int i = 0; i < N; ++i) pin(values[i]);
+}
+
+SLIPWAY_INLINE void beginProducts() { asm volatile("wgmma.fence.sync.aligned;" ::: "memory"); }
+SLIPWAY_INLINE void commitProducts() { asm volatile("wgmma.commit_group.sync.aligned;" ::: "memory"); }
+
+template <int Pending = 0>
+SLIPWAY_INLINE void awaitProducts() {
+  asm volatile("wgmma.wait_group.sync.aligned %0;" ::"n"(Pending) : "memory");
+}
+
+// A barrier after which the tensor cores, too, see what the block wrote to shared memory.
+SLIPWAY_INLINE void publishShared() {
+  if constexpr (kHasWarpgroups) asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
+  __syncthreads();
+}
+
+}  // namespace slipway::cuda::mlp

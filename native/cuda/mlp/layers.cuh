@@ -1,0 +1,133 @@
+// The steps of a block that the forward kernel takes and the backward kernels repeat.
+#pragma once
+
+#include "cuda/mlp/weights.cuh"
+
+namespace slipway::cuda::mlp {
+
+constexpr float kNormEpsilon = 1e-5f;
+
+// A lane's 8 values of one chunk of a vector in shared memory.
+template <class T>
+struct Broadcast {
+  float values[8];
+
+  SLIPWAY_INLINE Broadcast(const float* vector, int chunk) {
+    SLIPWAY_UNROLL(part, 2) {
+      const int column = chunk * kChunk + columnOf<T>(laneQuarter(), 4 * part);
+      const float4 loaded = *reinterpret_cast<const float4*>(vector + column);
+      float* target = values + 4 * part;
+      target[0] = loaded.x, target[1] = loaded.y, target[2] = loaded.z, target[3] = loaded.w;
+    }
+  }
+
+  SLIPWAY_INLINE float operator[](int value) const { return values[value]; }
+};
+
+template <int D>
+struct Vectors {
+  float bias[D], outputBias[D], gain[D], shift[D];
+
+  SLIPWAY_INLINE void fill(const Block& block) {
+    const int column = threadIdx.x;
+    if (column >= D) return;
+    const auto at = [&](const Matrix& vector) { return column < vector.columns ? vector.data[column] : 0.0f; };
+    bias[column] = at(block.bias), outputBias[column] = at(block.outputBias);
+    gain[column] = at(block.gain), shift[column] = at(block.shift);
+  }
+};
+
+template <class T, int D>
+SLIPWAY_INLINE void startFrom(Sums<D>& sums, const float* vector) {
+  SLIPWAY_UNROLL(chunk, D / kChunk) {
+    const Broadcast<T> values(vector, chunk);
+    SLIPWAY_UNROLL(row, 2) SLIPWAY_UNROLL(value, 8) sums(chunk, row, value) = values[value];
+  }
+}
+
+// A lane's rows of a tile, and the rows that they gather. Found a tile ahead, which hides the indices' latency.
+struct TileRows {
+  RowPair own, gathered[kMaxTerms];
+
+  SLIPWAY_INLINE TileRows(const Block& block, int tile) : own(RowPair::ofTile(tile, block.rows)) {
+    SLIPWAY_UNROLL(i, kMaxTerms) gathered[i] = own.through(block.gathers[i].index);
+  }
+
+  template <class T>
+  SLIPWAY_INLINE void prefetch(const Block& block) const {
+    SLIPWAY_UNROLL(i, kMaxTerms) {
+      prefetchRows<T>(block.inputs[i], own);
+      prefetchRows<T>(block.gathers[i].table, gathered[i]);
+    }
+  }
+};
+
+// The bias plus the gathered rows.
+template <class T, int D>
+SLIPWAY_INLINE void startHidden(Sums<D>& sums, const Block& block, const TileRows& rows, const float* bias) {
+  startFrom<T>(sums, bias);
+  if (!block.gathers[0].index) return;
+  SLIPWAY_UNROLL(i, kMaxTerms) addRows<T>(sums, block.gathers[i].table, rows.gathered[i]);
+}
+
+// Brings each row to mean 0 and variance 1 over its `width` columns, and gives the factors that did so.
+template <int D>
+SLIPWAY_INLINE void standardise(Sums<D>& sums, int width, float (&scales)[2]) {
+  const float share = fastReciprocal(width);
+  SLIPWAY_UNROLL(row, 2) {
+    float totals[2] = {}, squares[2] = {};
+    SLIPWAY_UNROLL(chunk, D / kChunk) SLIPWAY_UNROLL(value, 8) totals[value % 2] += sums(chunk, row, value);
+    const float mean = rowTotal(totals[0] + totals[1]) * share;
+    SLIPWAY_UNROLL(chunk, D / kChunk) SLIPWAY_UNROLL(value, 8) {
+      const float centred = sums(chunk, row, value) -= mean;
+      squares[value % 2] += centred * centred;
+    }
+    // The columns past `width` were zero, and so have added mean^2 each.
+    const float variance = (rowTotal(squares[0] + squares[1]) - (D - width) * mean * mean) * share;
+    scales[row] = rsqrtf(fmaxf(variance, 0) + kNormEpsilon);
+    SLIPWAY_UNROLL(chunk, D / kChunk) SLIPWAY_UNROLL(value, 8) sums(chunk, row, value) *= scales[row];
+  }
+}
+
+// A block's parameters in shared memory.
+template <class T, int D>
+struct Layers {
+  const Block& block;
+  Vectors<D>& vectors;
+  Weights<T, D> weights;
+
+  SLIPWAY_INLINE Layers(const Block& block, bool resident)
+      : block(block),
+        vectors(*reinterpret_cast<Vectors<D>*>(sharedMemory())),
+        weights{sharedMemory() + sizeof(Vectors<D>), resident} {
+    vectors.fill(block);
+#pragma unroll 1
+    for (int slot = 0; slot <= block.terms; ++slot) weights.prepare(slot, weightIn(slot));
+    publishShared();
+  }
+
+  SLIPWAY_INLINE const Matrix& weightIn(int slot) const { return slot ? block.weights[slot - 1] : block.outputWeight; }
+
+  template <bool Back>
+  SLIPWAY_INLINE void multiply(Sums<D>& sums, const Held<T, D>& rows, int slot) const {
+    weights.template multiply<Back>(sums, rows, slot, weightIn(slot));
+  }
+
+  // The hidden layer before its activation. Leaves the first input held in `first`.
+  SLIPWAY_INLINE void hidden(Sums<D>& sums, const TileRows& rows, Held<T, D>& first) const {
+    first.fetch();
+    startHidden<T>(sums, block, rows, vectors.bias);
+    multiply<false>(sums, first, 1);
+    if (block.terms == 1) return;
+    Held<T, D> second(block.inputs[1], rows.own);
+    second.fetch();
+    multiply<false>(sums, second, 2);
+  }
+
+  SLIPWAY_INLINE void output(Sums<D>& sums, const Held<T, D>& activations) const {
+    startFrom<T>(sums, vectors.outputBias);
+    multiply<false>(sums, activations, 0);
+  }
+};
+
+}  // namespace slipway::cuda::mlp

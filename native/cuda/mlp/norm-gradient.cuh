@@ -1,0 +1,86 @@
+// The way back through a block's output: its cotangent, and LayerNorm.
+#pragma once
+
+#include "cuda/mlp/layers.cuh"
+
+namespace slipway::cuda::mlp {
+
+// The cotangent of some rows: their own, plus that of the sums they went into.
+template <class T>
+SLIPWAY_INLINE Piece<T> cotangentOf(const BlockBackward& arguments, RowPair rows, RowPair summedInto, int chunk) {
+  Piece<T> own[1];
+  loadPieces(own, arguments.rowCotangent, rows, chunk);
+  const Piece<T> shared = Cursor<T>(arguments.sumCotangent.table, summedInto).load(chunk);
+  return Piece<T>::of([&](int row, int value) { return own[0](row, value) + shared(row, value); });
+}
+
+// Sums the gradients of gain and shift over a block's tiles, a column per lane and chunk.
+template <class T, int D>
+struct NormGradient {
+  float gain[D / kChunk] = {}, shift[D / kChunk] = {};
+
+  // Calls `emit(chunk, piece)` with the cotangent of the rows before they were standardised.
+  template <class Cotangent, class Emit>
+  SLIPWAY_INLINE void backward(Sums<D>& standard, const float (&scales)[2], const Cotangent& cotangent,
+                               const float* gains, int width, Emit emit) {
+    float mean[2] = {}, slant[2] = {};
+    SLIPWAY_UNROLL(chunk, D / kChunk) {
+      const Piece<T> piece = cotangent[chunk];
+      const Broadcast<T> factor(gains, chunk);
+      float gainTerms[8], shiftTerms[8];
+      SLIPWAY_UNROLL(value, 8) {
+        float products[2];
+        SLIPWAY_UNROLL(row, 2) {
+          products[row] = piece(row, value) * standard(chunk, row, value);
+          mean[row] += piece(row, value) * factor[value];
+          slant[row] += products[row] * factor[value];
+        }
+        gainTerms[value] = products[0] + products[1];
+        shiftTerms[value] = piece(0, value) + piece(1, value);
+      }
+      gain[chunk] += columnTotal(gainTerms);
+      shift[chunk] += columnTotal(shiftTerms);
+    }
+    const float share = fastReciprocal(width);
+    SLIPWAY_UNROLL(row, 2) mean[row] = rowTotal(mean[row]) * share, slant[row] = rowTotal(slant[row]) * share;
+    SLIPWAY_UNROLL(chunk, D / kChunk) {
+      const Piece<T> piece = cotangent[chunk];
+      const Broadcast<T> factor(gains, chunk);
+      emit(chunk, Piece<T>::of([&](int row, int value) {
+             const float centred = fmaf(piece(row, value), factor[value], -mean[row]);
+             return scales[row] * fmaf(standard(chunk, row, value), -slant[row], centred);
+           }));
+    }
+  }
+
+  // Writes this block's [gain, shift] partial sums. Overwrites the start of shared memory.
+  SLIPWAY_INLINE void finish(float* partials) const {
+    auto* byWarp = reinterpret_cast<float(*)[2 * D]>(sharedMemory());
+    __syncthreads();
+    SLIPWAY_UNROLL(chunk, D / kChunk) {
+      const int column = chunk * kChunk + columnOf<T>(laneQuarter(), laneRow());
+      byWarp[threadIdx.x / 32][column] = gain[chunk];
+      byWarp[threadIdx.x / 32][D + column] = shift[chunk];
+    }
+    __syncthreads();
+    for (int column = threadIdx.x; column < 2 * D; column += blockDim.x) {
+      float total = 0;
+      for (int warp = 0; warp < blockDim.x / 32; ++warp) total += byWarp[warp][column];
+      partials[blockIdx.x * 2 * D + column] = total;
+    }
+  }
+};
+
+// SiLU and its slope at each of a chunk's sums.
+template <class T, int D>
+SLIPWAY_INLINE void activate(Sums<D>& sums, int chunk, Piece<T>& activation, Piece<T>& slope) {
+  float gates[2][8];
+  activation = Piece<T>::of([&](int row, int value) {
+    gates[row][value] = sigmoid<T>(sums(chunk, row, value));
+    return sums(chunk, row, value) *= gates[row][value];
+  });
+  slope = Piece<T>::of(
+      [&](int row, int value) { return fmaf(sums(chunk, row, value), 1 - gates[row][value], gates[row][value]); });
+}
+
+}  // namespace slipway::cuda::mlp
