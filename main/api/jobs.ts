@@ -7,14 +7,14 @@ import { forms } from '../jobs/forms';
 import { importScript } from '../jobs/import';
 import { LAUNCHERS } from '../jobs/job';
 import { MAX_JOB_BYTES } from '../jobs/parse';
-import { tilesOf } from '../jobs/picture';
+import { tilesOf, type Tile } from '../jobs/picture';
 import { listRanks } from '../jobs/ranks';
 import { jobJsonSchema } from '../jobs/schema';
 import { TEMPLATES } from '../jobs/templates';
-import { usageOf } from '../jobs/usage';
+import { usageOf, type Usage } from '../jobs/usage';
 import { UserError } from '../support/errors';
 import { readRevision, readText, writeAtomic, writeRevision } from '../support/files';
-import { requirePlan, review } from './jobs/review';
+import { requirePlan, review, type Finding } from './jobs/review';
 import { target } from './jobs/target';
 import { operation } from './operation';
 
@@ -24,6 +24,12 @@ export type { Tile } from '../jobs/picture';
 export type { Rank } from '../jobs/ranks';
 export type { Finding } from './jobs/review';
 export type { Target } from './jobs/target';
+
+export interface Design {
+  findings: Finding[];
+  picture?: { groups: string[]; tiles: Tile[]; usage: Usage };
+  script?: string;
+}
 
 const JOB_FILE = /^[^.].*\.(ya?ml|json)$/i;
 
@@ -56,7 +62,7 @@ export const script = operation(placing, async (input, context) => {
 });
 
 /** All that the designer shows of a job. Faults in the job are findings, not failures. */
-export const design = operation(placing, async (input, context) => {
+export const design = operation(placing, async (input, context): Promise<Design> => {
   const { findings, plan, script } = await review(await withText(input), context, true);
   const picture = plan && {
     groups: plan.job.groups.map((group) => group.name),

@@ -15,10 +15,15 @@ export function addPlaceOptions(command: Command): Command<[string], PlaceOption
     .argument('<job>', 'a job file, in YAML or JSON')
     .addOption(new Option('--cluster <dir>', 'a folder with slurm.conf (default: this machine)').conflicts('on'))
     .option('--on <host>', 'an SSH host, whose configuration is read')
-    .addOption(new Option('--launcher <name>', 'what starts the ranks').choices(['srun', 'mpirun', 'smpirun'] as const));
+    .addOption(
+      new Option('--launcher <name>', 'what starts the ranks').choices(['srun', 'mpirun', 'smpirun'] as const),
+    );
 }
 
-export function placing(file: string, { cluster, on, launcher }: PlaceOptions): Target & { file: string; launcher?: Launcher } {
+export function placing(
+  file: string,
+  { cluster, on, launcher }: PlaceOptions,
+): Target & { file: string; launcher?: Launcher } {
   return { file, cluster, host: on, launcher };
 }
 

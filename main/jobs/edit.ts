@@ -50,7 +50,8 @@ function assign(document: Document, path: KeyPath, value: unknown): void {
     });
   } else if (!isScalar(old) || old.value !== value) {
     const node = document.createNode(value, { flow: Array.isArray(value) && !value.some(isRecord) });
-    if (isScalar(old) || isCollection(old)) Object.assign(node, { comment: old.comment, commentBefore: old.commentBefore });
+    if (isScalar(old) || isCollection(old))
+      Object.assign(node, { comment: old.comment, commentBefore: old.commentBefore });
     document.setIn(path, node);
   }
 }

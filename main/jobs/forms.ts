@@ -36,14 +36,16 @@ function fieldsOf<Key extends string>(
   usual: Partial<Record<NoInfer<Key>, Entry>>,
   advanced: Partial<Record<NoInfer<Key>, Entry>> = {},
 ): Field[] {
-  return Object.entries<Entry>({ ...usual, ...advanced } as Record<string, Entry>).map(([key, [label, kind, placeholder]]) => ({
-    path: [key],
-    label,
-    hint: schemas[key as Key].description,
-    placeholder,
-    advanced: key in advanced,
-    ...(typeof kind === 'string' ? { kind } : { kind: 'choice', options: kind }),
-  }));
+  return Object.entries<Entry>({ ...usual, ...advanced } as Record<string, Entry>).map(
+    ([key, [label, kind, placeholder]]) => ({
+      path: [key],
+      label,
+      hint: schemas[key as Key].description,
+      placeholder,
+      advanced: key in advanced,
+      ...(typeof kind === 'string' ? { kind } : { kind: 'choice', options: kind }),
+    }),
+  );
 }
 
 type Schema = z.core.JSONSchema.JSONSchema;
@@ -62,7 +64,10 @@ function workloadFields({ properties = {}, required = [] }: Schema, prefix: stri
     const path = [...prefix, key];
     if (path.join() === 'kind') return [];
     if (schema.properties) return workloadFields(schema, path);
-    const words = path.join(': ').replace(/_|(?<=[a-z])(?=[A-Z])/g, ' ').toLowerCase();
+    const words = path
+      .join(': ')
+      .replace(/_|(?<=[a-z])(?=[A-Z])/g, ' ')
+      .toLowerCase();
     const fallback = schema.default ?? undefined;
     return [
       {
@@ -101,7 +106,10 @@ export function forms(): Forms {
         oversubscribe: ['Share cores on this machine', 'flag'],
       },
     ),
-    program: fieldsOf(groupKeys, { executable: ['Executable', 'file', './program'], arguments: ['Arguments', 'words'] }),
+    program: fieldsOf(groupKeys, {
+      executable: ['Executable', 'file', './program'],
+      arguments: ['Arguments', 'words'],
+    }),
     resources: fieldsOf(
       groupKeys,
       {

@@ -71,9 +71,12 @@ export function importScript(text: string, file: string): string {
   });
   const document = new Document(keys, { aliasDuplicateObjects: false });
   const inBody = programs ? batch.body.split('\n').filter((line) => /^\s*#/.test(line)) : [];
-  const countsThreads = groups.some((group) => group.cores_per_process) && !/threads-per-core=1|nomultithread/.test(text);
+  const countsThreads =
+    groups.some((group) => group.cores_per_process) && !/threads-per-core=1|nomultithread/.test(text);
   const comments = [
-    ...(countsThreads ? [' CPUs per task became physical cores. Halve them if the script counted hardware threads.'] : []),
+    ...(countsThreads
+      ? [' CPUs per task became physical cores. Halve them if the script counted hardware threads.']
+      : []),
     ...[...batch.comments, ...inBody].map((comment) => comment.trim().slice(1)),
   ];
   document.commentBefore = comments.join('\n') || null;

@@ -11,7 +11,16 @@ import { JobError } from '../../main/jobs/job-error';
 import type { Plan } from '../../main/jobs/plan';
 import { listRanks } from '../../main/jobs/ranks';
 import { writeScript } from '../../main/jobs/script';
-import { AWKWARD_WORDS, REPORT_RANK, mixedCluster, planOf, randomJob, readReports, renamed, rfcGroups } from '../support/jobs';
+import {
+  AWKWARD_WORDS,
+  REPORT_RANK,
+  mixedCluster,
+  planOf,
+  randomJob,
+  readReports,
+  renamed,
+  rfcGroups,
+} from '../support/jobs';
 import { execute } from '../support/loopback';
 import { startLoopbackCluster, type LoopbackCluster } from '../support/loopback-cluster';
 
@@ -29,7 +38,9 @@ NodeName=gpu0 Name=gpu Type=a100 File=$DIR/dev/nvidia[0-3] Cores=0-15
 NodeName=gpu0 Name=gpu Type=a100 File=$DIR/dev/nvidia[4-7] Cores=16-31
 `;
   slurm = await startLoopbackCluster({ files: { 'gres.conf': gres } });
-  cluster = await loadCluster(slurm.confDir, { release: (await slurm.run('sinfo', '--version')).match(/\d+\.\d+/)![0] });
+  cluster = await loadCluster(slurm.confDir, {
+    release: (await slurm.run('sinfo', '--version')).match(/\d+\.\d+/)![0],
+  });
 }, 120_000);
 afterAll(() => slurm?.stop());
 
@@ -72,7 +83,10 @@ async function expectAsPlanned(plan: Plan, expect: typeof import('vitest').expec
   expect(state, context).toBe('COMPLETED');
   expect(details).toContain(`JobName=${plan.job.name}\n`);
   expect(existsSync(join(dir, 'injected'))).toBe(false);
-  expect(reports.map(({ rank, threads, args, note }) => ({ rank, threads, args, note })), context).toEqual(
+  expect(
+    reports.map(({ rank, threads, args, note }) => ({ rank, threads, args, note })),
+    context,
+  ).toEqual(
     ranks.map(({ rank, group, cores }) => {
       const { arguments: args, environment } = plan.job.groups[group];
       return { rank, threads: String(cores.length), args, note: environment.NOTE ?? '' };
@@ -83,9 +97,10 @@ async function expectAsPlanned(plan: Plan, expect: typeof import('vitest').expec
   expect(places(reports), context).toEqual(places(ranks));
   const held = allocations(details);
   const drawn = ranks.map(({ node }) => plan.components.find(({ nodes }) => nodes.some(({ name }) => name === node))!);
-  expect(reports.map(({ node }) => held.get(node)), `${details}${context}`).toEqual(
-    drawn.map(({ tasks, coresPerTask, devices }) => ({ cores: tasks * coresPerTask, devices })),
-  );
+  expect(
+    reports.map(({ node }) => held.get(node)),
+    `${details}${context}`,
+  ).toEqual(drawn.map(({ tasks, coresPerTask, devices }) => ({ cores: tasks * coresPerTask, devices })));
 }
 
 const group = (keys: object) => ({ executable: REPORT_RANK, process_type: 'MPI', ...keys });
@@ -101,16 +116,24 @@ function fits(job: object) {
 
 describe.concurrent('on the real Slurm', { timeout: WAIT }, () => {
   const randomJobs = fc.sample(randomJob.filter(fits), { seed: SEED, numRuns: RANDOM_JOBS, unbiased: true });
-  test.for(randomJobs)('random job %# lands as planned', (job, { expect }) => expectAsPlanned(planOf(job, cluster), expect));
+  test.for(randomJobs)('random job %# lands as planned', (job, { expect }) =>
+    expectAsPlanned(planOf(job, cluster), expect),
+  );
 
   const ve = { gpus_per_process: 1, gpu_type: 'VE', ve_mode: 'offload' };
   test.for<[string, object]>([
-    ['a group split over unlike nodes', { groups: [group({ processes: 6, nodes: 0.5 }), group({ cores_per_process: 12 })] }],
+    [
+      'a group split over unlike nodes',
+      { groups: [group({ processes: 6, nodes: 0.5 }), group({ cores_per_process: 12 })] },
+    ],
     ['a first group that could take the nodes of the second', { groups: [group({}), group({ processes: 6, ...ve })] }],
     ['more groups than nodes', { groups: [1, 2, 3, 1, 2].map((n) => group({ processes: n, cores_per_process: n })) }],
     ['steps', { allocation: 'steps', groups: [group({ processes: 3, ...ve }), group({ arguments: AWKWARD_WORDS })] }],
     ['shared nodes', { allocation: 'shared', groups: [group({ processes: 5 }), group({ processes: 3, ...ve })] }],
-    ['mpirun on several nodes', { launcher: 'mpirun', groups: [group({ processes: 3 }), group({ processes: 3, ...ve })] }],
+    [
+      'mpirun on several nodes',
+      { launcher: 'mpirun', groups: [group({ processes: 3 }), group({ processes: 3, ...ve })] },
+    ],
   ])('%s', ([, job], { expect }) => expectAsPlanned(planOf(job, cluster), expect));
 
   test.for(['srun', 'mpirun'] as const)("the RFC's example is one MPI world under %s", async (launcher, { expect }) => {
@@ -125,11 +148,17 @@ describe.concurrent('on the real Slurm', { timeout: WAIT }, () => {
   });
 
   test.for([1, 2])('a sweep over %i groups runs every point', async (groups, { expect }) => {
-    const job = { sweep: { a: ['x y', '$z'], b: [1] }, groups: Array(groups).fill(group({ arguments: ['{{a}}={{b}}'] })) };
+    const job = {
+      sweep: { a: ['x y', '$z'], b: [1] },
+      groups: Array(groups).fill(group({ arguments: ['{{a}}={{b}}'] })),
+    };
     const plan = planOf(job, cluster);
     expect(plan.array).toBe(groups === 1);
     const { reports, context } = await submit(plan);
-    expect(reports.map(({ args }) => args[0]), context).toEqual(['x y=1', '$z=1'].flatMap((one) => Array(groups).fill(one)));
+    expect(
+      reports.map(({ args }) => args[0]),
+      context,
+    ).toEqual(['x y=1', '$z=1'].flatMap((one) => Array(groups).fill(one)));
   });
 
   test('a failed rank fails the job', async ({ expect }) => {
@@ -164,7 +193,10 @@ describe.concurrent('on the real Slurm', { timeout: WAIT }, () => {
     });
 
     test.for([true, false])("two nodes run with the site's smpirun: %s", async (hasSmpirun, { expect }) => {
-      const { state, command, daemons, reports, files, context } = await submitNec({ groups: [native(32)] }, hasSmpirun);
+      const { state, command, daemons, reports, files, context } = await submitNec(
+        { groups: [native(32)] },
+        hasSmpirun,
+      );
       expect([state, command], context).toEqual(['COMPLETED', '-nn 2 -ppn 16 PROGRAM']);
       expect(files.includes('smpirun.used')).toBe(hasSmpirun);
       expect(daemons.map(([, , , devices]) => devices)).toEqual(['0,1', '0,1']);
@@ -176,17 +208,20 @@ describe.concurrent('on the real Slurm', { timeout: WAIT }, () => {
       expect([state, files.includes('smpirun.used')]).toEqual(['FAILED', true]);
     });
 
-    test.for(['hetjob', 'shared'])('the hybrid job has a daemon for each segment and node: %s', async (allocation, { expect }) => {
-      const run = await submitNec({ allocation, groups: [group({ mem_per_process: '4G' }), native(32)] });
-      expect([run.state, run.command], run.context).toEqual(['COMPLETED', '-vh -np 1 PROGRAM : -np 32 PROGRAM']);
-      expect(run.files).not.toContain('smpirun.used');
-      expect(run.daemons.map(([number, total, , devices]) => `${number}/${total} ${devices}`)).toEqual([
-        '0/3 none',
-        '1/3 0,1',
-        '2/3 0,1',
-      ]);
-      expect(run.read('hosts').split('\n')).toEqual(run.daemons.map(([, , node]) => node));
-      expect(run.reports.map(({ rank }) => rank)).toEqual([...Array(33).keys()]);
-    });
+    test.for(['hetjob', 'shared'])(
+      'the hybrid job has a daemon for each segment and node: %s',
+      async (allocation, { expect }) => {
+        const run = await submitNec({ allocation, groups: [group({ mem_per_process: '4G' }), native(32)] });
+        expect([run.state, run.command], run.context).toEqual(['COMPLETED', '-vh -np 1 PROGRAM : -np 32 PROGRAM']);
+        expect(run.files).not.toContain('smpirun.used');
+        expect(run.daemons.map(([number, total, , devices]) => `${number}/${total} ${devices}`)).toEqual([
+          '0/3 none',
+          '1/3 0,1',
+          '2/3 0,1',
+        ]);
+        expect(run.read('hosts').split('\n')).toEqual(run.daemons.map(([, , node]) => node));
+        expect(run.reports.map(({ rank }) => rank)).toEqual([...Array(33).keys()]);
+      },
+    );
   });
 });

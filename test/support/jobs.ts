@@ -40,7 +40,8 @@ export const machineOf = (cores: number, gpus = 0) =>
 
 export const jobOf = (file: object) => parseJob(JSON.stringify(file), 'test.json');
 
-export const planOf = (file: object, cluster: Cluster, options?: PlaceOptions) => placeJob(jobOf(file), cluster, options);
+export const planOf = (file: object, cluster: Cluster, options?: PlaceOptions) =>
+  placeJob(jobOf(file), cluster, options);
 
 export const rfcGroups = (executable = './program') => [
   {

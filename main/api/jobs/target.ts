@@ -14,12 +14,19 @@ interface Place {
   scheduler: Site['scheduler'];
 }
 
-async function find({ cluster }: Target, job: Job, _context: Context): Promise<Place> {
+async function find({ cluster, host }: Target, job: Job, context: Context): Promise<Place> {
   if (cluster !== undefined) {
     return { cluster: await (await import('../../cluster/load')).loadCluster(cluster), scheduler: 'slurm' };
   }
-  void job;
-  return { cluster: await (await import('../../cluster/local')).localCluster([]), scheduler: 'none' };
+  if (host === undefined)
+    return { cluster: await (await import('./this-machine')).thisMachine(job), scheduler: 'none' };
+  const [{ readCluster }, { Host }, { siteOf }] = await Promise.all([
+    import('../../remote/configuration'),
+    import('../../remote/host'),
+    import('../../remote/site'),
+  ]);
+  const remote = new Host(host, context);
+  return { cluster: await readCluster(remote), scheduler: (await siteOf(remote)).slurm ? 'slurm' : 'none' };
 }
 
 /** Asking for srun or smpirun on this machine treats it as a Slurm cluster of one node. */

@@ -4,7 +4,8 @@ import type { Keys } from './resources';
 /** Words in which the shell expands nothing. */
 const LITERAL_WORDS = /^(?:[\p{L}\p{N}_@%+=:,./ \t-]|'[^']*'|"[^"$`\\]*")*$/u;
 /** A line that starts with one of these does more than start one program. */
-const NOT_A_PROGRAM = /^(-|\w+=|(s?mpirun|mpiexec|time|exec|source|cd|set|unset|ulimit|umask|eval|exit|wait|ml|conda|[.:])$)/;
+const NOT_A_PROGRAM =
+  /^(-|\w+=|(s?mpirun|mpiexec|time|exec|source|cd|set|unset|ulimit|umask|eval|exit|wait|ml|conda|[.:])$)/;
 
 function programsOf(words: string[]): string[][] {
   if (words[0] !== 'srun') return [words];

@@ -19,7 +19,9 @@ function devicesFor(request: string, processes: number): Devices | undefined {
   const amount = count / processes;
   if (Number.isInteger(amount)) return { type, perProcess: amount, amount };
   const sharers = Math.ceil(processes / count);
-  return sharers > 1 && Math.ceil(processes / sharers) === count ? { type, perProcess: `1/${sharers}`, amount } : undefined;
+  return sharers > 1 && Math.ceil(processes / sharers) === count
+    ? { type, perProcess: `1/${sharers}`, amount }
+    : undefined;
 }
 
 /** Takes the gpu item out of --gres, and leaves the others. */

@@ -94,6 +94,10 @@ export function notesOf(plan: Plan, fits: Fit[], cluster: Cluster): Note[] {
       say('warning', `${onFirstCard} threads share a VE that usually has ${cores} cores.`, 'gpus_per_process');
     }
   });
+  if (usageOf(plan).isCrowded) {
+    const message = 'The ranks want more cores than there are, so they take turns and run slower.';
+    notes.push({ severity: 'warning', message, path: ['oversubscribe'] });
+  }
   if (sweepSize(job) > 1 && !plan.array) {
     const cause = plan.site.scheduler === 'slurm' ? 'A heterogeneous job cannot be an array' : 'Without Slurm';
     const message = `${cause}: the ${sweepSize(job)} points of the sweep run one after another.`;

@@ -97,7 +97,9 @@ function bindDevices(plan: Plan, { segment, group }: Part): Lines {
   const exports = {
     CUDA: ['export CUDA_VISIBLE_DEVICES=$own_devices'],
     // HIP applies the other two lists to what ROCR_VISIBLE_DEVICES has left.
-    ROCm: [`export ROCR_VISIBLE_DEVICES=$own_devices CUDA_VISIBLE_DEVICES=${renumbered} GPU_DEVICE_ORDINAL=${renumbered}`],
+    ROCm: [
+      `export ROCR_VISIBLE_DEVICES=$own_devices CUDA_VISIBLE_DEVICES=${renumbered} GPU_DEVICE_ORDINAL=${renumbered}`,
+    ],
     VE: [
       'export VE_NODE_NUMBER=${own_devices%%,*} CUDA_VISIBLE_DEVICES=$own_devices',
       'export VEDA_VISIBLE_DEVICES=${own_devices//,/ } _VENODELIST=${own_devices//,/ }',

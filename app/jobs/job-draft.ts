@@ -1,0 +1,131 @@
+import { shallowReactive, shallowRef } from 'vue';
+import type { Change, JobValues } from '../../main/api/jobs';
+import { api } from '../ui/api';
+import { confirm } from '../ui/dialogs';
+
+const MAX_UNDO = 200;
+/** Edits of one field within this time are undone together. */
+const COALESCE_MILLISECONDS = 1000;
+
+/** A job file being edited. The form and the text editor share its one history. */
+export class JobDraft {
+  private readonly current = shallowRef('');
+  private readonly saved = shallowRef({ text: '', revision: '' });
+  private readonly read = shallowRef<JobValues>();
+  private readonly past = shallowReactive<string[]>([]);
+  private readonly future = shallowReactive<string[]>([]);
+  private lastEdit = { source: '', time: 0 };
+  private queue: Promise<unknown> = Promise.resolve();
+
+  constructor(
+    readonly name: string,
+    readonly file: string,
+    readonly dir: string,
+  ) {}
+
+  get text(): string {
+    return this.current.value;
+  }
+
+  /** Undefined while the text is not YAML of a job's shape. */
+  get values(): JobValues | undefined {
+    return this.read.value;
+  }
+
+  get isUnsaved(): boolean {
+    return this.text !== this.saved.value.text;
+  }
+
+  get canUndo(): boolean {
+    return this.past.length > 0;
+  }
+
+  get canRedo(): boolean {
+    return this.future.length > 0;
+  }
+
+  /** Takes up what is on disk, unless that would lose changes. */
+  reload(): Promise<void> {
+    return this.inTurn(async () => {
+      const onDisk = await api.jobs.open({ file: this.file });
+      if (this.isUnsaved) return;
+      this.saved.value = onDisk;
+      this.current.value = onDisk.text;
+    });
+  }
+
+  type(text: string): Promise<void> {
+    this.record(text, 'editor');
+    return this.inTurn(() => {});
+  }
+
+  change(changes: Change[]): Promise<void> {
+    return this.inTurn(async () => {
+      const text = await api.jobs.edit({ file: this.file, text: this.text, changes });
+      const [{ path, value }] = changes;
+      // Adding or removing a group is always a step of its own.
+      this.record(text, typeof path.at(-1) === 'number' || value === undefined ? '' : path.join());
+    });
+  }
+
+  undo(): Promise<void> {
+    return this.travel(this.past, this.future);
+  }
+
+  redo(): Promise<void> {
+    return this.travel(this.future, this.past);
+  }
+
+  /** The text, once the edits that are on their way have arrived. */
+  async settled(): Promise<string> {
+    await this.queue;
+    return this.text;
+  }
+
+  async save(): Promise<void> {
+    const request = { file: this.file, text: await this.settled(), revision: this.saved.value.revision };
+    const revision = await api.jobs.save(request).catch(async (error: Error) => {
+      if (error.name !== 'ChangedOnDiskError') throw error;
+      const detail = 'Another program changed the file after it was opened here. Overwriting discards those changes.';
+      const overwrite = await confirm({ title: `Overwrite ${this.name}?`, detail, action: 'Overwrite', danger: true });
+      return overwrite ? api.jobs.save({ ...request, overwrite }) : undefined;
+    });
+    if (revision) this.saved.value = { text: request.text, revision };
+  }
+
+  /** Goes back to the file on disk, as a step that can be undone. */
+  revert(): Promise<void> {
+    return this.inTurn(async () => {
+      this.saved.value = await api.jobs.open({ file: this.file });
+      this.record(this.saved.value.text, '');
+    });
+  }
+
+  private record(text: string, source: string): void {
+    if (text === this.text) return;
+    const { source: lastSource, time } = this.lastEdit;
+    if (!source || source !== lastSource || Date.now() - time > COALESCE_MILLISECONDS) this.past.push(this.text);
+    if (this.past.length > MAX_UNDO) this.past.shift();
+    this.future.length = 0;
+    this.lastEdit = { source, time: Date.now() };
+    this.current.value = text;
+  }
+
+  private travel(from: string[], to: string[]): Promise<void> {
+    return this.inTurn(() => {
+      if (from.length === 0) return;
+      to.push(this.text);
+      this.current.value = from.pop()!;
+      this.lastEdit.source = '';
+    });
+  }
+
+  /** Each step works on the text that the one before it left. */
+  private inTurn(step: () => void | Promise<void>): Promise<void> {
+    const done = this.queue.then(step).then(async () => {
+      this.read.value = await api.jobs.values({ text: this.text });
+    });
+    this.queue = done.catch(() => {});
+    return done;
+  }
+}
