@@ -41,13 +41,13 @@ export async function trainerFor(device: Device, given: object, links?: Communic
 
 /** The losses before each of `steps` updates, and the first step's gradient of each parameter. */
 export function firstSteps(trainer: Trainer, steps: number): { losses: number[]; gradients: Record<string, number[]> } {
-  const losses = [trainer.step(0, 1e-3).loss];
+  const losses = [trainer.step(0, 1e-3)];
   const flat = trainer.device.read(trainer.model.gradients);
   const gradients = trainer.model.problem.table.parameters.map(({ name, offset, shape }) => [
     name,
     [...flat.subarray(offset, offset + shape.reduce((size, extent) => size * extent))],
   ]);
-  while (losses.length < steps) losses.push(trainer.step(losses.length, 1e-3).loss);
+  while (losses.length < steps) losses.push(trainer.step(losses.length, 1e-3));
   return { losses, gradients: Object.fromEntries(gradients) };
 }
 

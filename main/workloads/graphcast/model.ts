@@ -47,10 +47,8 @@ export class Model {
   /** The replicas that this process has a part in, and the key of each one's next sample. */
   readonly replicas: number[];
   readonly keys: Tensor;
-  /** Set to 1 by a process that wants to stop. */
-  readonly stop: Tensor;
-  /** A step's loss, and how many processes want to stop. */
-  readonly report: Tensor;
+  /** The last step's loss, the same on every process. */
+  readonly stepLoss: Tensor;
   /** [all replicas, SCORE_TERMS] */
   readonly scores: Tensor;
   readonly scaling: Scaling;
@@ -71,8 +69,7 @@ export class Model {
     this.schedule = persistent('schedule', real, [2]);
     this.replicas = [...new Set(team.local.map(({ replica }) => replica))];
     this.keys = persistent('sample keys', 'int32', [this.replicas.length, 2]);
-    this.stop = persistent('stop', real, []);
-    this.report = persistent('report', real, [2]);
+    this.stepLoss = persistent('loss', real, [1]);
     this.scores = persistent('scores', real, [team.replicas, SCORE_TERMS]);
     this.scaling = new Scaling(real);
 
@@ -107,7 +104,7 @@ export class Model {
   /** Forward, loss, backward and Adam. Gradients are summed over partitions and averaged over replicas. */
   stepGraph({ recompute, prefetch }: StepOptions): Graph {
     const { team, config } = this.problem;
-    const { parameters, gradients, first, second, schedule, report } = this;
+    const { parameters, gradients, first, second, schedule, stepLoss } = this;
     const graph = this.newGraph();
     const { prediction, droppable } = this.predict(graph, this.current.input, 1 + config.data.num_future);
     const loss = graph.scope('loss', () =>
@@ -120,9 +117,8 @@ export class Model {
     });
     graph.scope('update', () => {
       adam(graph, { parameters, gradients, first, second, schedule });
-      graph.copy(loss, report.select(0, 0));
-      graph.copy(this.stop, report.select(0, 1));
-      if (team.links) allReduce(graph, team.links, report);
+      graph.copy(loss, stepLoss);
+      if (team.links) allReduce(graph, team.links, stepLoss);
     });
     return prefetch ? this.sampleGraph(graph) : graph;
   }

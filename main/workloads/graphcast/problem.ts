@@ -17,7 +17,7 @@ import type { Config } from './config-schema';
 import { chooseLayout, type Layout } from './distribution/layout';
 import { requireRoomForEdges } from './memory';
 import type { Problem } from './model';
-import { initialWeights, parameterTable, type ParameterTable } from './parameters';
+import { parameterTable, type ParameterTable } from './parameters';
 import { readSample, type Normalisation } from './samples';
 import { stepsPerEpoch } from './schedule';
 import type { TrainSettings } from './settings';
@@ -25,7 +25,8 @@ import { modelSizeOf, readFlat, type Reals } from './weights-file';
 
 export interface Start {
   table: ParameterTable;
-  weights: Reals;
+  /** Absent for a fresh model. */
+  weights?: Reals;
   normalisation?: Normalisation;
 }
 
@@ -64,8 +65,7 @@ function findCheckpoint(folder: string | null): string {
 async function startOf(settings: TrainSettings, config: Config): Promise<Start> {
   const path = settings.weights ?? (config.load_checkpoint ? findCheckpoint(config.checkpoint_dir) : undefined);
   if (path === undefined) {
-    const table = parameterTable({ hidden: config.model.hidden_dim, layers: config.model.processor_layers });
-    return { table, weights: initialWeights(table, config.seed) };
+    return { table: parameterTable({ hidden: config.model.hidden_dim, layers: config.model.processor_layers }) };
   }
   const file = await readSafetensors(path);
   const table = parameterTable(modelSizeOf(file, path));

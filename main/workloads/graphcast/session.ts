@@ -1,3 +1,4 @@
+import { setTimeout } from 'node:timers/promises';
 import { UserError } from '../../support/errors';
 import type { WorkloadContext } from '../workload';
 import { CHECKPOINT_FILE, MODEL_FILE, encodeCheckpoint, encodeModel, isFiniteState } from './checkpoint';
@@ -14,6 +15,8 @@ import type { Trainer } from './trainer';
 
 /** Validation and a forecast cost about as much as ten steps, so fewer steps than this earn no extra ones. */
 const STEPS_WORTH_A_FORECAST = 40;
+
+const STOP_SKEW_MS = 2000;
 
 const short = (value: number): string => value.toPrecision(4);
 
@@ -51,11 +54,7 @@ export class Session {
       const candidate = due && context.rank === 0 && step !== this.savedStep ? this.snapshot() : undefined;
 
       const began = performance.now();
-      const { loss, stop } = trainer.step(
-        step,
-        learningRate(config, Math.floor(step / perEpoch)),
-        context.signal.aborted,
-      );
+      const loss = trainer.step(step, learningRate(config, Math.floor(step / perEpoch)));
       this.stepTimes.push(performance.now() - began);
       if (!Number.isFinite(loss)) throw this.divergence(`The loss is ${loss} at step ${step + 1}`);
       // Only weights that have given a finite loss replace the last checkpoint.
@@ -65,9 +64,8 @@ export class Session {
       losses.push(loss);
       context.emit('loss', { step: step + 1, loss } satisfies LossRecord);
       context.progress(step + 1, total, 'Training');
-      if (stop) await this.stop();
+      await this.heedSignal();
       if (await this.closeEpoch(total, (performance.now() - epochStart) / 1000)) epochStart = performance.now();
-      await context.pause();
     }
   }
 
@@ -176,7 +174,12 @@ export class Session {
     // No rank leaves before the checkpoint is written, since the launcher would then end the others.
     this.anyone(true);
     context.log(`Stopped after step ${this.history.losses.length}. Resume the run to go on from there.`);
-    context.signal.throwIfAborted();
+    // The request reaches every rank, but some a moment later, and the run's state follows from its cause.
+    for (let waited = 0; waited < STOP_SKEW_MS; waited += 100) {
+      await context.pause();
+      context.signal.throwIfAborted();
+      await setTimeout(100);
+    }
     throw new UserError('Another rank was told to stop. Resume the run to go on from its checkpoint.');
   }
 

@@ -4,7 +4,7 @@ import { persistent } from '../../compute/tensor';
 import { sampleKey } from '../swe/random-state';
 import { SCORE_TERMS, type Score } from './loss';
 import type { Model } from './model';
-import { CHANNELS } from './parameters';
+import { CHANNELS, initialWeights } from './parameters';
 import { statisticsOf, type Normalisation } from './samples';
 import type { Reals } from './weights-file';
 
@@ -35,9 +35,10 @@ export class Trainer {
     return (this.stepProgram ??= device.compile(model.stepGraph({ recompute, prefetch: true })));
   }
 
-  load({ weights, first, second }: Pick<OptimiserState, 'weights'> & Partial<OptimiserState>): void {
+  /** Without weights, the seed gives them. */
+  load({ weights, first, second }: Partial<OptimiserState>): void {
     const { device, model } = this;
-    device.write(model.parameters, weights);
+    device.write(model.parameters, weights ?? initialWeights(model.problem.table, model.problem.config.seed));
     if (first) device.write(model.first, first);
     if (second) device.write(model.second, second);
   }
@@ -78,8 +79,8 @@ export class Trainer {
     );
   }
 
-  /** Makes update `step`, counted from 0. Gives the loss before it, and whether any process has asked to stop. */
-  step(step: number, rate: number, wantsStop = false): { loss: number; stop: boolean } {
+  /** Makes update `step`, counted from 0. Gives the loss before it. */
+  step(step: number, rate: number): number {
     const { device, model, program } = this;
     if (this.prefetched !== step) {
       this.select('training', step);
@@ -87,10 +88,8 @@ export class Trainer {
     }
     this.select('training', (this.prefetched = step + 1));
     device.write(model.schedule, adamSchedule(rate, step + 1));
-    if (wantsStop) device.write(model.stop, [1]);
     program.launch();
-    const [loss, stops] = device.read(model.report);
-    return { loss, stop: stops > 0 };
+    return device.read(model.stepLoss)[0];
   }
 
   /** One score for each replica. */

@@ -48,7 +48,7 @@ for (const { kind, absent } of BACK_ENDS) {
       const overrides = ['model.loss_fn=l2sphere'];
       const trainer = await trainerFor(device, { ...GOLDEN, precision: 'float32', partitions: 3, overrides });
       expect(relativeError([trainer.validate(0)[0].loss], golden('loss_sphere_relative'))).toBeLessThan(1e-5);
-      expect(relativeError([trainer.step(0, 1e-3).loss], golden('loss_sphere'))).toBeLessThan(1e-5);
+      expect(relativeError([trainer.step(0, 1e-3)], golden('loss_sphere'))).toBeLessThan(1e-5);
     });
 
     test.for([
@@ -79,10 +79,10 @@ for (const { kind, absent } of BACK_ENDS) {
     test('averages replicas, each with a sample of its own', async () => {
       const settings = { overrides: TINY, precision: 'float32' };
       const single = await trainerFor(device, settings);
-      const alone = [0, 1].map((step) => ({ ...single.step(step, 0), flat: device.read(single.model.gradients) }));
+      const alone = [0, 1].map((step) => ({ loss: single.step(step, 0), flat: device.read(single.model.gradients) }));
       expect(Math.abs(alone[0].loss - alone[1].loss)).toBeGreaterThan(1e-3);
       const both = await trainerFor(device, { ...settings, partitions: 2, replicas: 2 });
-      expect(both.step(0, 0).loss).toBeCloseTo((alone[0].loss + alone[1].loss) / 2, 5);
+      expect(both.step(0, 0)).toBeCloseTo((alone[0].loss + alone[1].loss) / 2, 5);
       const average = alone[0].flat.map((value, at) => (value + alone[1].flat[at]) / 2);
       expect(relativeError(device.read(both.model.gradients), average)).toBeLessThan(1e-5);
     });
