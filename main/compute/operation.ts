@@ -47,6 +47,12 @@ export function isFused<A>(operation: Operation<A>): operation is FusedOperation
   return 'expand' in operation;
 }
 
+/** Scratch for a CUDA kernel that cuts a long sum into parts, if it has more than one. */
+export function partialSums({ inputs, outputs }: Call<unknown>, parts: number): TensorSpec[] {
+  const wide = [...inputs, ...outputs].some(({ dtype }) => dtype === 'float64');
+  return parts >= 2 ? [{ dtype: wide ? 'float64' : 'float32', shape: [Math.floor(parts), outputs[0].size] }] : [];
+}
+
 /** For `check`: the graph adds the operation's name and what it received. */
 export function demand(condition: boolean, requirement: string): void {
   if (!condition) throw new UserError(requirement);

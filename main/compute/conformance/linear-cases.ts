@@ -71,7 +71,7 @@ const factorisations = WIDE.flatMap((dtype) =>
     [2, 1],
     [70, 4],
     [2, 33],
-    [1, 150],
+    [1, 175],
   ].flatMap(([batch, n], index): ConformanceCase[] => [
     {
       name: `cholesky ${dtype}, ${batch} of ${n}`,
@@ -127,4 +127,23 @@ const transforms = WIDE.flatMap((dtype) =>
   })),
 );
 
-export const LINEAR_CASES: ConformanceCase[] = [...products, ...factorisations, ...transforms];
+const large: ConformanceCase[] = [
+  {
+    name: 'rfft of a row too long for shared memory',
+    build: (graph, data) => [
+      graph.rfft(data.random('float64', [2, 6000]), { out: data.output('float64', [2, 40, 2]) }),
+    ],
+  },
+  ...(['float32', 'tf32', 'bfloat16'] as const).map((precision): ConformanceCase => ({
+    name: `matmul as ${precision}, large enough for the widest tiles`,
+    precision,
+    build(graph, data) {
+      const dtype = precision === 'bfloat16' ? precision : 'float32';
+      const a = data.random(dtype, [36, 132]).transpose().broadcast([70, 132, 36]);
+      const product = graph.matmul(a, data.random(dtype, [130, 36]).transpose());
+      return [graph.copy(product.select(0, -1), data.output(dtype, [132, 130]))];
+    },
+  })),
+];
+
+export const LINEAR_CASES: ConformanceCase[] = [...products, ...factorisations, ...transforms, ...large];

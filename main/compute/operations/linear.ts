@@ -1,6 +1,8 @@
-import { sameShape } from '../layout';
-import { demand, type Operation } from '../operation';
-import type { Tensor } from '../tensor';
+import type { DeviceInfo } from '../device';
+import { BYTES } from '../dtype';
+import { sameShape, sizeOf } from '../layout';
+import { demand, partialSums, type Operation } from '../operation';
+import type { Tensor, TensorSpec } from '../tensor';
 
 /** How far a product may round float32 factors to go faster. Sums are always float32 or wider. */
 export type ProductPrecision = 'exact' | 'tf32' | 'bfloat16';
@@ -16,6 +18,11 @@ function demandOneWideType(...tensors: Tensor[]): void {
 export const matmul: Operation<{ alpha: number; beta: number; precision: ProductPrecision }> = {
   name: 'matmul',
   inPlace: (input) => input === 2,
+  scratch({ kind, processors }, call) {
+    const [[a], [out]] = [call.inputs, call.outputs];
+    const tiles = sizeOf(out.shape.map((extent, dim) => (dim < out.rank - 2 ? extent : Math.ceil(extent / 64))));
+    return kind === 'cuda' ? partialSums(call, Math.min(a.shape[a.rank - 1] / 512, (4 * processors) / tiles)) : [];
+  },
   check({ inputs, outputs: [out] }) {
     const [a, b, c = out] = inputs;
     const [m, n] = out.shape.slice(-2);
@@ -61,14 +68,24 @@ function checkTransform(signal: Tensor, spectrum: Tensor): void {
   demandOneWideType(signal, spectrum);
 }
 
+/** CUDA keeps a row twice over, and the roots of unity, in shared memory if they fit. */
+function transformScratch({ kind, processors, sharedMemoryBytes }: DeviceInfo, signal: Tensor): TensorSpec[] {
+  const { dtype, shape, size, rank } = signal;
+  const length = shape[rank - 1];
+  if (kind !== 'cuda' || 6 * length * BYTES[dtype] <= sharedMemoryBytes) return [];
+  return [{ dtype, shape: [Math.min(size / length, processors), 3 * length, 2] }];
+}
+
 /** [x (…, n)] → [c (…, modes, 2)], the first modes of c_m = scale · Σ x_j e^(−2πi jm/n), as real and imaginary. */
 export const rfft: Operation<{ scale: number }> = {
   name: 'rfft',
+  scratch: (device, { inputs }) => transformScratch(device, inputs[0]),
   check: ({ inputs, outputs }) => checkTransform(inputs[0], outputs[0]),
 };
 
 /** [c (…, modes, 2)] → [x (…, n)], x_j = scale · Σ c_m e^(2πi jm/n) over the Hermitian extension; absent modes are 0. */
 export const irfft: Operation<{ scale: number }> = {
   name: 'irfft',
+  scratch: (device, { outputs }) => transformScratch(device, outputs[0]),
   check: ({ inputs, outputs }) => checkTransform(outputs[0], inputs[0]),
 };
