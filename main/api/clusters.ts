@@ -5,32 +5,36 @@ import { join, resolve } from 'node:path';
 import { z } from 'zod';
 import { analyse } from '../cluster/analyse';
 import { assignCores, assignHcas } from '../cluster/assign';
+import { deployedNames, exportFolder } from '../cluster/deploy';
 import { changedFiles, fixAll } from '../cluster/fix';
-import { deployable, openFolder, saveFiles } from '../cluster/folder';
-import { clusterSpec } from '../cluster/generate/spec';
+import { openFolder, saveFiles } from '../cluster/folder';
+import { clusterName } from '../cluster/generate/spec';
 import { TEMPLATES } from '../cluster/generate/templates';
 import { checkPresent } from '../cluster/gres/check-present';
 import { MAIN_FILES, SITE_FILE } from '../cluster/layout';
 import { loadCluster } from '../cluster/load';
-import { RELEASES, parseRelease } from '../cluster/release';
+import { NEWEST_RELEASE, RELEASES, parseRelease } from '../cluster/release';
 import { formatSite, readSite } from '../cluster/site';
 import { applyEdits } from '../cluster/syntax/edit';
 import { UserError } from '../support/errors';
 import { readText } from '../support/files';
 import { didYouMean } from '../support/suggest';
-import { filesFromSpec, readProlog } from './clusters/create';
+import { filesFrom, hostConfiguration, readProlog, source } from './clusters/create';
 import { inspectionOf } from './clusters/inspect';
 import { operation } from './operation';
 
 export type { Diagnostic, Fix, Severity } from '../cluster/diagnostic';
 export type { Folder } from '../cluster/folder';
-export type { ClusterSpec, NodeGroup } from '../cluster/generate/spec';
+export type { NodeGroup } from '../cluster/generate/spec';
 export type { Cluster, ClusterNode, ConfigFiles, Device, Partition, SiteSettings } from '../cluster/model';
+export type { Term, Vocabulary } from '../cluster/schema/vocabulary';
+export type { Source } from './clusters/create';
 export type { Inspection, PartitionView } from './clusters/inspect';
 
 const dir = z.string().min(1);
 const files = z.record(z.string(), z.string());
 const release = z.string().optional();
+const host = z.string().min(1);
 const offset = z.number().int().min(0);
 
 const chosen = (version?: string): { release?: string } => ({
@@ -53,23 +57,28 @@ export const list = operation(z.object({}), async (_, { workspace }) => {
 export const show = operation(z.object({ dir, release }), (input) => loadCluster(input.dir, chosen(input.release)));
 
 /** Device files are looked for too when this machine is one of the nodes: by its name, or because `node` says so. */
-export const check = operation(z.object({ dir, release, node: z.string().optional() }), async (input) => {
-  const options = chosen(input.release);
-  const { cluster, diagnostics, kinds } = analyse((await openFolder(input.dir)).files, options);
-  const node = input.node ?? hostname().split('.')[0];
-  const kind = kinds.find(({ names }) => names.includes(node));
-  if (kind && (input.node !== undefined || kind.gres.length > 0))
-    diagnostics.push(...checkPresent(kind, node, existsSync));
-  if (!kind && input.node !== undefined) {
-    throw new UserError(
-      `The cluster has no node "${node}".${didYouMean(
-        node,
-        cluster.nodes.map(({ name }) => name),
-      )}`,
-    );
-  }
-  return { release: cluster.release, nodes: cluster.nodes.length, diagnostics };
-});
+export const check = operation(
+  z.object({ dir, release, host: host.optional(), node: z.string().optional() }),
+  async (input, context) => {
+    const asked = chosen(input.release).release;
+    const folder = await openFolder(input.dir);
+    const running = input.host === undefined ? undefined : (await hostConfiguration(input.host, context)).release;
+    const { cluster, diagnostics, kinds } = analyse(folder.files, { release: asked ?? running });
+    const node = input.node ?? hostname().split('.')[0];
+    const kind = kinds.find(({ names }) => names.includes(node));
+    if (kind && (input.node !== undefined || kind.gres.length > 0))
+      diagnostics.push(...checkPresent(kind, node, existsSync));
+    if (!kind && input.node !== undefined) {
+      throw new UserError(
+        `The cluster has no node "${node}".${didYouMean(
+          node,
+          cluster.nodes.map(({ name }) => name),
+        )}`,
+      );
+    }
+    return { release: cluster.release, nodes: cluster.nodes.length, diagnostics };
+  },
+);
 
 /** The safe fixes as a unified diff. */
 export const fix = operation(z.object({ dir, release, write: z.boolean().optional() }), async (input) => {
@@ -124,19 +133,20 @@ export const assign = operation(
     release,
     node: z.string(),
     device: offset.optional(),
-    cores: z.array(offset).optional(),
+    /** As ids, or as gres.conf has them. */
+    cores: z.union([z.array(offset), z.string()]).optional(),
     hcas: z.array(z.string().regex(/^[\w.-]+(:\d+)?$/, 'An HCA is DEVICE:PORT, as in mlx5_0:1')).optional(),
   }),
   (input) => {
     const kind = analyse(input.files, chosen(input.release)).kinds.find(({ names }) => names.includes(input.node));
     if (!kind) throw new UserError(`The cluster has no node "${input.node}".`);
     const device = input.device === undefined ? undefined : kind.devices.at(input.device);
-    if (!device && (input.device !== undefined || input.cores)) {
+    if (!device && (input.device !== undefined || input.cores !== undefined)) {
       throw new UserError(`Choose one of the ${kind.devices.length} devices of ${input.node}, counted from 0.`);
     }
     if (input.hcas && device && device.kind !== 've')
       throw new UserError('Only Vector Engines have HCAs in vehca.conf.');
-    const assigned = input.cores ? assignCores(input.files, kind, device!, input.cores) : input.files;
+    const assigned = input.cores === undefined ? input.files : assignCores(input.files, kind, device!, input.cores);
     return input.hcas ? assignHcas(assigned, kind, device, input.hcas) : assigned;
   },
 );
@@ -147,21 +157,54 @@ export const catalogue = operation(z.object({}), () => ({ releases: RELEASES, te
 /** The task prolog that gives Vector Engine jobs their variables. */
 export const prolog = operation(z.object({}), readProlog);
 
+/** The keys of a release, for completion and hover help. */
+export const vocabulary = operation(z.object({ release }), async (input) => {
+  const { vocabularyOf } = await import('../cluster/schema/vocabulary');
+  return vocabularyOf(chosen(input.release).release ?? NEWEST_RELEASE);
+});
+
+/** The Slurm release that an SSH host runs. */
+export const hostRelease = operation(z.object({ host }), async (input, context) => {
+  return (await hostConfiguration(input.host, context)).release;
+});
+
 /** Writes a new cluster into `dir`, by default in the workspace. No existing file is touched. */
 export const create = operation(
-  z.object({ spec: clusterSpec, dir: dir.optional(), release }),
+  z.object({ source, name: clusterName, dir: dir.optional(), release }),
   async (input, context) => {
-    const target = resolve(input.dir ?? join(context.workspace, 'clusters', input.spec.name));
-    const site = formatSite({ slurm: chosen(input.release).release });
-    const created = { ...(await filesFromSpec(input.spec)), [SITE_FILE]: site };
+    const options = chosen(input.release);
+    const { files: written, site } = await filesFrom(input.source, input.name, context);
+    const created = { ...written, [SITE_FILE]: formatSite({ ...site, slurm: options.release ?? site.slurm }) };
+    const target = resolve(input.dir ?? join(context.workspace, 'clusters', input.name));
     await saveFiles({ dir: target, files: created, revisions: {} });
     return { dir: target, files: Object.keys(created) };
   },
 );
 
-/** Copies what belongs on the cluster to another folder. */
-export const exportTo = operation(z.object({ dir, to: dir, overwrite: z.boolean().optional() }), async (input) => {
-  const copied = deployable((await openFolder(input.dir)).files);
-  await saveFiles({ dir: resolve(input.to), files: copied, revisions: {} }, input.overwrite);
-  return { dir: resolve(input.to), files: Object.keys(copied) };
-});
+/** Copies what belongs on the cluster to another folder. With `node`, that node's own files take the common ones' place. */
+export const exportTo = operation(
+  z.object({ dir, to: dir, node: z.string().optional(), overwrite: z.boolean().optional() }),
+  async (input) => {
+    const to = resolve(input.to);
+    return { dir: to, files: await exportFolder(await openFolder(input.dir), to, input) };
+  },
+);
+
+/** What copying the saved files to a host would change. `hosts.install` takes the changes as they are returned. */
+export const compare = operation(
+  z.object({ dir, host, hostDir: dir.optional(), node: z.string().optional() }),
+  async (input, context) => {
+    const folder = await openFolder(input.dir);
+    const texts = Object.fromEntries(
+      [...deployedNames(folder.files, input.node)].map(([name, from]) => [name, folder.files[from]]),
+    );
+    const { release: running } = await hostConfiguration(input.host, context);
+    const hosts = await import('./hosts');
+    const compared = await hosts.compare.run({ host: input.host, dir: input.hostDir, files: texts }, context);
+    return {
+      release: running,
+      errors: analyse(folder.files, { release: running }).diagnostics.filter(({ severity }) => severity === 'error'),
+      changes: compared.filter(({ diff }) => diff !== '').map((change) => ({ ...change, text: texts[change.name] })),
+    };
+  },
+);

@@ -1,17 +1,18 @@
 import { UserError } from '../support/errors';
-import type { TextEdit } from './diagnostic';
+import { type TextEdit, excerpt } from './diagnostic';
 import { slotOf } from './gres/devices';
 import type { NodeKind } from './gres/kinds';
 import type { GresRecord } from './gres/records';
 import { compressHostlist, formatRanges } from './hostlist';
-import type { ConfigFiles, Device } from './model';
+import { type ConfigFiles, type Device, coreCount } from './model';
 import { addPair, appendLine, applyEdits, lineEndOf, removePair, replace, setValue } from './syntax/edit';
 import { lastPair } from './syntax/lexer';
+import { parseIds } from './syntax/values';
 import { readRules } from './vehca/rules';
 
 function coreEdits(files: ConfigFiles, { statement }: GresRecord, cores: number[]): TextEdit[] {
   const pair = lastPair(statement.pairs, 'Cores', 'CPUs');
-  const value = formatRanges(cores.toSorted((a, b) => a - b));
+  const value = formatRanges(cores);
   if (cores.length === 0) return pair ? [removePair(files, pair)] : [];
   return [pair ? setValue(pair, value) : addPair(statement, 'Cores', value)];
 }
@@ -26,7 +27,14 @@ function lineFor(files: ConfigFiles, { statement }: GresRecord, devices: string[
 }
 
 /** Sets a device's near cores; none means any. A line of several devices is split, and keeps their order. */
-export function assignCores(files: ConfigFiles, kind: NodeKind, device: Device, cores: number[]): ConfigFiles {
+export function assignCores(files: ConfigFiles, kind: NodeKind, device: Device, near: number[] | string): ConfigFiles {
+  const written = String(near).replaceAll(' ', '');
+  const cores = written === '' ? [] : parseIds(written, coreCount(kind.line.shape) - 1);
+  if (!cores) {
+    throw new UserError(
+      `"${excerpt(written)}" is not a list of this node's cores, 0-${coreCount(kind.line.shape) - 1}.`,
+    );
+  }
   const record = kind.records.find(({ source }) => source === device.source);
   if (!record) {
     throw new UserError(

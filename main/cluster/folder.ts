@@ -81,8 +81,3 @@ export async function saveFiles({ dir, files, revisions }: Folder, overwrite = f
     await writeAtomic(join(dir, name), bytes, name === PROLOG_FILE ? 0o755 : undefined);
   return Object.fromEntries([...contents].map(([name, bytes]) => [name, revisionOf(bytes)]));
 }
-
-/** The files that belong on the cluster. */
-export function deployable(files: ConfigFiles): ConfigFiles {
-  return Object.fromEntries(Object.entries(files).filter(([name]) => isInside(name) && name !== SITE_FILE));
-}

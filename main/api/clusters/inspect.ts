@@ -1,6 +1,6 @@
 import { type Analysis } from '../../cluster/analyse';
 import type { Diagnostic } from '../../cluster/diagnostic';
-import { compressHostlist } from '../../cluster/hostlist';
+import { compressHostlist, formatRanges } from '../../cluster/hostlist';
 import type { ClusterNode, Partition, SiteSettings } from '../../cluster/model';
 
 export interface PartitionView extends Omit<Partition, 'nodes'> {
@@ -21,6 +21,8 @@ export interface Inspection {
   node?: ClusterNode;
   /** The hostlist of the nodes that the files describe in the same lines as `node`. */
   alike?: string;
+  /** The cores of each of its devices, as gres.conf would have them. */
+  nearCores: string[];
 }
 
 export interface Selection {
@@ -61,6 +63,7 @@ export function inspectionOf(analysis: Analysis, selection: Selection): Inspecti
     equipment,
     partitions,
     node,
+    nearCores: node?.devices.map(({ cores }) => formatRanges(cores)) ?? [],
     alike: kind && compressHostlist(kind.names),
   };
 }

@@ -9,10 +9,11 @@ export default defineCommand(
     command
       .argument('<dir>', 'the folder of configuration files')
       .option(...RELEASE_OPTION)
+      .option('--on <host>', 'check for the release that this SSH host runs')
       .option('--node <name>', 'this machine is that node: look for its device files too')
-      .action(async (dir, { slurm, node }) => {
+      .action(async (dir, { slurm, on, node }) => {
         const { api, report } = session(command);
-        const result = await api.clusters.check({ dir, release: slurm, node });
+        const result = await api.clusters.check({ dir, release: slurm, host: on, node });
         const { diagnostics, release } = result;
         const fixable = diagnostics.filter(({ fix }) => fix?.safe).length;
         const hint = fixable > 0 ? ` "slipway cluster fix" can mend ${fixable}.` : '';

@@ -23,9 +23,10 @@ const nodeGroup = z
     message: 'Devices need a type, such as h100 or ve1',
   });
 
+export const clusterName = word('A cluster name').max(40);
+
 /** The short form from which a whole configuration is written. */
 export const clusterSpec = z.strictObject({
-  name: word('A cluster name').max(40),
   controller: word('A host name').default('head'),
   /** Where the files will be on the nodes. */
   confDir: z
@@ -35,5 +36,5 @@ export const clusterSpec = z.strictObject({
   groups: z.array(nodeGroup).min(1).max(256),
 });
 
-export type ClusterSpec = z.output<typeof clusterSpec>;
+export type ClusterSpec = z.output<typeof clusterSpec> & { name: string };
 export type NodeGroup = z.output<typeof nodeGroup>;

@@ -1,7 +1,7 @@
 import { didYouMean } from '../../support/suggest';
 import { type Checking, type Span, offeredFix, safeFix } from '../diagnostic';
 import { coreCount } from '../model';
-import type { Document } from '../schema/document';
+import { type Document, recordsOf } from '../schema/document';
 import { listed } from '../syntax/hostlists';
 import { lastPair } from '../syntax/lexer';
 import { parseList } from '../syntax/values';
@@ -85,6 +85,7 @@ function checkStrangers({ report }: Checking, { kind, name, records }: Compariso
 export function checkGres(checking: Checking, slurm: Document, kinds: NodeKind[], gresFiles: GresFile[]): void {
   const types = checkNames(checking, slurm, kinds, gresFiles);
   const isShipped = slurm.settings.has('SlurmctldParameters', 'enable_configless');
+  const hasFrontEnd = recordsOf(slurm, 'FrontendName').length > 0;
   for (const { records } of gresFiles) for (const record of records) checkRecord(checking, record);
   if (kinds.length === 0) checkWithoutNodes(checking, gresFiles);
 
@@ -113,6 +114,8 @@ export function checkGres(checking: Checking, slurm: Document, kinds: NodeKind[]
       if (isUnaddressed(comparison) && !isShipped && satisfied.has(name) && !agrees(comparison)) {
         comparison.severity = 'warning';
       }
+      // Behind a front end, no slurmd runs on the nodes to report their devices.
+      if (hasFrontEnd) comparison.severity = 'warning';
       for (const record of records) checkCores(checking, kind, record, comparison.severity);
       if (name === 'gpu') checkReach(checking, kind, records);
       const { document } = kind.gresFile;

@@ -122,7 +122,7 @@ export function readPartitions(checking: Checking, slurm: Document, nodes: Nodes
     if (partition.isDefault) chosen = partition;
     if ((partition.defaultTimeMinutes ?? 0) > (partition.maxTimeMinutes ?? Infinity)) {
       const message = 'DefaultTime is over MaxTime, so Slurm discards it and uses MaxTime.';
-      report.warning('partition-limits', lastPair(pairs, 'DefaultTime')!, message);
+      report.warning('partition-limits', lastPair(statement.pairs, 'DefaultTime', 'MaxTime') ?? head, message);
     }
     if ((partition.minNodes ?? 0) > (partition.maxNodes ?? Infinity)) {
       report.warning('partition-limits', head, `MinNodes is over MaxNodes, so no job can start in ${head.value}.`);

@@ -2,7 +2,7 @@ import { type Checking, type Span, offeredFix, startOf } from '../diagnostic';
 import type { NodeKind } from '../gres/kinds';
 import type { Scheduling } from '../model';
 import { atLeast } from '../release';
-import type { Document } from '../schema/document';
+import { type Document, recordsOf } from '../schema/document';
 import { listed } from '../syntax/hostlists';
 import { lastPair } from '../syntax/lexer';
 
@@ -57,7 +57,7 @@ export function checkReadiness(checking: Checking, configuration: Configuration)
   const { slurm, scheduling, kinds } = configuration;
   const { settings } = slurm;
   if (!slurm.complete) return;
-  if (kinds.length === 0 && !settings.pair('MaxNodeCount')) {
+  if (recordsOf(slurm, 'NodeName').length === 0 && !settings.pair('MaxNodeCount')) {
     report.warning('no-nodes', startOf('slurm.conf'), 'No node is defined, so no job can run. Add a NodeName line.');
   }
   const gpuLine = kinds.find(({ gres }) => gres.some(({ name }) => name === 'gpu'))?.line.head;

@@ -1,0 +1,135 @@
+<script setup lang="ts">
+import { computed, shallowRef, useTemplateRef } from 'vue';
+import type { ConfigFiles, Device, Fix, Inspection } from '../../main/api/clusters';
+import SplitPane from '../ui/SplitPane.vue';
+import StateMessage from '../ui/StateMessage.vue';
+import { api } from '../ui/api';
+import { useCommands } from '../ui/commands';
+import { useQuery } from '../ui/use-query';
+import ConfigEditor from './ConfigEditor.vue';
+import NodePanel, { type Assignment } from './NodePanel.vue';
+import PartitionMap from './PartitionMap.vue';
+import ProblemList from './ProblemList.vue';
+import type { NodeStates } from './use-live-nodes';
+
+const props = defineProps<{
+  dir: string;
+  files: ConfigFiles;
+  changed: string[];
+  release?: string;
+  states?: NodeStates;
+}>();
+const emit = defineEmits<{ edit: [files: ConfigFiles]; inspected: [inspection: Inspection] }>();
+
+const editor = useTemplateRef('editor');
+const file = shallowRef('slurm.conf');
+const selection = shallowRef<{ node?: string; at?: { file: string; line: number } }>({});
+
+/** Checks run one at a time, so that fast typing in a large file never builds a queue. */
+let running: Promise<unknown> = Promise.resolve();
+const query = useQuery(async (signal) => {
+  const request = { files: props.files, release: props.release, ...selection.value };
+  await running;
+  signal.throwIfAborted();
+  const result = api.clusters.inspect(request);
+  running = result.catch(() => undefined);
+  emit('inspected', await result);
+  return { ...(await result), files: request.files };
+});
+const inspection = query.data;
+const diagnostics = computed(() => inspection.value?.diagnostics ?? []);
+
+function followCursor(line: number): void {
+  selection.value = { node: inspection.value?.node?.name, at: { file: file.value, line } };
+}
+
+async function reveal(source: Device['source']): Promise<void> {
+  if (source) await editor.value?.show(source.file, source.line, false);
+}
+
+/** Shows the file first, so that the change is seen and Undo takes it back. */
+async function change(make: (files: ConfigFiles) => Promise<ConfigFiles>): Promise<void> {
+  const before = props.files;
+  const after = await make(before);
+  const touched = Object.keys(after).filter((name) => after[name] !== before[name]);
+  if (props.files !== before || touched.length === 0) return;
+  if (!touched.includes(file.value)) await editor.value?.show(touched[0]);
+  emit('edit', after);
+}
+
+/** A fix's offsets hold only for the texts that were checked. */
+async function applyFix({ edits }: Fix): Promise<void> {
+  if (inspection.value?.files === props.files) await change((files) => api.clusters.mend({ files, edits }));
+}
+
+const fixAll = (): Promise<void> => change((files) => api.clusters.mend({ files, release: props.release }));
+const assign = (assignment: Assignment): Promise<void> =>
+  change((files) =>
+    api.clusters.assign({ files, release: props.release, node: inspection.value!.node!.name, ...assignment }),
+  );
+
+useCommands({
+  id: 'cluster-fix',
+  title: 'Apply safe fixes',
+  enabled: () => diagnostics.value.some(({ fix }) => fix?.safe),
+  run: fixAll,
+});
+</script>
+
+<template>
+  <SplitPane label="Text and drawing" :first="54">
+    <template #first>
+      <SplitPane label="Text and problems" direction="vertical" :first="70">
+        <template #first>
+          <ConfigEditor
+            ref="editor"
+            v-model:file="file"
+            :dir
+            :files
+            :changed
+            :diagnostics
+            :release="inspection?.release"
+            @edit="emit('edit', $event)"
+            @fix="applyFix"
+            @cursor="followCursor"
+          />
+        </template>
+        <template #second>
+          <StateMessage
+            v-if="query.error.value"
+            kind="error"
+            title="The files were not checked"
+            :detail="query.error.value"
+          />
+          <ProblemList
+            v-else-if="inspection"
+            :diagnostics
+            :release="inspection.release"
+            @open="editor?.show($event.file, $event.line)"
+            @fix="applyFix"
+            @fix-all="fixAll"
+          />
+        </template>
+      </SplitPane>
+    </template>
+    <template #second>
+      <SplitPane v-if="inspection?.node" label="Node and partitions" direction="vertical" :first="62">
+        <template #first>
+          <NodePanel
+            :node="inspection.node"
+            :alike="inspection.alike"
+            :near-cores="inspection.nearCores"
+            @assign="assign"
+            @reveal="reveal"
+            @undo="editor?.undo()"
+          />
+        </template>
+        <template #second>
+          <PartitionMap :inspection :states @select="selection = { node: $event }"><slot name="live" /></PartitionMap>
+        </template>
+      </SplitPane>
+      <StateMessage v-else-if="inspection" title="No nodes to draw" detail="Add a NodeName line to slurm.conf." />
+      <StateMessage v-else kind="loading" title="Reading the cluster" />
+    </template>
+  </SplitPane>
+</template>
