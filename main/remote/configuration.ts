@@ -51,7 +51,7 @@ export async function readConfiguration(host: Host): Promise<HostConfiguration> 
   const dir = posix.dirname(main);
   const files = await collectFiles(async (name) => {
     const bytes = await readRemoteFile(host, name === 'slurm.conf' ? main : posix.resolve(dir, name));
-    return bytes && new TextDecoder().decode(bytes);
+    return bytes?.toString();
   });
   if (files['slurm.conf'] === undefined) {
     throw new UserError(`${main} cannot be read on ${host.name}. Point SLURM_CONF at a readable copy there.`);

@@ -58,14 +58,15 @@ export async function installFiles(
   const each = (step: (file: (typeof files)[number]) => string): string[] =>
     files.map((file, index) => `path=${quote(paths[index])}; file=$(readlink -m "$path")\n${step(file)}`);
   const script = [
-    'set -e; fresh=(); trap \'rm -f "${fresh[@]}"\' EXIT',
+    'set -e; umask 022; fresh=(); trap \'rm -f "${fresh[@]}"\' EXIT',
     ...each(
       ({ text, revision }) => `
       now=$([ ! -e "$file" ] || sha256sum <"$file")
       [ "\${now%% *}" = ${quote(revision ?? '')} ] || { echo "$path changed after it was compared." >&2; exit 1; }
       mkdir -p "\${file%/*}"; fresh+=("$file.slipway-new")
       [ ! -e "$file" ] || cp -p "$file" "$file.slipway-new"
-      base64 -d >"$file.slipway-new" <<<${quote(Buffer.from(text).toString('base64'))}`,
+      base64 -d >"$file.slipway-new" <<<${quote(Buffer.from(text).toString('base64'))}
+      [ -e "$file" ] || chmod ${text.startsWith('#!') ? 755 : 644} "$file.slipway-new"`,
     ),
     ...each(() => `[ ! -e "$file" ] || cp -p "$file" "$path${suffix}"`),
     ...each(() => 'mv -f "$file.slipway-new" "$file"'),

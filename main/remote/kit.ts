@@ -15,6 +15,17 @@ const OLDEST_NODE = 20;
 const RECHECK_MS = 10_000;
 const BUILD_KIT = 'Build the portable kit with "npm run build -- kit", or use a packaged Slipway.';
 
+// Clusters seldom have a recent CMake, so these repeat what native/*/CMakeLists.txt asks for.
+const BUILDS: Record<string, string> = {
+  comm: 'mpicxx -std=c++17 -fPIC -fvisibility=hidden native/comm/*.cc',
+  cuda:
+    'nvcc -std=c++20 --threads 4 --expt-relaxed-constexpr -Xcompiler=-fPIC,-fvisibility=hidden ' +
+    '-gencode=arch=compute_80,code=[sm_80,compute_80] -gencode=arch=compute_90a,code=sm_90a ' +
+    'native/addon/*.cc $(find native/cuda -name "*.cu")',
+};
+const COMMON_FLAGS =
+  '-O2 -shared -Inative -Iinclude -DNAPI_VERSION=8 -DNAPI_CPP_EXCEPTIONS -DNODE_ADDON_API_CPP_EXCEPTIONS_ALL -ldl';
+
 export interface KitNeeds {
   /** The job's `module load` lines and the like. */
   environment: string[];
@@ -73,12 +84,12 @@ async function checkLoads(host: Host, node: string, dir: string, needs: KitNeeds
 /** Builds modules with the site's own compilers, once for each kit and environment. Returns their folder. */
 async function buildModules(host: Host, dir: string, modules: string[], needs: KitNeeds): Promise<string> {
   const target = `${dir}/site/${revisionOf(JSON.stringify([modules, needs.environment])).slice(0, 16)}`;
-  const compilers: Record<string, string> = { comm: 'mpicxx', cuda: 'nvcc' };
-  const steps = modules.map(
-    (name) => `command -v ${compilers[name]} >/dev/null || {
-        echo "${compilers[name]} is not on the PATH. Add the module that has it to the job's modules." >&2; exit 1; }
-      bash native/build-module.sh ${name} "$fresh" "$PWD/include" >&2 || exit`,
-  );
+  const steps = modules.map((name) => {
+    const [compiler] = BUILDS[name].split(' ');
+    return `type -P ${compiler} >/dev/null || {
+        echo "${compiler} is not on the PATH. Add the module that has it to the job's modules." >&2; exit 1; }
+      ${BUILDS[name]} ${COMMON_FLAGS} -o "$fresh/slipway-${name}.node" >&2 || exit`;
+  });
   const script = `target=${quote(target)}; [ -d "$target" ] && exit
     cd ${quote(dir)} && mkdir -p site && fresh=$(mktemp -d "$target.XXXXXX") || exit
     trap 'rm -rf "$fresh"' EXIT

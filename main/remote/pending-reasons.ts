@@ -1,5 +1,5 @@
 const REASONS: [RegExp, string][] = [
-  [/^(None)?$/, 'The scheduler has not looked at it yet. A job of several components waits for the backfill pass.'],
+  [/^(None)?$/, 'It waits for the scheduler to look at it.'],
   [/^Priority/, 'Jobs with a higher priority are ahead of it.'],
   [/^Resources/, 'It is next in line, and waits for enough nodes to come free.'],
   [/^DependencyNeverSatisfied/, 'A job that it depends on failed, so it will never start. Cancel it.'],

@@ -23,15 +23,29 @@ export function environmentOf({ job }: Plan, group: Group): string[] {
   return [...settings(job.setup), ...modules, ...settings(group.preExec)];
 }
 
+/** Shell tests, each with what to say when it fails. */
+function launcherNeeds({ job, launcher }: Plan, script: string): [string, string][] {
+  const onPath = (name: string): [string, string] => [
+    `type -P ${name} >/dev/null`,
+    `${name} is not on the PATH. Load its module in the job.`,
+  ];
+  const needs = ['srun', 'mpirun', 'smpirun']
+    .filter((name) => new RegExp(`^\\s*${name} `, 'm').test(script))
+    .map(onPath);
+  if (launcher !== 'smpirun' || job.script !== undefined) return needs;
+  // Without the site's smpirun, the script starts NEC's daemons by itself.
+  const test = `${onPath('smpirun')[0]} || [ -x "\${MPIDPATH:-/opt/nec/ve/mpi/libexec/mpid}" ]`;
+  return [...needs, [test, 'smpirun is not on the PATH, and NEC MPI is not installed. Load its module in the job.']];
+}
+
 function checksFor(plan: Plan, group: Group, script: string): string {
-  const { job, launcher } = plan;
+  const { job } = plan;
   const say = (problem: string): string => `echo ${quote(`problem ${problem}`)}`;
   // Other set-up lines may create or find the program in ways that cannot be foreseen.
   const foreseeable = linesOf([...job.setup, ...group.preExec]).every((line) => SETS_ENVIRONMENT.test(line));
   const program = foreseeable && !group.environment.PATH && !group.executable?.includes('{{') && group.executable;
-  const launchers = ['mpirun', 'smpirun', launcher].filter((name) => new RegExp(`^[^#]*\\b${name} `, 'm').test(script));
-  const checks = [...new Set(foreseeable ? launchers : [])].map(
-    (name) => `command -v ${name} >/dev/null || ${say(`${name} is not on the PATH. Load its module in the job.`)}`,
+  const checks = (foreseeable ? launcherNeeds(plan, script) : []).map(
+    ([test, problem]) => `${test} || ${say(problem)}`,
   );
   if (group.modules.length > 0) {
     checks.push(`type module >/dev/null || ${say('There is no "module" command. Take "modules" out of the job.')}`);

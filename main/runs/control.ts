@@ -8,7 +8,7 @@ import { OWNER_FILE } from './folder';
 import { stopLocal } from './local';
 import { excite, refreshRun } from './monitor';
 import { type Run, type RunRecord, isFinished } from './record';
-import { updateRecord } from './store';
+import { DamagedRecordError, readRecord, updateRecord } from './store';
 import { CHECKPOINT_GRACE_SECONDS } from './supervisor';
 import { viewRun } from './view';
 
@@ -62,6 +62,12 @@ export async function holdRun(dir: string, action: 'hold' | 'release', caller: C
 
 /** Removes a run's folder, and the one on its host. Links are not followed, and delivered outputs stay. */
 export async function deleteRun(dir: string, keepRemote: boolean, caller: Caller): Promise<void> {
+  // A record that cannot be read names no host, so only the folder here can go.
+  const damaged = await readRecord(dir).then(
+    () => false,
+    (error: unknown) => error instanceof DamagedRecordError,
+  );
+  if (damaged) return rm(dir, { recursive: true });
   const { id, state, remote } = await viewRun(dir);
   if (!isFinished(state) && !(remote && keepRemote))
     throw new UserError(`Run ${id} is still ${state}. Cancel it first.`);

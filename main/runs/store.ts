@@ -39,18 +39,18 @@ export async function listRunIds(workspace: string): Promise<string[]> {
   return entries.filter((entry) => entry.isDirectory()).map(({ name }) => name);
 }
 
-export class NoSuchRunError extends UserError {
-  override name = 'NoSuchRunError';
+export class DamagedRecordError extends UserError {
+  override name = 'DamagedRecordError';
 }
 
 export async function readRecord(dir: string): Promise<RunRecord> {
   const path = join(dir, RECORD_FILE);
-  const damaged = (): UserError => new UserError(`${path} is damaged. Restore it, or remove its folder.`);
+  const damaged = (): UserError => new DamagedRecordError(`${path} is damaged. Restore it, or delete the run.`);
   let content: { format?: unknown } | null;
   try {
     content = JSON.parse(await readText(path)) as typeof content;
   } catch (error) {
-    if (hasCode(error, 'ENOENT')) throw new NoSuchRunError(`There is no run ${dir}. "slipway runs" lists the runs.`);
+    if (hasCode(error, 'ENOENT')) throw new UserError(`There is no run ${dir}. "slipway runs" lists the runs.`);
     throw error instanceof SyntaxError ? damaged() : error;
   }
   if (typeof content?.format === 'number' && content.format !== RUN_FORMAT) {

@@ -7,6 +7,10 @@ import type { RunRecord } from './record';
 export const CHECKPOINT_GRACE_SECONDS = 20;
 const TERMINATE_GRACE_SECONDS = 5;
 
+const RUN_JOB = `bash "$SLIPWAY_RUN_DIR/${SCRIPT_FILE}" </dev/null`;
+// Any signal that has a trap ends a wait.
+const AWAIT_JOB = 'while [ -z "$cause" ] && kill -0 $job; do wait $job; done 2>/dev/null';
+
 /** The comments that a script begins with, which for Slurm are its request. */
 function header(script: string): string {
   const lines = script.split('\n');
@@ -14,12 +18,35 @@ function header(script: string): string {
   return lines.slice(0, firstCommand).join('\n').trimEnd();
 }
 
-const SLURM_DEADLINE = `note deadline "$(SLURM_TIME_FORMAT=%s squeue -h -j "$SLURM_JOB_ID" -o %e | head -n 1)"`;
+/** Slurm keeps the time, and signals every process of the job by itself. */
+function underSlurm(graceful: boolean): string[] {
+  return [
+    'rm -f "$attempt".rank* "$attempt.stop"',
+    graceful ? `note deadline "$(SLURM_TIME_FORMAT=%s squeue -h -j "$SLURM_JOB_ID" -o %e | head -n 1)"` : '',
+    `${RUN_JOB} &`,
+    'job=$!',
+    AWAIT_JOB,
+    '[ -z "$cause" ] || note stopped $cause',
+  ];
+}
 
-/** Does Slurm's part where there is none: keeps the time limit, and lets no rank outlive the supervisor. */
-function watchdog(limit: number | undefined): string {
+/** Does Slurm's part: keeps the time limit, stops the whole job, and lets no rank outlive the supervisor. */
+function alone(graceful: boolean, limit: number | undefined): string[] {
   const timer = limit ? `; ((SECONDS < ${limit})) || kill -ALRM $$` : '';
-  return `(while kill -0 $$; do sleep 1${timer}; done; kill -KILL -- -$job) >/dev/null 2>&1 &\nwatchdog=$!`;
+  return [
+    'await() { for ((tick = 0; tick < 20 * $2; tick++)); do kill -0 -- "$1" || return; sleep 0.05; done; }',
+    graceful && limit ? `note deadline $(($(date +%s) + ${limit}))` : '',
+    `set -m; ${RUN_JOB} &`,
+    'job=$!; set +m',
+    `(while kill -0 $$; do sleep 1${timer}; done; kill -KILL -- -$job) >/dev/null 2>&1 &`,
+    'trap "kill $!" EXIT',
+    AWAIT_JOB,
+    'if [ -n "$cause" ]; then',
+    '  note stopped $cause',
+    graceful ? `  : >"$attempt.stop"; await $job ${CHECKPOINT_GRACE_SECONDS}` : '',
+    `  kill -TERM -- -$job; await -$job ${TERMINATE_GRACE_SECONDS}; kill -KILL -- -$job`,
+    'fi 2>/dev/null',
+  ];
 }
 
 /**
@@ -29,7 +56,6 @@ function watchdog(limit: number | undefined): string {
 export function supervisorScript(record: RunRecord, dir: string, script: string, timeSeconds?: number): string {
   const slurm = record.remote?.scheduler === 'slurm';
   const graceful = writesCheckpoints(record.kind);
-  const ownDeadline = timeSeconds ? `note deadline $(($(date +%s) + ${timeSeconds}))` : '';
   return `${slurm ? header(script) : '#!/bin/bash'}
 
 export SLIPWAY_RUN_DIR=${quote(dir)}
@@ -38,34 +64,17 @@ export SLIPWAY_RESUME=$((${record.attempt} + \${SLURM_RESTART_COUNT:-0} > 1))
 attempt=$SLIPWAY_RUN_DIR/status/${record.attempt}
 status=$attempt${record.remote?.tasks ? '.$SLURM_ARRAY_TASK_ID' : ''}
 note() { echo "$1 \${EPOCHREALTIME:-$(date +%s)} $2" >>"$status"; }
-await() { for ((tick = 0; tick < 20 * $2; tick++)); do kill -0 -- "$1" 2>/dev/null || return; sleep 0.05; done; }
 
 cause=
 trap 'cause=\${cause:-signal}' TERM INT HUP
 trap 'cause=\${cause:-timeout}' ALRM
 for name in USR1 USR2 URG; do trap "kill -$name \\$job" $name; done
-${slurm ? 'rm -f "$attempt".rank* "$attempt.stop"' : ''}
+
 note started
-${graceful ? (slurm ? SLURM_DEADLINE : ownDeadline) : ''}
-
-set -m
-bash "$SLIPWAY_RUN_DIR/${SCRIPT_FILE}" </dev/null &
-job=$!
-set +m
-${slurm ? '' : watchdog(timeSeconds)}
-
-while [ -z "$cause" ] && kill -0 $job; do wait $job; done 2>/dev/null
-if [ -n "$cause" ]; then
-  note stopped $cause
-  ${graceful ? `: >"$attempt.stop"; await $job ${CHECKPOINT_GRACE_SECONDS}` : ''}
-  kill -TERM -- -$job
-  await -$job ${TERMINATE_GRACE_SECONDS}
-  kill -KILL -- -$job
-fi 2>/dev/null
+${(slurm ? underSlurm(graceful) : alone(graceful, timeSeconds)).filter(Boolean).join('\n')}
 wait $job 2>/dev/null
 code=$?
 note exited $code
-${slurm ? '' : 'kill $watchdog'}
 exit $code
-`.replaceAll(/\n *\n\s*\n/g, '\n\n');
+`;
 }

@@ -25,16 +25,22 @@ export function hasExited({ remote }: RunRecord, { tasks }: Status): boolean {
   return tasks.length >= (remote?.tasks ?? 1) && tasks.every(({ exitCode }) => exitCode !== undefined);
 }
 
-/** Needs no word from Slurm. A launcher may lose a rank's exit status, so a workload must have returned too. */
-export function hasSucceeded(record: RunRecord, status: Status): boolean {
+/** A launcher may lose a rank's exit status, so a workload must have returned too. */
+function exitedCleanly(record: RunRecord, status: Status): boolean {
   const finished = record.kind === 'job' ? !status.tasks.some(({ stopped }) => stopped) : status.summary !== undefined;
   return finished && !status.error && hasExited(record, status) && status.tasks.every(({ exitCode }) => exitCode === 0);
 }
 
-export function isOver(record: RunRecord, { status, alive, rows }: Evidence): boolean {
-  if (hasSucceeded(record, status)) return true;
-  if (record.remote?.scheduler === 'slurm') return rows?.every(({ state }) => ENDED.test(state)) ?? false;
-  return hasExited(record, status) || alive === false;
+/** srun exits with status 0 when a node fails under it, so only a workload's own word makes Slurm's needless. */
+function hasSucceeded(record: RunRecord, { status, rows = [] }: Evidence): boolean {
+  const confirmed = rows.length > 0 && rows.every(({ state }) => state === 'COMPLETED');
+  return exitedCleanly(record, status) && (record.kind !== 'job' || record.remote?.scheduler !== 'slurm' || confirmed);
+}
+
+export function isOver(record: RunRecord, evidence: Evidence): boolean {
+  if (hasSucceeded(record, evidence)) return true;
+  if (record.remote?.scheduler === 'slurm') return evidence.rows?.every(({ state }) => ENDED.test(state)) ?? false;
+  return hasExited(record, evidence.status) || evidence.alive === false;
 }
 
 function whileLive(record: RunRecord, { status, rows }: Evidence): Verdict {
@@ -61,7 +67,9 @@ function describeExit(code: number): string {
 function afterwards(record: RunRecord, { status, rows = [], accounting, stderr = '', diskFull }: Evidence): Verdict {
   const states = rows.length > 0 ? rows.map(({ state }) => state) : (accounting?.states ?? []);
   const slurmSays = (...names: string[]): boolean => names.some((name) => states.includes(name));
-  const endedBySlurm = /\*\*\* JOB \S+ ON \S+ CANCELLED AT \S+ (.*?)\*\*\*/.exec(stderr)?.[1];
+  // The log is the only witness once Slurm has forgotten the job. What it says before a requeue is out of date.
+  const log = states.length > 0 || status.tasks.some(({ starts }) => starts > 1) ? '' : stderr;
+  const endedBySlurm = /\*\*\* JOB \S+ ON \S+ CANCELLED AT \S+ (.*?)\*\*\*/.exec(log)?.[1];
   const causes = [status.interrupted, ...status.tasks.map(({ stopped }) => stopped)];
   const failures = status.tasks.filter(({ exitCode }) => exitCode);
   const failed = (reason: string): Verdict => ({ state: 'failed', reason });
@@ -74,7 +82,7 @@ function afterwards(record: RunRecord, { status, rows = [], accounting, stderr =
   if (slurmSays('OUT_OF_MEMORY') || accounting?.outOfMemory || memoryMessage) {
     return { ...failed('It ran out of memory. Ask for more with mem_per_process.'), outOfMemory: true };
   }
-  if (slurmSays('NODE_FAIL', 'BOOT_FAIL') || endedBySlurm?.includes('NODE FAILURE')) {
+  if (slurmSays('NODE_FAIL', 'BOOT_FAIL') || /DUE TO NODE FAILURE|srun: error: Node failure/.test(log)) {
     return failed('A node failed while it ran.');
   }
   if (slurmSays('PREEMPTED') || endedBySlurm?.includes('PREEMPTION')) {
@@ -82,6 +90,10 @@ function afterwards(record: RunRecord, { status, rows = [], accounting, stderr =
   }
   if (slurmSays('CANCELLED') || endedBySlurm !== undefined) {
     return { state: 'cancelled', reason: 'It was cancelled in Slurm.' };
+  }
+  if (exitedCleanly(record, status)) {
+    const aborted = slurmSays('FAILED') || log.includes('srun: Job step aborted');
+    return aborted ? failed('Slurm aborted it. See its error log.') : { state: 'completed', reason: undefined };
   }
   if (status.error) return failed(status.error);
   if (diskFull) return failed('The disk that holds its run folder is full. Free some space, then resume it.');
@@ -104,7 +116,7 @@ export function judge(record: RunRecord, evidence: Evidence): Verdict & Partial<
   const starts = tasks.map(({ startedAt }) => startedAt).sort((a, b) => a - b);
   if (!isOver(record, evidence)) return { ...whileLive(record, evidence), startedAt: starts.at(0) };
   const ends = tasks.flatMap(({ endedAt }) => endedAt ?? []).sort((a, b) => a - b);
-  const succeeded = hasSucceeded(record, evidence.status);
+  const succeeded = hasSucceeded(record, evidence);
   return {
     ...(succeeded ? { state: 'completed', reason: undefined } : afterwards(record, evidence)),
     startedAt: starts.at(0),

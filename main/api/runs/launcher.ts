@@ -6,9 +6,6 @@ export function launcherFor(context: Context<LaunchProgress>, check: boolean): L
     ...context,
     check,
     report: (progress) => context.emit(progress),
-    async localCluster() {
-      const { localCluster } = await import('../../cluster/local');
-      return localCluster([]);
-    },
+    localCluster: async (job) => (await import('../jobs/this-machine')).thisMachine(job),
   };
 }
