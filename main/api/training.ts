@@ -4,8 +4,9 @@ import { runFile } from '../runs/folder';
 import { UserError } from '../support/errors';
 import type { ScalingPoint } from '../workloads/graphcast/scaling';
 import { settings } from '../workloads/graphcast/settings';
-import { MAX_PARTS, METHODS } from '../workloads/partition/methods';
+import { MAX_PARTS } from '../workloads/partition/methods';
 import { operation, type Context } from './operation';
+import { loadGraphs, source } from './partitions/source';
 
 export type { TrainingTimes } from '../workloads/graphcast/bench';
 export type { Forecast } from '../workloads/graphcast/forecast-file';
@@ -14,8 +15,7 @@ export type { ScalingPoint };
 
 /** A forecast with more rows than this is thinned for display. */
 const DISPLAY_ROWS = 256;
-const partCount = z.int().min(1).max(MAX_PARTS);
-const partCounts = z.array(partCount).min(1).max(16);
+const partCounts = z.array(z.int().min(1).max(MAX_PARTS)).min(1).max(16);
 
 async function deviceInfo(choice: z.output<typeof settings>['device']): Promise<DeviceInfo> {
   const device = await (await import('../compute/devices')).openDevice(choice);
@@ -40,25 +40,16 @@ export const forecast = operation(
 
 /** The bytes that each rank would need to train on this machine's best device. */
 export const planMemory = operation(
-  z.object({
-    height: z.int(),
-    width: z.int(),
-    level: z.int(),
-    parts: partCount,
-    method: z.enum(METHODS).default('balanced'),
-    hidden: z.int().min(1).max(1024).default(128),
-    layers: z.int().min(3).max(256).default(16),
-  }),
-  async ({ parts, method, hidden, layers, ...size }) => {
-    const { buildGraphs } = await import('../workloads/partition/graphs');
-    const { assignOwners } = await import('../workloads/partition/owners');
+  source.extend({ hidden: z.int().min(1).max(1024).default(128), layers: z.int().min(3).max(256).default(16) }),
+  async ({ hidden, layers, ...input }, { signal }) => {
     const { defaultBytesByRank } = await import('../workloads/graphcast/scaling');
-    const graphs = buildGraphs(size);
+    const loaded = await loadGraphs(input);
     return defaultBytesByRank(
-      graphs,
-      assignOwners(graphs, parts, method),
+      loaded.graphs,
+      await loaded.owners(input),
       { hidden, layers },
       await deviceInfo('auto'),
+      signal,
     );
   },
 );
@@ -73,13 +64,11 @@ export const memoryExperiment = operation(
   }),
   async ({ workload, partitions, device }, context: Context<ScalingPoint>) => {
     const { memoryScaling } = await import('../workloads/graphcast/scaling');
-    const { setImmediate } = await import('node:timers/promises');
     const info = device ?? (await deviceInfo(workload.device));
     const points: ScalingPoint[] = [];
-    for await (const point of memoryScaling(workload, partitions, info)) {
+    for await (const point of memoryScaling(workload, partitions, info, context.signal)) {
       points.push(point);
       context.emit(point);
-      await setImmediate(undefined, { signal: context.signal });
     }
     return { device: info.name, points };
   },

@@ -7,8 +7,9 @@ import UiChoice from '../../ui/UiChoice.vue';
 import { api } from '../../ui/api';
 import FieldView from '../../ui/globe/FieldView.vue';
 import TimeSlider from '../../ui/globe/TimeSlider.vue';
+import ViewChoice from '../../ui/globe/ViewChoice.vue';
 import { colourScale } from '../../ui/globe/field';
-import { VIEW_KINDS, initialView } from '../../ui/globe/projection';
+import { initialView } from '../../ui/globe/projection';
 import { formatValue } from '../../ui/line-chart';
 import { useQuery } from '../../ui/use-query';
 
@@ -22,7 +23,6 @@ const { runId, version } = defineProps<{ runId: string; version: number }>();
 const channel = shallowRef<0 | 1 | 2>(1);
 const time = shallowRef(1);
 const view = shallowRef(initialView('map'));
-const viewKind = computed({ get: () => view.value.kind, set: (kind) => (view.value = initialView(kind)) });
 
 const { data: forecast, error } = useQuery(async (signal) => {
   void version;
@@ -72,7 +72,7 @@ const panels = computed(() => {
     </div>
     <div class="row wrap">
       <UiChoice v-model="channel" label="Field" :options="CHANNELS" />
-      <UiChoice v-model="viewKind" label="Projection" :options="VIEW_KINDS" />
+      <ViewChoice v-model="view" />
       <TimeSlider
         v-model="time"
         class="slider"

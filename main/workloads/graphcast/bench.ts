@@ -60,7 +60,7 @@ export async function benchTraining(settings: TrainSettings): Promise<TrainingTi
     const model = new Model(problem);
     const { bytes, recompute } = fitInMemory(model, device.info);
     const trainer = new Trainer(device, model, recompute);
-    const whole = trainer.program;
+    const whole = trainer.compileStep();
     const [step, sample] = [model.stepGraph({ recompute, prefetch: false }), model.sampleGraph()].map((graph) =>
       device.compile(graph),
     );

@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import type { Communicator } from '../../compute/collectives';
 import type { DeviceInfo } from '../../compute/device';
 import type { Precision } from '../../compute/dtype';
@@ -26,15 +27,21 @@ export function plannedBytes(model: Model, device: DeviceInfo, recompute: boolea
 }
 
 /** What each rank would need with one partition to a process. */
-export function plannedBytesByRank(problem: Omit<Problem, 'team'>, device: DeviceInfo): number[] {
+export async function plannedBytesByRank(
+  problem: Omit<Problem, 'team'>,
+  device: DeviceInfo,
+  signal: AbortSignal,
+): Promise<number[]> {
   const processes = problem.parts.length;
-  return problem.parts.map((_, rank) => {
-    const layout = chooseLayout({ rank, processes, partitionSize: -1 });
-    // Planning reads nothing of a communicator but its number and size.
-    const links = processes > 1 ? ({ id: 0, size: processes } as Communicator) : undefined;
-    const model = new Model({ ...problem, team: { ...layout, links } });
-    return plannedBytes(model, device, problem.config.model.recompute ?? false);
-  });
+  // Planning reads nothing of a communicator but its number and size.
+  const links = processes > 1 ? ({ id: 0, size: processes } as Communicator) : undefined;
+  const bytes: number[] = [];
+  for (let rank = 0; rank < processes; rank++) {
+    await setImmediate(undefined, { signal });
+    const model = new Model({ ...problem, team: { ...chooseLayout({ rank, processes, partitionSize: -1 }), links } });
+    bytes.push(plannedBytes(model, device, problem.config.model.recompute ?? false));
+  }
+  return bytes;
 }
 
 function refuse(need: string, bytes: number, device: DeviceInfo, layout: Layout, precision: Precision): never {

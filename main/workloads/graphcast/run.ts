@@ -95,12 +95,11 @@ async function train(
   context.log(describe(setup));
 
   const trainer = new Trainer(device, model, memory.recompute);
-  const planSaved = setup.steps > 0 ? context.savePlan(trainer.program.plan) : undefined;
+  if (setup.steps > 0) trainer.compileStep();
   const resumed = saved && decodeCheckpoint(saved, context.checkpointPath(CHECKPOINT_FILE), table);
   if (resumed) context.log(`Resuming after step ${resumed.losses.length}.`);
   trainer.load(resumed ?? start);
   const normalisation = trainer.normalise((resumed ?? start).normalisation);
-  await planSaved;
 
   const history = { losses: resumed?.losses ?? [], epochs: resumed?.epochs ?? [] };
   const anyone = (wish: boolean): boolean => collect(Number(wish)).includes(1);

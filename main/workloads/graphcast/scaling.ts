@@ -20,11 +20,13 @@ export async function defaultBytesByRank(
   owners: Owners,
   size: ModelSize,
   device: DeviceInfo,
+  signal: AbortSignal,
 ): Promise<number[]> {
   const [config, parts] = [await loadConfig(undefined, []), partitionGraphs(graphs, owners)];
   return plannedBytesByRank(
     { config, graphs, parts, table: parameterTable(size), precision: precisionOn(device) },
     device,
+    signal,
   );
 }
 
@@ -33,6 +35,7 @@ export async function* memoryScaling(
   settings: TrainSettings,
   counts: readonly number[],
   device: DeviceInfo,
+  signal: AbortSignal,
 ): AsyncGenerator<ScalingPoint> {
   const config = await loadConfig(settings.config, [...settings.overrides, 'model.graph_partition_size=-1']);
   const whole = { ...settings, partitions: 1, replicas: 1, owners: undefined };
@@ -40,6 +43,6 @@ export async function* memoryScaling(
   for (const partitions of counts) {
     if (partitions > problem.graphs.nodes.mesh.count) continue;
     const parts = partitionGraphs(problem.graphs, assignOwners(problem.graphs, partitions, method!));
-    yield { partitions, bytes: plannedBytesByRank({ ...problem, parts }, device) };
+    yield { partitions, bytes: await plannedBytesByRank({ ...problem, parts }, device, signal) };
   }
 }

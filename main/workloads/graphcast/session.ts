@@ -1,4 +1,6 @@
 import { setTimeout } from 'node:timers/promises';
+import { runMeasured } from '../../compute/inspection/timing';
+import type { Plan } from '../../compute/planner/plan';
 import { UserError } from '../../support/errors';
 import type { WorkloadContext } from '../workload';
 import { CHECKPOINT_FILE, MODEL_FILE, encodeCheckpoint, encodeModel, isFiniteState } from './checkpoint';
@@ -42,7 +44,7 @@ export class Session {
   }
 
   async train(total: number): Promise<void> {
-    const { context, perEpoch, trainer } = this;
+    const { context, perEpoch } = this;
     const { config } = this.problem;
     const { losses } = this.history;
     let [savedAt, epochStart] = [-Infinity, performance.now()];
@@ -53,9 +55,7 @@ export class Session {
       const due = step % perEpoch === 0 || performance.now() - savedAt >= 1000 * config.checkpoint_seconds;
       const candidate = due && context.rank === 0 && step !== this.savedStep ? this.snapshot() : undefined;
 
-      const began = performance.now();
-      const loss = trainer.step(step, learningRate(config, Math.floor(step / perEpoch)));
-      this.stepTimes.push(performance.now() - began);
+      const loss = await this.update(step, total);
       if (!Number.isFinite(loss)) throw this.divergence(`The loss is ${loss} at step ${step + 1}`);
       // Only weights that have given a finite loss replace the last checkpoint.
       if (candidate) await this.save(candidate);
@@ -97,6 +97,19 @@ export class Session {
       networkMs: spread(times('networkMs')),
       solverMs: spread(times('solverMs')),
     };
+  }
+
+  /** The second step of an attempt, when all is warm, is timed dispatch by dispatch for the Barriers screen. */
+  private async update(step: number, total: number): Promise<number> {
+    const { trainer, stepTimes } = this;
+    const rate = learningRate(this.problem.config, Math.floor(step / this.perEpoch));
+    const measured = stepTimes.length === 1 || (stepTimes.length === 0 && step + 1 === total);
+    let plan: Plan | undefined;
+    const began = performance.now();
+    const loss = trainer.step(step, rate, measured ? (program) => void (plan = runMeasured(program)) : undefined);
+    stepTimes.push(performance.now() - began);
+    if (plan) await this.context.savePlan(plan);
+    return loss;
   }
 
   /** Validates if an epoch, or a last stretch worth it, has just ended. Says whether it did. */

@@ -29,8 +29,8 @@ export class Trainer {
     private readonly recompute = false,
   ) {}
 
-  /** Compile this first: the other programs fit in its arena. */
-  get program(): Program {
+  /** Call this first: the other programs fit in its arena. */
+  compileStep(): Program {
     const { device, model, recompute } = this;
     return (this.stepProgram ??= device.compile(model.stepGraph({ recompute, prefetch: true })));
   }
@@ -79,16 +79,17 @@ export class Trainer {
     );
   }
 
-  /** Makes update `step`, counted from 0. Gives the loss before it. */
-  step(step: number, rate: number): number {
-    const { device, model, program } = this;
+  /** Makes update `step`, counted from 0. Gives the loss before it. `replay` may time the program as it runs it. */
+  step(step: number, rate: number, replay = (program: Program): void => program.launch()): number {
+    const { device, model } = this;
+    const program = this.compileStep();
     if (this.prefetched !== step) {
       this.select('training', step);
       (this.sampleProgram ??= device.compile(model.sampleGraph())).launch();
     }
     this.select('training', (this.prefetched = step + 1));
     device.write(model.schedule, adamSchedule(rate, step + 1));
-    program.launch();
+    replay(program);
     return device.read(model.stepLoss)[0];
   }
 

@@ -73,7 +73,7 @@ for (const { kind, absent } of BACK_ENDS) {
         ),
       );
       expect(firstSteps(recomputed, 2)).toEqual(firstSteps(kept, 2));
-      expect(recomputed.program.plan.memory.arenaBytes).toBeLessThan(kept.program.plan.memory.arenaBytes);
+      expect(recomputed.compileStep().plan.memory.arenaBytes).toBeLessThan(kept.compileStep().plan.memory.arenaBytes);
     });
 
     test('averages replicas, each with a sample of its own', async () => {
