@@ -11,6 +11,7 @@ import { showNotice } from '../ui/toasts';
 import { useQuery } from '../ui/use-query';
 import { workspace } from '../ui/workspace';
 import CommandPalette from './CommandPalette.vue';
+import DevicesDialog from './DevicesDialog.vue';
 import NavigationRail from './NavigationRail.vue';
 import PromptDialog from './PromptDialog.vue';
 import ToastStack from './ToastStack.vue';
@@ -20,6 +21,7 @@ const { data: opened, error } = useQuery(async () => (workspace.value = await ap
 watchOnce(opened, () => watchRuns());
 const screen = computed(() => SCREENS.find(({ id }) => id === currentScreen.value)!);
 const paletteOpen = shallowRef(false);
+const devicesOpen = shallowRef(false);
 
 async function addExamples(): Promise<void> {
   await api.workspace.addExamples();
@@ -36,6 +38,7 @@ useCommands(
     run: () => navigate(id),
   })),
   { id: 'palette', title: 'Show all commands', keys: 'Ctrl+Shift+P', run: () => (paletteOpen.value = true) },
+  { id: 'doctor', title: 'Check devices and tools', run: () => (devicesOpen.value = true) },
   { id: 'workspace.open', title: 'Open a workspace…', keys: 'Ctrl+O', run: () => desktop.openWorkspace({}) },
   { id: 'workspace.examples', title: 'Add the examples to this workspace', run: addExamples },
   { id: 'workspace.reveal', title: 'Show the workspace folder', run: () => desktop.reveal(workspace.value) },
@@ -72,6 +75,7 @@ useEventListener(
         <component :is="screen.component" :key="screen.id" />
       </KeepAlive>
       <CommandPalette v-if="paletteOpen" @close="paletteOpen = false" />
+      <DevicesDialog v-if="devicesOpen" @close="devicesOpen = false" />
       <PromptDialog />
       <ToastStack />
     </main>

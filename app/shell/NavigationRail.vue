@@ -1,5 +1,5 @@
 <script setup lang="ts">
-import { Command } from '@lucide/vue';
+import { Command, Cpu } from '@lucide/vue';
 import { runCommand } from '../ui/commands';
 import { currentScreen, navigate } from '../ui/navigation';
 import { SCREENS } from './screens';
@@ -18,6 +18,10 @@ import { SCREENS } from './screens';
       {{ title }}
     </button>
     <span class="grow" />
+    <button title="This machine's devices and tools" @click="runCommand('doctor')">
+      <Cpu :size="18" :stroke-width="1.6" aria-hidden="true" />
+      Devices
+    </button>
     <button title="All commands (Ctrl+Shift+P)" @click="runCommand('palette')">
       <Command :size="18" :stroke-width="1.6" aria-hidden="true" />
       Commands

@@ -10,6 +10,7 @@ const props = defineProps<{
   label: string;
   language?: Language;
   readonly?: boolean;
+  wrap?: boolean;
   diagnostics?: readonly EditorDiagnostic[];
   extensions?: Extension;
   /** Each document keeps its own undo history and cursor. */

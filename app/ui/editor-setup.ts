@@ -45,10 +45,16 @@ const theme = EditorView.theme({
   '.cm-tooltip-autocomplete ul li[aria-selected]': { background: 'var(--selected)', color: 'var(--text)' },
 });
 
-export function editorSetup(options: { label: string; language?: Language; readonly?: boolean }): Extension {
+export function editorSetup(options: {
+  label: string;
+  language?: Language;
+  readonly?: boolean;
+  wrap?: boolean;
+}): Extension {
   return [
     options.readonly ? EditorState.readOnly.of(true) : [history(), autocompletion(), lintGutter()],
     options.language ? LANGUAGES[options.language]() : [],
+    options.wrap ? EditorView.lineWrapping : [],
     lineNumbers(),
     drawSelection(),
     highlightSpecialChars(),

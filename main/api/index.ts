@@ -9,6 +9,7 @@ export const namespaces = {
   hosts: () => import('./hosts'),
   jobs: () => import('./jobs'),
   partitions: () => import('./partitions'),
+  programs: () => import('./programs'),
   runs: () => import('./runs'),
   simulations: () => import('./simulations'),
   solver: () => import('./solver'),
