@@ -52,6 +52,7 @@ const stored = z.object({
       reason: z.string().optional(),
     }),
   ),
+  summarised: z.boolean(),
   milliseconds: z.array(z.number()).optional(),
 });
 

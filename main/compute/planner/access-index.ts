@@ -1,54 +1,55 @@
 import { spanOf, type Layout } from '../layout';
 
-export interface Access {
-  dispatch: number;
-  view: number;
+/** Anything that touches the elements of `layout`, which lie from its offset up to `end`. */
+export interface Indexed {
   layout: Layout;
-}
-
-/** Positions from `start` up to `start + length`, taken modulo the pitch. */
-interface Band {
-  start: number;
-  length: number;
+  end: number;
 }
 
 /** Up to this many accesses are simply all compared. */
 const FEW = 16;
 
-/** Where a view lies within rows of `pitch` elements. Strides that are whole rows do not move it. */
-function bandOf({ offset, shape, strides }: Layout, pitch: number): Band {
+/** The stretch that a view covers within rows of `pitch` elements. Strides that are whole rows do not move it. */
+function bandOf({ offset, shape, strides }: Layout, pitch: number): { start: number; length: number } {
   const length = shape.reduce((sum, extent, dim) => sum + (extent - 1) * (strides[dim] % pitch), 1);
   return length >= pitch ? { start: 0, length: pitch } : { start: offset % pitch, length };
 }
 
-const outerStride = ({ shape, strides }: Layout): number =>
-  strides.reduce((most, stride, dim) => (shape[dim] > 1 ? Math.max(most, stride) : most), 1);
+/** The stride within which the view fills the smallest share, if that is a small one. */
+function pitchOf(layout: Layout): number {
+  let [pitch, smallest] = [Infinity, 1 / FEW];
+  layout.strides.forEach((stride, dim) => {
+    const share = layout.shape[dim] > 1 && stride >= FEW ? bandOf(layout, stride).length / stride : 1;
+    if (share <= smallest) [pitch, smallest] = [stride, share];
+  });
+  return pitch;
+}
 
 /** Accesses by where their band starts, in buckets as wide as the longest band. */
-class Shelf {
-  readonly buckets = new Map<number, Set<Access>>();
+class Shelf<Access> {
+  private readonly buckets = new Map<number, Set<Access>>();
 
   constructor(
     readonly pitch: number,
     readonly width: number,
   ) {}
 
-  bucketOf(layout: Layout): Set<Access> {
+  update(layout: Layout, change: (bucket: Set<Access>) => unknown): void {
     const key = Math.floor(bandOf(layout, this.pitch).start / this.width);
-    let bucket = this.buckets.get(key);
-    if (!bucket) this.buckets.set(key, (bucket = new Set()));
-    return bucket;
+    const bucket = this.buckets.get(key) ?? new Set();
+    change(bucket);
+    if (bucket.size > 0) this.buckets.set(key, bucket);
+    else this.buckets.delete(key);
   }
 
-  collect(layout: Layout, found: Set<Access>): void {
+  visit(layout: Layout, take: (access: Access) => void): void {
     const { start, length } = bandOf(layout, this.pitch);
-    const take = (bucket?: Set<Access>): void => bucket?.forEach((access) => found.add(access));
-    if (length / this.width + 2 >= this.buckets.size) return this.buckets.forEach(take);
+    if (length / this.width + 2 >= this.buckets.size) return this.buckets.forEach((bucket) => bucket.forEach(take));
     // Either band may wrap around the end of a row.
     for (const shift of this.pitch === Infinity ? [0] : [-this.pitch, 0, this.pitch]) {
       const last = Math.floor(Math.min(start + shift + length - 1, this.pitch) / this.width);
       for (let key = Math.max(0, Math.floor((start + shift) / this.width) - 1); key <= last; key++) {
-        take(this.buckets.get(key));
+        this.buckets.get(key)?.forEach(take);
       }
     }
   }
@@ -58,41 +59,38 @@ class Shelf {
  * The outstanding accesses to one storage, so that thousands of disjoint slices are not compared pair by pair.
  * Blocks of rows are told apart by their intervals, and columns or interleaved slices by their place within a row.
  */
-export class AccessIndex {
+export class AccessIndex<Access extends Indexed> {
   private few: Access[] | undefined = [];
-  private shelves: Map<string, Shelf> | undefined;
+  private readonly shelves: Shelf<Access>[] = [];
 
   add(access: Access): void {
-    if (spanOf(access.layout) === 0) return;
-    if (this.few && this.few.push(access) <= FEW) return;
-    for (const each of this.few ?? [access]) this.bucketOf(each.layout).add(each);
+    if (access.end === access.layout.offset || (this.few && this.few.push(access) <= FEW)) return;
+    for (const each of this.few ?? [access]) this.shelfOf(each).update(each.layout, (bucket) => bucket.add(each));
     this.few = undefined;
   }
 
-  remove(accesses: readonly Access[]): void {
-    if (accesses.length === 0) return;
-    if (this.few) this.few = this.few.filter((access) => !accesses.includes(access));
-    else for (const access of accesses) this.bucketOf(access.layout).delete(access);
+  remove(access: Access): void {
+    if (this.few) this.few = this.few.filter((each) => each !== access);
+    else this.shelfOf(access).update(access.layout, (bucket) => bucket.delete(access));
   }
 
-  /** Every access that overlaps the view, and some that do not. */
-  near(layout: Layout): readonly Access[] {
-    if (spanOf(layout) === 0) return [];
-    if (this.few) return this.few;
-    const found = new Set<Access>();
-    this.shelves?.forEach((shelf) => shelf.collect(layout, found));
-    return [...found];
+  /** Every access that overlaps the view, perhaps twice, and some that do not. */
+  near(layout: Layout): Access[] {
+    const found: Access[] = [];
+    const end = layout.offset + spanOf(layout);
+    const take = (access: Access): void => {
+      if (access.layout.offset < end && layout.offset < access.end) found.push(access);
+    };
+    if (end === layout.offset) return found;
+    this.few?.forEach(take);
+    for (const shelf of this.shelves) shelf.visit(layout, take);
+    return found;
   }
 
-  private bucketOf(layout: Layout): Set<Access> {
-    const [stride, span] = [outerStride(layout), spanOf(layout)];
-    // A view that fills a small part of each row is filed by that part.
-    const pitch = bandOf(layout, stride).length * FEW <= stride && span > stride ? stride : Infinity;
+  private shelfOf({ layout }: Access): Shelf<Access> {
+    const pitch = pitchOf(layout);
     const width = 2 ** Math.ceil(Math.log2(bandOf(layout, pitch).length));
-    const key = `${pitch} ${width}`;
-    this.shelves ??= new Map();
-    let shelf = this.shelves.get(key);
-    if (!shelf) this.shelves.set(key, (shelf = new Shelf(pitch, width)));
-    return shelf.bucketOf(layout);
+    const shelf = this.shelves.find((each) => each.pitch === pitch && each.width === width);
+    return shelf ?? this.shelves[this.shelves.push(new Shelf(pitch, width)) - 1];
   }
 }

@@ -11,11 +11,21 @@ interface Term {
 
 const gcd = (a: number, b: number): number => (b === 0 ? a : gcd(b, a % b));
 
-/** Largest stride first. A term is folded into a smaller one whose multiples leave no gap between its own. */
+/** Smallest stride first. */
 function termsOf(...layouts: Layout[]): Term[] {
-  const all = layouts.flatMap(({ shape, strides }) => shape.map((n, dim) => ({ stride: strides[dim], most: n - 1 })));
   const terms: Term[] = [];
-  for (const term of all.filter(({ stride, most }) => stride > 0 && most > 0).sort((a, b) => a.stride - b.stride)) {
+  for (const { shape, strides } of layouts) {
+    for (let dim = shape.length - 1; dim >= 0; dim--) {
+      if (strides[dim] > 0 && shape[dim] > 1) terms.push({ stride: strides[dim], most: shape[dim] - 1 });
+    }
+  }
+  return terms.sort((a, b) => a.stride - b.stride);
+}
+
+/** Largest stride first. A term is folded into a smaller one whose multiples leave no gap between its own. */
+function foldedTermsOf(layout: Layout): Term[] {
+  const terms: Term[] = [];
+  for (const term of termsOf(layout)) {
     const host = terms.find(({ stride, most }) => term.stride % stride === 0 && term.stride / stride <= most + 1);
     if (host) host.most += (term.stride / host.stride) * term.most;
     else terms.push(term);
@@ -23,26 +33,32 @@ function termsOf(...layouts: Layout[]): Term[] {
   return terms.reverse();
 }
 
-/** Whether the terms can add up to `target`: a bounded Diophantine equation, searched with range and divisor cuts. */
-function reachable(terms: Term[], target: number): boolean {
-  const reach = new Array<number>(terms.length + 1).fill(0);
-  const divisor = new Array<number>(terms.length + 1).fill(0);
-  for (let i = terms.length - 1; i >= 0; i--) {
-    reach[i] = reach[i + 1] + terms[i].stride * terms[i].most;
-    divisor[i] = gcd(terms[i].stride, divisor[i + 1]);
-  }
+/**
+ * Whether the terms can add up to `total`: a bounded Diophantine equation. The larger terms can only supply multiples
+ * of their common divisor, so the search cuts the terms in two where that leaves the fewest choices. Between the
+ * dimensions of two slices, it leaves at most two.
+ */
+function reachable(terms: Term[], total: number): boolean {
+  const reachBelow = [0];
+  terms.forEach(({ stride, most }, i) => reachBelow.push(reachBelow[i] + stride * most));
   let work = 0;
-  const search = (i: number, rest: number): boolean => {
-    if (rest === 0 || ++work > WORK_LIMIT) return true;
-    if (rest > reach[i] || rest % divisor[i] !== 0) return false;
-    const { stride, most } = terms[i];
-    const fewest = Math.max(0, Math.ceil((rest - reach[i + 1]) / stride));
-    for (let count = Math.min(most, Math.floor(rest / stride)); count >= fewest; count--) {
-      if (search(i + 1, rest - count * stride)) return true;
+  const search = (begin: number, end: number, target: number): boolean => {
+    if (target === 0 || ++work > WORK_LIMIT) return true;
+    let [divisor, cut, step, fewest, most] = [0, 0, 0, 0, Infinity];
+    for (let i = end - 1; i >= begin; i--) {
+      divisor = gcd(terms[i].stride, divisor);
+      const low = Math.ceil(Math.max(0, target - (reachBelow[i] - reachBelow[begin])) / divisor);
+      const high = Math.floor(Math.min(target, reachBelow[end] - reachBelow[i]) / divisor);
+      if (low > high) return false;
+      if (i > begin && high - low < most - fewest) [cut, step, fewest, most] = [i, divisor, low, high];
+    }
+    if (end - begin <= 1) return end > begin;
+    for (let count = fewest; count <= most; count++) {
+      if (search(begin, cut, target - count * step) && search(cut, end, count * step)) return true;
     }
     return false;
   };
-  return search(0, target);
+  return search(0, terms.length, total);
 }
 
 /** Whether two views of one storage share an element. Exact, except that it says yes past a limit on work. */
@@ -55,7 +71,7 @@ export function mayOverlap(a: Layout, b: Layout): boolean {
 
 /** Whether every element of `inner` is surely in `outer`. It may say no when they are. */
 export function surelyCovers(outer: Layout, inner: Layout): boolean {
-  const [around, inside] = [termsOf(outer), termsOf(inner)];
+  const [around, inside] = [foldedTermsOf(outer), foldedTermsOf(inner)];
   let shift = inner.offset - outer.offset;
   if (shift < 0 || spanOf(outer) === 0) return false;
   // Express inner's start and each of its steps in outer's coordinates, and see that none runs out of range.

@@ -35,15 +35,15 @@ class Catalogue {
 
 /** Levels and packs a plan's dispatches under a policy. This needs no graph, so it serves stored plans too. */
 export function schedule(
-  plan: Pick<Plan, 'storages' | 'views' | 'dispatches' | 'hazards' | 'milliseconds'>,
+  plan: Pick<Plan, 'storages' | 'views' | 'dispatches' | 'hazards' | 'summarised' | 'milliseconds'>,
   policy: Policy,
 ): Plan {
-  const { views, hazards } = plan;
+  const { views, hazards, summarised } = plan;
   const earliest = earliestLevels(plan.dispatches.length, hazards);
   let levelOf = earliest.levels;
   if (policy === 'levelled') {
     const transientBytes = plan.storages.map(({ bytes, arenaOffset }) => (arenaOffset === undefined ? 0 : bytes));
-    useSlack(levelOf, plan.dispatches, hazards, views, transientBytes);
+    if (!summarised) useSlack(levelOf, plan.dispatches, hazards, views, transientBytes);
   } else {
     levelOf = levelsInProgramOrder(policy, plan.dispatches, views, plan.storages, hazards);
   }
@@ -70,6 +70,7 @@ export function schedule(
     levels,
     barriers: Math.max(0, levelCount - 1),
     hazards,
+    summarised,
     missed: [...hazards.keys()].filter((index) => levelOf[hazards[index].from] >= levelOf[hazards[index].to]),
     criticalPath: earliest.chain,
     milliseconds: plan.milliseconds,
@@ -109,6 +110,6 @@ export function planGraph(
     const entry = { name, dtype, bytes: length * BYTES[dtype], firstLevel: 0, lastLevel: 0 };
     return persistent ? entry : { ...entry, arenaOffset: 0 };
   });
-  const hazards = findHazards(dispatches, views, ordering, footprints);
-  return { plan: schedule({ storages: entries, views, dispatches, hazards }, policy), storages };
+  const program = { storages: entries, views, dispatches };
+  return { plan: schedule({ ...program, ...findHazards(program, ordering, footprints) }, policy), storages };
 }

@@ -1,0 +1,120 @@
+import { forEachPosition, spanOf, type Layout } from '../layout';
+import { AccessIndex, type Indexed } from './access-index';
+import { mayOverlap, surelyCovers } from './overlap';
+
+export interface Access {
+  dispatch: number;
+  view: number;
+  layout: Layout;
+}
+
+type Meet = (earlier: Access) => void;
+
+/** What is outstanding on one storage. Whatever conflicts with an access that was overwritten conflicts with the write too. */
+export interface History {
+  /** Meets the writes that a view must wait for. */
+  look(layout: Layout, meetWrite: Meet): void;
+  noteRead(access: Access): void;
+  write(access: Access, meetRead: Meet, meetWrite: Meet): void;
+}
+
+interface Readers {
+  access: Access;
+  earlier?: Readers;
+}
+
+/** Follows each element, at a cost in proportion to the elements touched. This suits many small views. */
+export class ElementHistory implements History {
+  private readonly writers: (Access | undefined)[];
+  private readonly readers: (Readers | undefined)[];
+
+  constructor(length: number) {
+    this.writers = new Array<undefined>(length);
+    this.readers = new Array<undefined>(length);
+  }
+
+  look(layout: Layout, meetWrite: Meet): void {
+    forEachPosition(layout, (at) => this.writers[at] && meetWrite(this.writers[at]));
+  }
+
+  noteRead(access: Access): void {
+    forEachPosition(access.layout, (at) => (this.readers[at] = { access, earlier: this.readers[at] }));
+  }
+
+  write(access: Access, meetRead: Meet, meetWrite: Meet): void {
+    forEachPosition(access.layout, (at) => {
+      for (let readers = this.readers[at]; readers; readers = readers.earlier) meetRead(readers.access);
+      if (this.writers[at]) meetWrite(this.writers[at]);
+      this.readers[at] = undefined;
+      this.writers[at] = access;
+    });
+  }
+}
+
+/** What the view histories of one plan share. */
+export interface Budget {
+  /** How many more pairs of overlapping accesses may be listed before groups of them are summarised. */
+  pairs: number;
+  summarised: boolean;
+  levelOf(dispatch: number): number;
+}
+
+/** One access, or a summary of many: the interval around them, with the deepest and the latest of them. */
+interface Entry extends Indexed {
+  accesses: Access[];
+}
+
+const SMALLEST_SUMMARY = 16;
+
+/** Compares views with one another, at a cost that does not depend on their size. */
+export class ViewHistory implements History {
+  private readonly reads = new AccessIndex<Entry>();
+  private readonly writes = new AccessIndex<Entry>();
+
+  constructor(private readonly budget: Budget) {}
+
+  look(layout: Layout, meetWrite: Meet): void {
+    this.meet(this.writes, layout, meetWrite, false);
+  }
+
+  noteRead(access: Access): void {
+    this.reads.add(entryOf(access.layout, [access]));
+  }
+
+  write(access: Access, meetRead: Meet, meetWrite: Meet): void {
+    this.meet(this.reads, access.layout, meetRead, true);
+    this.meet(this.writes, access.layout, meetWrite, true);
+    this.writes.add(entryOf(access.layout, [access]));
+  }
+
+  private meet(index: AccessIndex<Entry>, layout: Layout, meet: Meet, overwrites: boolean): void {
+    const remaining: Entry[] = [];
+    for (const entry of index.near(layout)) {
+      const same = entry.layout === layout;
+      if (!same && !mayOverlap(entry.layout, layout)) continue;
+      entry.accesses.forEach(meet);
+      if (overwrites && (same || surelyCovers(layout, entry.layout))) index.remove(entry);
+      else remaining.push(entry);
+    }
+    this.budget.pairs -= remaining.length;
+    if (this.budget.pairs < 0 && remaining.length >= SMALLEST_SUMMARY) this.summarise(index, remaining);
+  }
+
+  private summarise(index: AccessIndex<Entry>, entries: Entry[]): void {
+    const { budget } = this;
+    const accesses = entries.flatMap((entry) => entry.accesses);
+    const deepest = accesses.reduce((a, b) => (budget.levelOf(b.dispatch) > budget.levelOf(a.dispatch) ? b : a));
+    const latest = accesses.reduce((a, b) => (b.dispatch > a.dispatch ? b : a));
+    const offset = entries.reduce((least, { layout }) => Math.min(least, layout.offset), Infinity);
+    const end = entries.reduce((most, entry) => Math.max(most, entry.end), 0);
+    for (const entry of entries) index.remove(entry);
+    index.add(entryOf({ offset, shape: [end - offset], strides: [1] }, [deepest, latest]));
+    budget.summarised = true;
+  }
+}
+
+const entryOf = (layout: Layout, accesses: Access[]): Entry => ({
+  layout,
+  end: layout.offset + spanOf(layout),
+  accesses,
+});
