@@ -22,7 +22,21 @@ export const TO_OPEN_WINDOW: Need[] = [
   ['fonts-dejavu-core', '/usr/share/fonts'],
 ];
 
+const FOR_MPI_AND_VULKAN: Need[] = [
+  ['libopenmpi-dev', 'libmpi.so'],
+  ['libvulkan-dev', '/usr/include/vulkan/vulkan.h'],
+  ['glslc', 'glslc'],
+];
+
+/** Never installed for a build: each is used where it is found. */
+export const FOR_OPTIONAL_MODULES: Need[] = [
+  ...FOR_MPI_AND_VULKAN,
+  ['mpich', 'mpicxx'],
+  ['nvidia-cuda-toolkit', 'nvcc'],
+];
+
 export const TO_TEST: Need[] = [
+  ...FOR_MPI_AND_VULKAN,
   ['xvfb', 'xvfb-run'],
   ['xauth', 'xauth'],
   ['slurm-wlm', 'slurmctld'],
@@ -30,11 +44,8 @@ export const TO_TEST: Need[] = [
   ['openssh-server', 'sshd'],
   ['openssh-client', 'ssh'],
   ['openmpi-bin', 'mpirun'],
-  ['libopenmpi-dev', 'libmpi.so'],
   ['mesa-vulkan-drivers', 'libvulkan_lvp.so'],
   ['vulkan-validationlayers', '/usr/share/vulkan/explicit_layer.d/VkLayer_khronos_validation.json'],
-  ['libvulkan-dev', '/usr/include/vulkan/vulkan.h'],
-  ['glslc', 'glslc'],
   ['clang-format', 'clang-format'],
   ['shellcheck', 'shellcheck'],
 ];
@@ -44,7 +55,7 @@ function onPath(program: string): boolean {
   return folders.some((folder) => existsSync(join(folder, program)));
 }
 
-function missingPackages(needs: Need[]): string[] {
+export function missingPackages(needs: Need[]): string[] {
   const libraries = outputOf('/sbin/ldconfig', ['-p']) ?? '';
   const present = (evidence: string): boolean => {
     if (evidence.startsWith('/')) return existsSync(evidence);

@@ -1,9 +1,9 @@
-import { existsSync, readdirSync } from 'node:fs';
+import { readdirSync } from 'node:fs';
 import { UsageError } from '../../main/support/errors';
 import { bundle } from '../bundle';
+import { buildNative } from '../native';
 import { run } from '../process';
 import { whenStale } from '../stamp';
-import { TO_BUILD, ensureSystemPackages } from '../system-packages';
 
 const NODE_SOURCES = ['main', 'scripts', 'package.json', 'package-lock.json'];
 
@@ -11,19 +11,9 @@ export function benchmarkNames(): string[] {
   return readdirSync('test/bench').flatMap((file) => /^(.+)\.bench\.ts$/.exec(file)?.[1] ?? []);
 }
 
-async function native(): Promise<void> {
-  if (!existsSync('CMakeLists.txt')) return;
-  ensureSystemPackages(TO_BUILD);
-  const settings = Object.entries(process.env).filter(([name]) => name.startsWith('SLIPWAY_BUILD'));
-  await whenStale('build/native', { inputs: ['native', 'CMakeLists.txt'], settings }, () =>
-    run('cmake-js', ['build', '--parallel', '2', '--log-level', 'warn']),
-  );
-}
-
 async function cli(): Promise<void> {
   const inputs = NODE_SOURCES;
   await whenStale('out/cli', { inputs }, () => bundle('main/cli/main.ts', 'out/cli', 'slipway.js', true));
-  if (!existsSync('main/worker/main.ts')) return;
   await whenStale('out/worker', { inputs }, () => bundle('main/worker/main.ts', 'out/worker', 'worker.mjs', false));
 }
 
@@ -37,7 +27,11 @@ async function bench(names = benchmarkNames()): Promise<void> {
   for (const name of names) await bundle(`test/bench/${name}.bench.ts`, 'out/bench', `${name}.js`, false);
 }
 
-export const TARGETS = { native, cli, app, bench };
+async function kit(): Promise<void> {
+  await (await import('../kit')).buildKit();
+}
+
+export const TARGETS = { native: buildNative, cli, app, bench, kit };
 
 export default async function build(targets: string[]): Promise<void> {
   for (const target of targets.length ? targets : ['native', 'cli', 'app']) {

@@ -1,0 +1,30 @@
+appId: org.slipway.workbench
+directories:
+  # scripts/tasks/package.ts gathers the built files here. Everything is bundled, so there is no node_modules.
+  app: dist/app
+  output: dist
+  buildResources: resources
+files: ['**', '!node_modules']
+npmRebuild: false
+icon: resources/icon.png
+# Other programs read these, and cannot see inside the archive.
+asarUnpack: [build/**, native/**, out/worker/**, resources/**]
+electronFuses:
+  # The worker and the command line run in this binary, as Node.
+  runAsNode: true
+  enableCookieEncryption: true
+  enableNodeOptionsEnvironmentVariable: false
+  enableNodeCliInspectArguments: false
+  enableEmbeddedAsarIntegrityValidation: true
+  onlyLoadAppFromAsar: true
+  grantFileProtocolExtraPrivileges: false
+linux:
+  target: dir
+  executableName: slipway-desktop
+  category: Science
+  extraFiles: [{ from: resources/linux/slipway, to: slipway }]
+mac:
+  target: dmg
+  category: public.app-category.developer-tools
+win:
+  target: nsis
