@@ -22,7 +22,7 @@ interface Action {
 const { run } = defineProps<{ run: Run }>();
 
 async function cancel({ id, name, kind }: Run): Promise<void> {
-  const detail = kind === 'train' ? 'It writes a checkpoint first, so it can be resumed.' : undefined;
+  const detail = ['train', 'simulate'].includes(kind) ? 'It writes a checkpoint first, so it can be resumed.' : undefined;
   if (await confirm({ title: `Cancel ${name}?`, detail, action: 'Cancel the run', danger: true })) {
     await api.runs.cancel({ id });
   }

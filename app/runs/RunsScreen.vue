@@ -108,6 +108,9 @@ useCommands({ id: 'runs.refresh', title: 'Refresh the runs', keys: 'F5', run: re
         <template #name="{ row }">
           <span :class="{ muted: row.job }" :title="row.name">{{ row.name }}</span>
         </template>
+        <template #where="{ row }">
+          <span :title="row.where">{{ row.where }}</span>
+        </template>
         <template #state="{ row }">
           <span :class="row.tone ? `tone-${row.tone}` : 'muted'" :title="row.run?.reason ?? row.job?.explanation">
             <template v-if="row.run?.state === 'running' && row.run.progress?.total">

@@ -16,15 +16,15 @@ export interface Row {
 }
 
 export const COLUMNS: Column<Row>[] = [
-  { id: 'name', label: 'Name', value: ({ name }) => name, width: 'minmax(70px, 3fr)' },
-  { id: 'state', label: 'State', value: ({ label }) => label, width: '78px' },
-  { id: 'where', label: 'Where', value: ({ where }) => where, width: 'minmax(40px, 1.6fr)' },
+  { id: 'name', label: 'Name', value: ({ name }) => name, width: 'minmax(70px, 5fr)' },
+  { id: 'state', label: 'State', value: ({ label }) => label, width: '72px' },
+  { id: 'where', label: 'Where', value: ({ where }) => where, width: 'minmax(40px, 3.2fr)' },
   {
     id: 'time',
     label: 'When',
     value: ({ time }) => time && new Date(time).toISOString(),
     text: ({ time }) => (time ? shortTime(time) : ''),
-    width: '44px',
+    width: '42px',
   },
 ];
 

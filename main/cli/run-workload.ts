@@ -1,8 +1,15 @@
-import { UserError } from '../support/errors';
+import { UsageError, UserError } from '../support/errors';
 import type { RunOptions } from './run-options';
 import type { Session } from './session';
 
 export { addRunOptions, type RunOptions } from './run-options';
+
+/** Each copy would start a run of its own, and all would write the same output. */
+function refuseLauncher(): void {
+  const { OMPI_COMM_WORLD_SIZE, PMI_SIZE, SLURM_STEP_NUM_TASKS } = process.env;
+  const size = Number(OMPI_COMM_WORLD_SIZE ?? PMI_SIZE ?? SLURM_STEP_NUM_TASKS);
+  if (size > 1) throw new UsageError(`Slipway starts its own ranks. Run it once, with --processes ${size}.`);
+}
 
 /**
  * Runs a workload as a one-group job and returns its summary, with the run's `id`, `dir` and `state`. A detached run
@@ -13,6 +20,7 @@ export async function runWorkload<Summary extends object>(
   settings: { kind: string } & Record<string, unknown>,
   { on: host, detach, processes, time }: RunOptions,
 ): Promise<(Summary & { id: string; dir: string; state: string }) | undefined> {
+  refuseLauncher();
   const { attend, conclude, failureOf, launch } = await import('./run-display');
   const job = { workload: settings, processes, time };
   const started = await launch((call) => session.api.runs.start({ job, host }, call));

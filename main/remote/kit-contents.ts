@@ -56,6 +56,14 @@ export async function napiHeaders(): Promise<[string, string][]> {
   return (await Promise.all(dirs.map((dir) => filesIn(dir, '*.h', 'include')))).flat();
 }
 
+/** The running Node, if it is one file that works on another Linux machine. A distribution's own Node is not. */
+export function standaloneNode(): string | undefined {
+  const shared = Object.entries(process.config.variables).some(
+    ([key, value]) => /^node_shared/.test(key) && value === true,
+  );
+  return process.platform === 'linux' && !process.versions.electron && !shared ? process.execPath : undefined;
+}
+
 async function portableManifest(): Promise<KitManifest | undefined> {
   if (!existsSync(locate('kit', 'kit.json'))) return undefined;
   const manifest = JSON.parse(await readFile(locate('kit', 'kit.json'), 'utf8')) as KitManifest;
@@ -77,11 +85,10 @@ export async function gatherKit(): Promise<Kit> {
     napiHeaders(),
   ]);
   const files = new Map(parts.flat());
-  const ownNode = process.platform === 'linux' && !process.versions.electron ? process.execPath : undefined;
   return {
     files,
     hash: await hashOf(files),
     machine: portable?.machine ?? (ownModules.length > 0 ? machine() : undefined),
-    node: existsSync(locate('kit', 'node')) ? locate('kit', 'node') : ownNode,
+    node: existsSync(locate('kit', 'node')) ? locate('kit', 'node') : standaloneNode(),
   };
 }

@@ -1,15 +1,12 @@
-import { copyFile, mkdir, mkdtemp, rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
 import { quote } from 'shlex';
-import { create as createArchive } from 'tar';
 import { UserError } from '../support/errors';
 import { revisionOf } from '../support/files';
+import { uploadArchive } from './archive';
 import type { Host } from './host';
 import { type Kit, type KitFiles, gatherKit } from './kit-contents';
 import { inLoginShell } from './session';
 import { parsePairs, siteOf } from './site';
-import { sha256, sizeOf, upload } from './transfer';
+import { sha256 } from './transfer';
 
 const OLDEST_NODE = 20;
 const RECHECK_MS = 10_000;
@@ -35,27 +32,15 @@ export interface KitNeeds {
 
 export type Report = (label: string, done?: number, total?: number) => void;
 
-/** Puts `files` in the folder `target`, which appears whole. The archive's bytes repeat, so its upload can resume. */
+/** Puts `files` in the folder `target`, which appears whole. */
 async function unpack(host: Host, files: KitFiles, target: string, label: string, report: Report): Promise<void> {
   if ((await host.run(`look for ${label}`, `[ ! -d ${quote(target)} ] || echo present`)).trim()) return;
-  const scratch = await mkdtemp(join(tmpdir(), 'slipway-kit-'));
-  try {
-    for (const [name, path] of files) {
-      await mkdir(dirname(join(scratch, name)), { recursive: true });
-      await copyFile(path, join(scratch, name));
-    }
-    const file = join(scratch, 'archive.tgz');
-    await createArchive({ file, cwd: scratch, gzip: { level: 1 }, portable: true, noMtime: true }, [...files.keys()]);
-    const size = await sizeOf(file);
-    await upload(host, file, `${target}.tgz`, (sent) => report(`Sending ${label}`, sent, size));
-    // Another process may be doing the same, and may have been quicker.
-    const script = `target=${quote(target)}; fresh=$(mktemp -d "$target.XXXXXX") || exit
-      tar -xmzf "$target.tgz" -C "$fresh" && mv -T "$fresh" "$target"
-      rm -rf "$fresh"; [ -d "$target" ] && rm -f "$target.tgz"`;
-    await host.run(`unpack ${label}`, script);
-  } finally {
-    await rm(scratch, { recursive: true, force: true });
-  }
+  await uploadArchive(host, files, `${target}.tgz`, (sent, size) => report(`Sending ${label}`, sent, size));
+  // Another process may be doing the same, and may have been quicker.
+  const script = `target=${quote(target)}; fresh=$(mktemp -d "$target.XXXXXX") || exit
+    tar -xmzf "$target.tgz" -C "$fresh" && mv -T "$fresh" "$target"
+    rm -rf "$fresh"; [ -d "$target" ] && rm -f "$target.tgz"`;
+  await host.run(`unpack ${label}`, script);
 }
 
 async function findNode(host: Host, kit: Kit, needs: KitNeeds, report: Report): Promise<string> {

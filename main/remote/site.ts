@@ -28,7 +28,10 @@ echo "root=\${SLIPWAY_HOME:-$HOME/.slipway}"
 echo "system=$(uname -s)"
 echo "machine=$(uname -m)"
 echo "glibc=$(getconf GNU_LIBC_VERSION 2>/dev/null | cut -d' ' -f2)"
-echo "slurm=$(timeout 20 sbatch --version 2>/dev/null | grep -i '^slurm')"
+if [ "$SLIPWAY_SCHEDULER" != none ] && type -P sbatch >/dev/null; then
+  answer=$(timeout 20 sbatch --version 2>&1) || echo "complaint=sbatch: \${answer//$'\\n'/ }"
+  echo "slurm=$(grep -i '^slurm' <<<"$answer")"
+fi
 for name in PATH LD_LIBRARY_PATH SLURM_CONF SLURM_CONF_SERVER; do echo "$name=\${!name}"; done`;
 
 export function parsePairs(text: string): Record<string, string | undefined> {
@@ -37,13 +40,20 @@ export function parsePairs(text: string): Record<string, string | undefined> {
 
 async function probe(host: Host): Promise<Site> {
   const output = await host.run('look around', inLoginShell(PROBE));
-  const { root, system, machine = '', glibc = '', slurm = '', ...environment } = parsePairs(output);
+  const { root, system, machine = '', glibc = '', slurm = '', complaint, ...environment } = parsePairs(output);
   if (root === undefined) {
     throw new UserError(`A login shell on ${host.name} runs no commands. Check for an "exec" in its bash profile.`);
   }
   if (system !== 'Linux') throw new UserError(`${host.name} runs ${system}. Remote runs need a Linux host.`);
   if (!/^\/[^%\\]*$/.test(root)) {
     throw new UserError(`Set SLIPWAY_HOME on ${host.name} to an absolute path without % or \\; it is "${root}".`);
+  }
+  // A login node must not be taken for a workstation because its Slurm has a bad moment. A client that was never
+  // configured ends by looking for a controller in the DNS.
+  if (complaint !== undefined && !complaint.includes('DNS SRV lookup failed')) {
+    throw new UserError(
+      `Slurm does not work on ${host.name} (${complaint}). If it is a workstation, set SLIPWAY_SCHEDULER=none there.`,
+    );
   }
   const exports = Object.entries(environment).flatMap(([name, value]) => (value ? [`${name}=${quote(value)}`] : []));
   const preamble = `export ${exports.join(' ')}\n${QUIET_SLURM}`;

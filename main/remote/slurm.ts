@@ -32,10 +32,11 @@ export async function readOwnJobs(host: Host): Promise<QueueRow[] | undefined> {
   return status === 0 ? parseQueue(stdout) : undefined;
 }
 
-/** Empty on a site without accounting. */
-export async function readAccounting(host: Host, jobIds: string[]): Promise<Map<string, Accounting>> {
+/** Undefined on a site without accounting. */
+export async function readAccounting(host: Host, jobIds: string[]): Promise<Map<string, Accounting> | undefined> {
   const query = `${PATIENTLY} sacct -n -P -o ${ACCOUNTING_FIELDS} -j ${quote(jobIds.join(','))}`;
-  return parseAccounting((await host.attempt(`${(await siteOf(host)).preamble}\n${query}`)).stdout);
+  const { status, stdout } = await host.attempt(`${(await siteOf(host)).preamble}\n${query}`);
+  return status === 0 ? parseAccounting(stdout) : undefined;
 }
 
 const CONTROLS = { cancel: 'scancel', hold: 'scontrol uhold', release: 'scontrol release' };

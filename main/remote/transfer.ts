@@ -5,11 +5,14 @@ import { basename, dirname, join, posix } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { quote } from 'shlex';
 import { UserError, hasCode } from '../support/errors';
-import { revisionOf } from '../support/files';
+import { revisionOf, writeAtomic } from '../support/files';
 import type { Host } from './host';
 
 export const PARTIAL_SUFFIX = '.slipway-part';
 const CORRUPT = 65;
+
+/** A command costs a round trip and a shell, so files below this size travel together. */
+export const SMALL_FILE_BYTES = 256 * 1024;
 
 function partialName(version: string): string {
   return `.${revisionOf(version).slice(0, 16)}${PARTIAL_SUFFIX}`;
@@ -35,7 +38,7 @@ export async function upload(host: Host, from: string, to: string, onSent?: (byt
     right() { [ "$(sha256sum 2>/dev/null <"$1")" = "${sum}  -" ]; } 2>/dev/null`;
   const doing = `store ${basename(from)}`;
   const inspect = `${names}
-    mkdir -p "\${file%/*}" || exit
+    (umask 077; mkdir -p "\${file%/*}") || exit
     if right "$file"; then echo done; else stat -c %s "$part" 2>/dev/null || echo 0; fi`;
   const send = async (): Promise<boolean> => {
     const answer = host.expect(await host.attempt(inspect), doing).trim();
@@ -108,4 +111,19 @@ export async function download(host: Host, from: string, to: string, file: Remot
     if (hasCode(error, 'ENOENT')) return isCurrent(to, file);
     throw error;
   }
+}
+
+/** Fetches small files with one command. False when any changed on the host meanwhile. */
+export async function downloadTogether(host: Host, files: (RemoteFile & { from: string; to: string })[]): Promise<boolean> {
+  const send = `send() { echo "$(sha256sum <"$1" | head -c 64) $(head -c ${SMALL_FILE_BYTES} "$1" | base64 -w0)"; }`;
+  const script = [send, ...files.map(({ from }) => `send ${quote(from)}`)].join('\n');
+  const lines = host.expect(await host.attempt(script), 'read the results').split('\n');
+  let complete = true;
+  for (const [index, { to, modified }] of files.entries()) {
+    const [sum, encoded = ''] = lines[index]?.split(' ') ?? [];
+    const bytes = Buffer.from(encoded, 'base64');
+    if (revisionOf(bytes) === sum) await writeAtomic(to, bytes).then(() => utimes(to, modified, modified));
+    else complete = false;
+  }
+  return complete;
 }

@@ -45,8 +45,6 @@ export interface RemotePart {
   nodes?: string;
   /** How many times Slurm starts the script, when that is a job array. */
   tasks?: number;
-  /** The inputs that were sent, relative to `dir`. They are not fetched back. */
-  staged: string[];
   efficiency?: Efficiency;
 }
 

@@ -8,7 +8,7 @@ import { Host } from '../remote/host';
 import { environmentOf, preflight } from '../remote/preflight';
 import { inLoginShell } from '../remote/session';
 import { siteOf } from '../remote/site';
-import { upload } from '../remote/transfer';
+import { SMALL_FILE_BYTES, upload } from '../remote/transfer';
 import { ConnectionError, LoginError } from '../remote/transport';
 import { UserError, describeError } from '../support/errors';
 import { cancelOnHost } from './control';
@@ -18,7 +18,7 @@ import { excite } from './monitor';
 import { arrayTasks, placeRequest } from './placing';
 import type { RemotePart, RunRecord } from './record';
 import type { Request } from './request';
-import { type StagedFile, planStaging, withStagedInputs } from './staging';
+import { type StagedFile, earlierFiles, planStaging, withStagedInputs } from './staging';
 import { parseStatus } from './status';
 import { readRecord, updateRecord } from './store';
 import { submissionScript } from './submission';
@@ -45,9 +45,19 @@ async function createFolder(host: Host, dir: string, cwd: string, files: Record<
 }
 
 async function sendInputs(host: Host, files: StagedFile[], dir: string, launcher: Launcher): Promise<void> {
-  const total = files.reduce((sum, { size }) => sum + size, 0);
+  const small = files.filter(({ size }) => size < SMALL_FILE_BYTES);
+  const packs = small.length > PARALLEL_UPLOADS;
+  if (packs) {
+    const { uploadArchive } = await import('../remote/archive');
+    const report = (done: number, total: number): void => launcher.report({ label: 'Sending inputs', done, total });
+    await uploadArchive(host, new Map(small.map(({ from, to }) => [to, from])), `${dir}/inputs.tgz`, report);
+    const unpack = `cd ${quote(dir)} && { [ ! -e inputs.tgz ] || { tar -xmzf inputs.tgz && rm inputs.tgz; }; }`;
+    await host.run('unpack the inputs', unpack);
+  }
+  const single = files.filter(({ size }) => !packs || size >= SMALL_FILE_BYTES);
+  const total = single.reduce((sum, { size }) => sum + size, 0);
   let done = 0;
-  await pLimit(PARALLEL_UPLOADS).map(files, ({ from, to }) => {
+  await pLimit(PARALLEL_UPLOADS).map(single, ({ from, to }) => {
     let counted = 0;
     return upload(host, from, `${dir}/${to}`, (sent) => {
       [done, counted] = [done + sent - counted, sent];
@@ -87,7 +97,8 @@ export async function placeOnHost(request: Request, hostName: string, launcher: 
     const files = launchFiles(record, remote.dir, script, { workload, timeSeconds: plan.job.timeSeconds });
     await writeFiles(dir, files);
     await createFolder(host, remote.dir, staging.cwd, { [OWNER_FILE]: record.id, [JOB_FILE]: request.text, ...files });
-    await sendInputs(host, staging.files, remote.dir, launcher);
+    const inputs = [...staging.files, ...(record.attempt > 1 ? await earlierFiles(dir) : [])];
+    await sendInputs(host, inputs, remote.dir, launcher);
     if (launcher.check) await preflight(host, plan, script, cwd);
     if ((await readRecord(dir)).cancelRequested) return updateRecord(dir, () => ({ launcher: undefined }));
     launcher.report({ label: `Submitting to ${hostName}` });
@@ -98,9 +109,8 @@ export async function placeOnHost(request: Request, hostName: string, launcher: 
     return submitted;
   }
 
-  const staged = staging.files.map(({ to }) => to);
   return {
-    remote: (id) => ({ host: hostName, scheduler, dir: `${site.root}/runs/${id}`, tasks: arrayTasks(plan), staged }),
+    remote: (id) => ({ host: hostName, scheduler, dir: `${site.root}/runs/${id}`, tasks: arrayTasks(plan) }),
     start,
   };
 }

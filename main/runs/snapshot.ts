@@ -5,7 +5,7 @@ import type { RemotePart } from './record';
 import type { StatusLine } from './status';
 
 export const GROWING_FILES = [EVENTS_FILE, 'stdout.log', 'stderr.log'];
-const MAX_LISTED_FILES = 100_000;
+export const MAX_LISTED_FILES = 100_000;
 
 /** One look at a run folder on a host. */
 export interface Snapshot {
@@ -23,15 +23,18 @@ export interface Snapshot {
 // The order matters. What a process wrote is complete if it was seen to be gone before, and a result that an event
 // announces is listed if the events were measured before.
 const LOOK = `
-list() { find "$@" -type f -printf 'F %s %T@ %p\\0' 2>/dev/null | head -z -n ${MAX_LISTED_FILES}; }
+list() { find "$@" -type f -readable -printf 'F %s %T@ %p\\0' 2>/dev/null | head -z -n ${MAX_LISTED_FILES}; }
 look() {
   printf 'R %s\\0' "$now"
   cd "$1" 2>/dev/null && [ -e ${OWNER_FILE} ] || return 0
   printf 'E\\0'
   [ -n "$2" ] && [ /proc/$2/cwd -ef . ] && printf 'A\\0'
   grep -rHa '' status | tr -d '\\0' | sed 's/^status./S /' | tr '\\n' '\\0'
-  list ${GROWING_FILES.join(' ')} plan*.json results $3
-  [ -z "$3" ] || [ "$(stat -f -c %a .)" != 0 ] || printf 'D\\0'
+  list ${GROWING_FILES.join(' ')} plan*.json results
+  [ $3 = true ] || return 0
+  list checkpoints crash.log
+  list work -newer ${OWNER_FILE}
+  [ "$(stat -f -c %a .)" != 0 ] || printf 'D\\0'
 }
 now=$(date +%s)`;
 
@@ -39,7 +42,7 @@ now=$(date +%s)`;
 export function snapshotScript(parts: RemotePart[], final: boolean): string {
   const looks = parts.map(({ dir, scheduler, jobId }) => {
     const pid = scheduler === 'none' ? (jobId ?? '') : '';
-    return `look ${quote(dir)} ${quote(pid)} ${quote(final ? 'checkpoints work crash.log' : '')}`;
+    return `look ${quote(dir)} ${quote(pid)} ${final}`;
   });
   return [LOOK, ...looks, 'true'].join('\n');
 }

@@ -4,6 +4,7 @@ import { glob } from 'tinyglobby';
 import { UserError } from '../support/errors';
 import { formatCount } from '../support/units';
 import { type WorkloadSettings, mapFiles } from '../workloads/settings';
+import { GROWING_FILES } from './snapshot';
 
 const MAX_STAGED_FILES = 20_000;
 
@@ -29,6 +30,12 @@ async function expand(from: string, to: string): Promise<StagedFile[]> {
     throw new UserError(`${from} holds ${count}; at most ${MAX_STAGED_FILES} are staged. Pack them in an archive.`);
   }
   return (await Promise.all(names.map((name) => expand(join(from, name), `${to}/${name}`)))).flat();
+}
+
+/** What a resumed run goes on from. A site may have purged its folder there in the meantime. */
+export async function earlierFiles(dir: string): Promise<StagedFile[]> {
+  const names = await glob([...GROWING_FILES, 'checkpoints/**'], { cwd: dir });
+  return (await Promise.all(names.map((name) => expand(join(dir, name), name)))).flat();
 }
 
 /** A workload's settings with each input at its place under `dir` on the host. */

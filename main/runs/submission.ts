@@ -1,6 +1,6 @@
 import { quote } from 'shlex';
 import { QUIET_SLURM } from '../remote/site';
-import { SUPERVISOR_FILE } from './folder';
+import { OWNER_FILE, SUPERVISOR_FILE } from './folder';
 import type { RemotePart } from './record';
 
 /** How long a submission waits for a controller that is down. */
@@ -30,6 +30,9 @@ while :; do
 done
 if [ -n "$id" ]; then note submitted "\${id%%;*}"; else note refused "\${answer//$'\\n'/ }"; fi`;
 
+// Only what is newer than this mark is fetched from work/. Some file systems keep whole seconds, so it is set back.
+const DATE_INPUTS = `touch -r $file -d '-2 seconds' ${OWNER_FILE}; find work -type f -exec touch -r ${OWNER_FILE} {} +`;
+
 const DETACH = `
 setsid bash ${SUPERVISOR_FILE} >>stdout.log 2>>stderr.log &
 note submitted $!`;
@@ -43,6 +46,7 @@ export function submissionScript({ dir, scheduler }: RemotePart, attempt: number
 note() { echo "$1 $(date +%s) $2" >>$file; }
 if (set -C; : >$file) 2>/dev/null; then
   note claimed || { rm -f $file; exit 1; }
+  ${DATE_INPUTS}
   (${scheduler === 'slurm' ? SBATCH : DETACH}
   ) </dev/null >/dev/null 2>&1
 fi

@@ -14,10 +14,12 @@ import { type Snapshot, parseSnapshots, snapshotScript } from './snapshot';
 import { type Status, parseStatus } from './status';
 import { readRecord } from './store';
 import { SUBMIT_PATIENCE_SECONDS } from './submission';
-import { type Evidence, hasExited, isOver, judge } from './verdict';
+import { ENDED, type Evidence, hasExited, isOver, judge } from './verdict';
 
 /** A shared file system may show a login node the last lines of a job this much later. */
 const FILE_SYSTEM_LAG_MS = 60_000;
+/** The accounts have a job's use of CPU and memory a moment after it has ended. */
+const ACCOUNTING_LAG_MS = 10_000;
 
 interface Subject {
   dir: string;
@@ -76,10 +78,13 @@ function liveDetails(remote: RemotePart, rows: QueueRow[] | undefined): RemotePa
 }
 
 /** A run counts as ended only once everything it left has arrived. */
-async function conclude(host: Host, subject: Subject, snapshot: Snapshot, accounting?: Accounting): Promise<void> {
+async function conclude(host: Host, subject: Subject, snapshot: Snapshot, accounts?: Map<string, Accounting>): Promise<void> {
   const { dir, record, remote, evidence } = subject;
+  const accounting = accounts?.get(remote.jobId ?? '');
+  const accounted = accounts === undefined || accounting?.states.every((state) => ENDED.test(state));
+  const isRecent = evidence.status.tasks.some(({ endedAt = 0 }) => snapshot.now - endedAt < ACCOUNTING_LAG_MS);
   const { complete, remark } = await mirror(host, dir, remote, snapshot);
-  if (!complete) return;
+  if (!complete || (!accounted && isRecent)) return;
   const stderr = await readTail(join(dir, 'stderr.log'), record.logStart?.stderr);
   let verdict = judge(record, { ...evidence, accounting, stderr, diskFull: snapshot.diskFull });
   if (!snapshot.exists) verdict = { ...verdict, state: 'lost', reason: `${remote.dir} is gone from ${remote.host}.` };
@@ -133,9 +138,12 @@ export async function synchronise(host: Host, dirs: string[], askSlurm: boolean)
     if (remote.jobId === undefined) return applyChanges(dir, record, recover(subject, status, snapshot.now));
     const rows = queue && inSlurm(subject) ? rowsById.get(remote.jobId) : undefined;
     subject.evidence = { status, rows, alive: snapshot.alive };
-    if (isOver(record, subject.evidence)) return lagsBehind(subject) || over.push(subject);
+    const ended = isOver(record, subject.evidence);
+    // Concluding reads the accounts, which is paced like the queue.
+    if (ended && (asking || !inSlurm(subject))) return lagsBehind(subject) || over.push(subject);
     if (hasExited(record, status) || record.cancelRequested) round.awaitingSlurm.push(dir);
     if ((await mirror(host, dir, remote, snapshot)).changed) round.changed = true;
+    if (ended) return;
     return applyChanges(dir, record, { ...judge(record, subject.evidence), remote: liveDetails(remote, rows) });
   });
 
@@ -143,7 +151,7 @@ export async function synchronise(host: Host, dirs: string[], askSlurm: boolean)
   const accounts = jobIds.length > 0 ? await readAccounting(host, jobIds) : undefined;
   const finals = await look(host, over, true);
   await each(over, (subject, index) =>
-    conclude(host, subject, finals[index], accounts?.get(subject.remote.jobId ?? '')),
+    conclude(host, subject, finals[index], accounts),
   );
   return round;
 }

@@ -18,7 +18,7 @@ export interface Evidence {
 
 export type Verdict = Pick<RunRecord, 'state' | 'reason' | 'outOfMemory'>;
 
-const ENDED = /^(COMPLETED|CANCELLED|FAILED|TIMEOUT|DEADLINE|OUT_OF_MEMORY|NODE_FAIL|BOOT_FAIL|PREEMPTED|REVOKED)$/;
+export const ENDED = /^(COMPLETED|CANCELLED|FAILED|TIMEOUT|DEADLINE|OUT_OF_MEMORY|NODE_FAIL|BOOT_FAIL|PREEMPTED|REVOKED)$/;
 const WAITING = /^(PENDING|REQUEUE|RESV_DEL_HOLD|SPECIAL_EXIT|CONFIGURING)/;
 
 export function hasExited({ remote }: RunRecord, { tasks }: Status): boolean {

@@ -6,7 +6,7 @@ export type WorkloadSettings = { kind: WorkloadKind } & Record<string, unknown>;
 
 /** Whether a workload is given time to write a checkpoint before it is stopped. */
 export function writesCheckpoints(kind: string): boolean {
-  return kind === 'train';
+  return kind === 'train' || kind === 'simulate';
 }
 
 const modules = import.meta.glob<z.ZodObject>('./*/settings.ts', { eager: true, import: 'settings' });

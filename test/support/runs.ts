@@ -19,6 +19,10 @@ export interface BenchOptions {
 export const MATRIX = '%%MatrixMarket matrix coordinate real symmetric\n3 3 5\n1 1 2\n2 1 -1\n2 2 2\n3 2 -1\n3 3 2\n';
 export const MATRIX_SOLUTION = [1.5, 2, 1.5];
 
+export const TINY_TRAINING = [
+  'data.angular_resolution=22.5', 'data.mesh_level=1', 'model.hidden_dim=8', 'model.processor_layers=3', 'data.num_examples=100000',
+];
+
 export function readSolution(path: string) {
   const lines = readFileSync(path, 'utf8').trim().split('\n');
   return lines.slice(-3).map((line) => Number(Number(line).toFixed(12)));
