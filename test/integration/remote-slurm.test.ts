@@ -1,0 +1,175 @@
+import { existsSync, readFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { afterAll, beforeAll, describe, test } from 'vitest';
+import { disconnectAll } from '../../main/remote/host';
+import { type LoopbackCluster, startLoopbackCluster } from '../support/loopback-cluster';
+import { MATRIX, MATRIX_SOLUTION, TINY_TRAINING, readSolution, shellJob, workbench } from '../support/runs';
+
+let cluster: LoopbackCluster;
+const newBench = () => workbench(cluster.dir, cluster);
+
+beforeAll(async () => {
+  cluster = await startLoopbackCluster({ settings: { MpiDefault: 'pmix' } });
+  writeFileSync(join(cluster.home, '.bashrc'), 'echo "12345"; echo "@|1|RUNNING"; export SQUEUE_PARTITION=none\n');
+  writeFileSync(join(cluster.home, '.bash_profile'), 'echo Welcome to the site; echo 99 >&2\n');
+});
+afterAll(() => (disconnectAll(), cluster.stop()));
+
+describe.concurrent('on a Slurm host', () => {
+  test('a job of two groups is staged, runs as a heterogeneous job, and brings back what it wrote', async ({
+    expect,
+  }) => {
+    const bench = newBench();
+    bench.write('bin/ocean', '#!/bin/sh\necho "ocean $1 $(cat "my data/it\'s.txt")"; echo 7 >depth.txt\n', 0o755);
+    bench.write("jobs/my data/it's.txt", 'salt');
+    const groups = [
+      { executable: '../bin/ocean', arguments: ['north sea'], processes: 2, gpus_per_process: 1, gpu_type: 'CUDA' },
+      { executable: '/bin/sh', arguments: ['-c', 'echo 1 >"$SLIPWAY_RESULTS/a b"'], nodelist: 'aurora2' },
+    ];
+    bench.write('jobs/job.json', { allocation: 'hetjob', stage: ['my data'], groups });
+    const { status, stdout } = await bench.command('run', 'jobs/job.json', '--on', cluster.host, '--json').ended;
+    const run = JSON.parse(stdout);
+    expect([status, run.state]).toEqual([0, 'completed']);
+    expect(bench.read(run, 'job.sh')).toContain('#SBATCH hetjob');
+    expect(bench.read(run)).toBe('ocean north sea salt\n'.repeat(2));
+    const files = await bench.api.runs.files({ id: run.id });
+    expect(files.map(({ path }) => path)).toEqual(['results/a b', 'work/_/depth.txt']);
+  });
+
+  test('a solve brings its kit, which is sent once, and the solution comes back to --out', async ({ expect }) => {
+    const bench = newBench();
+    bench.write('A.mtx', MATRIX);
+    const solve = (out: string, ...more: string[]) =>
+      bench.command('solve', 'A.mtx', '--out', out, '--on', cluster.host, '--json', ...more).ended;
+    for (const { stdout, stderr } of await Promise.all([solve('x.mtx'), solve('y.mtx', '--processes', '2')])) {
+      expect(stdout, stderr).toContain('backwardError');
+    }
+    for (const name of ['x.mtx', 'y.mtx']) expect(readSolution(join(bench.dir, name))).toEqual(MATRIX_SOLUTION);
+    expect(readdirSync(join(cluster.home, '.slipway/kits'))).toHaveLength(1);
+    expect((await bench.api.runs.list()).map(({ hasPlan }) => hasPlan)).toEqual([true, true]);
+  });
+
+  test('a pending run says why it waits, and can be held, released and cancelled', async ({ expect }) => {
+    const bench = newBench();
+    const { id } = await bench.start(shellJob('true', { name: 'a|b', sbatch: ['--begin=now+1hour'] }));
+    expect(await bench.api.runs.hold({ id })).toMatchObject({
+      reason: expect.stringContaining('on hold'),
+      remote: { held: true },
+    });
+    const released = await bench.api.runs.release({ id });
+    expect([released.state, released.remote?.held]).toEqual(['pending', undefined]);
+    await bench.until(released, ({ reason }) => reason?.includes('earliest start time'));
+    const queue = await bench.api.hosts.queue({ host: cluster.host });
+    expect(queue.find((job) => job.id === released.remote?.jobId)).toMatchObject({ name: 'a|b', state: 'PENDING' });
+    await expect(bench.api.runs.remove({ id })).rejects.toThrow('Cancel it first');
+    expect((await bench.api.runs.cancel({ id })).state).toBe('cancelled');
+  });
+
+  test('a run that somebody else cancels is told from one that fails', async ({ expect }) => {
+    const bench = newBench();
+    const [sleeper, failing] = await Promise.all([
+      bench.start(shellJob('echo up; sleep 600')),
+      bench.start(shellJob('exit 5')),
+    ]);
+    await bench.until(sleeper, () => bench.read(sleeper));
+    await cluster.run('scancel', sleeper.remote!.jobId!);
+    expect(await bench.finish(sleeper)).toMatchObject({ state: 'cancelled', reason: 'It was cancelled in Slurm.' });
+    expect(await bench.finish(failing)).toMatchObject({ state: 'failed', exitCode: 5 });
+  });
+
+  test('a job array has ended when all its tasks have', async ({ expect }) => {
+    const bench = newBench();
+    const run = await bench.run(shellJob('echo {{n}}; exit {{n}}', { sweep: { n: ['0', '4', '0'] } }));
+    expect(run).toMatchObject({ state: 'failed', reason: expect.stringContaining('1 of 3 tasks failed') });
+    expect(bench.read(run).trim().split('\n').sort()).toEqual(['0', '0', '4']);
+  });
+
+  test('what is missing is named before anything is queued', async ({ expect }) => {
+    const bench = newBench();
+    const foreign = readFileSync('/bin/true');
+    foreign.writeUInt16LE(process.arch === 'arm64' ? 62 : 183, 18);
+    bench.write('foreign', foreign, 0o755);
+    bench.write(
+      'recent',
+      Buffer.from(readFileSync('/bin/true', 'latin1').replace('GLIBC_2.34', 'GLIBC_2.99'), 'latin1'),
+      0o755,
+    );
+    const start = (executable: string) => bench.start({ groups: [{ executable }] });
+    await expect(start('/opt/absent')).rejects.toThrow('/opt/absent is not there');
+    await expect(start('./foreign')).rejects.toThrow(/foreign is built for \w+, and the host is/);
+    await expect(start('./recent')).rejects.toThrow('recent needs GLIBC_2.99');
+    const onVectorEngine = { executable: '/bin/true', gpus_per_process: 1, gpu_type: 'VE', process_type: 'MPI' };
+    await expect(bench.start({ launcher: 'smpirun', groups: [onVectorEngine] })).rejects.toThrow(
+      'smpirun is not on the PATH',
+    );
+    await expect(bench.start(shellJob('true', { sbatch: ['--reservation=none'] }))).rejects.toThrow(
+      /refused.*reservation/,
+    );
+    expect((await bench.api.runs.list()).map(({ state, remote }) => [state, remote?.jobId])).toEqual(
+      Array(5).fill(['failed', undefined]),
+    );
+  });
+
+  test('links that a job leaves are neither fetched nor followed when it is deleted', async ({ expect }) => {
+    const bench = newBench();
+    const precious = bench.write('data/precious', 'keep');
+    const run = await bench.run(
+      shellJob(`cd "$SLIPWAY_RESULTS"; ln -s ${bench.dir}/data link; touch 'new\nline' ./-rf`),
+    );
+    expect(readdirSync(join(run.dir, 'results')).sort()).toEqual(['-rf', 'new\nline']);
+    await bench.api.runs.remove({ id: run.id });
+    expect([run.dir, run.remote!.dir, precious].map(existsSync)).toEqual([false, false, true]);
+  });
+
+  test('training stops with a checkpoint when cancelled, and resumes from it though the host lost its folder', async ({
+    expect,
+  }) => {
+    const bench = newBench();
+    const workload = { kind: 'train', overrides: TINY_TRAINING, steps: 1e6, threads: 1 };
+    const run = await bench.api.runs.start({ job: { workload }, host: cluster.host });
+    await bench.until(run, ({ progress, endedAt }) => endedAt || (progress?.total === 1e6 && progress.done > 0));
+    expect(await bench.api.runs.cancel({ id: run.id })).toMatchObject({ state: 'cancelled', resumable: true });
+    rmSync(run.remote!.dir, { recursive: true });
+    await bench.api.runs.resume({ id: run.id });
+    await bench.until(run, ({ endedAt }) => endedAt || bench.read(run).includes('Resuming'));
+    expect(bench.read(run)).toMatch(/Resuming after step [1-9]/);
+    expect(await bench.api.runs.cancel({ id: run.id })).toMatchObject({ state: 'cancelled', attempt: 2 });
+  });
+
+  test('a folder of many small files goes up, and those that the job changed come back', async ({ expect }) => {
+    const bench = newBench();
+    for (let index = 0; index < 200; index++) bench.write(`data/@${index}`, `${index}\n`);
+    const run = await bench.run(shellJob('for file in data/@1??; do echo seen >>$file; done', { stage: ['data'] }));
+    expect(await bench.api.runs.files({ id: run.id })).toHaveLength(100);
+    expect(bench.read(run, 'work/data/@199')).toBe('199\nseen\n');
+  });
+
+  test('the configuration and the nodes are read, and files are replaced only as they were compared', async ({
+    expect,
+  }) => {
+    const { api, dir, write } = newBench();
+    const { host } = cluster;
+    const { files, dir: confDir } = await api.hosts.configuration({ host });
+    expect([confDir, files['gres.conf']]).toEqual([cluster.confDir, readFileSync(join(confDir, 'gres.conf'), 'utf8')]);
+    expect(await api.hosts.nodes({ host })).toContainEqual(expect.objectContaining({ name: 'gpu0', cpusTotal: 32 }));
+
+    const path = write('gres.conf', 'old\n');
+    const [changed, added] = await api.hosts.compare({
+      host,
+      dir,
+      files: { 'gres.conf': 'new\n', 'vehca.conf': 'x\n' },
+    });
+    expect(changed.diff).toContain('-old\n+new');
+    const copies = [
+      { ...added, text: 'x\n' },
+      { ...changed, text: 'new\n' },
+    ];
+    write('gres.conf', 'edited meanwhile\n');
+    await expect(api.hosts.install({ host, dir, files: copies })).rejects.toThrow('changed after it was compared');
+    expect(readdirSync(dir)).toEqual(['gres.conf']);
+    write('gres.conf', 'old\n');
+    const [, { backup }] = await api.hosts.install({ host, dir, files: copies });
+    expect([path, backup!].map((file) => readFileSync(file, 'utf8'))).toEqual(['new\n', 'old\n']);
+    await expect(api.hosts.compare({ host, dir, files: { '../x': '' } })).rejects.toThrow('outside');
+  });
+});
