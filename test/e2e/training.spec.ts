@@ -26,7 +26,7 @@ test('a training run shows its losses and forecast, and runs both experiments', 
   await page.getByRole('slider', { name: 'Time' }).press('ArrowRight');
   await expect(page.getByText('2 h ahead')).toBeVisible();
   await page.getByRole('radio', { name: 'Geopotential' }).click();
-  await expect(page.getByLabel(/Geopotential \(m²\/s²\) on a map/)).toHaveCount(3);
+  await expect(page.getByRole('img', { name: /Geopotential \(m²\/s²\) on a map/ })).toHaveCount(3);
   await window.inspect('training');
 
   await page.getByRole('radio', { name: 'Epochs' }).click();
