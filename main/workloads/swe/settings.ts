@@ -8,7 +8,7 @@ export const MAX_FRAMES = 10_000;
 export const settings = z.strictObject({
   kind: z.literal('simulate'),
   case: z
-    .enum(CASES)
+    .enum(CASES, { error: ({ input }) => `"${String(input)}" is not a case. Choose one of ${CASES.join(', ')}.` })
     .default('galewsky')
     .describe('The initial state. The planar cases use the periodic square; the others, the rotating sphere.'),
   grid: gridSize.optional().describe('Rows x columns. By default 256x512 on the sphere and 128x128 on the plane.'),
@@ -44,7 +44,12 @@ export const settings = z.strictObject({
     .optional()
     .describe('Frames kept after the initial one, evenly spaced. By default up to 100, fewer on large grids.'),
   device: z.enum(['auto', 'cpu', 'cuda', 'vulkan']).default('auto').describe('Where to compute.'),
-  precision: z.enum(['float64', 'float32']).default('float64').describe('The type of the state and of all sums.'),
+  precision: z
+    .enum(['float64', 'float32'], {
+      error: ({ input }) => `A simulation cannot use ${String(input)}. Choose float64 or float32.`,
+    })
+    .default('float64')
+    .describe('The type of the state and of all sums.'),
   threads: z.int().positive().optional().describe("CPU threads. By default, all of the job's cores."),
 });
 
