@@ -1,6 +1,7 @@
 import { type Device, type Program, runOnce } from '../../compute/device';
 import type { HostArray } from '../../compute/dtype';
 import { Graph } from '../../compute/graph';
+import { runMeasured } from '../../compute/inspection/timing';
 import type { Plan } from '../../compute/planner/plan';
 import { type Tensor, persistent } from '../../compute/tensor';
 import type { Model } from './model';
@@ -29,8 +30,13 @@ export class Integration {
     runOnce(device, recorded(model.start));
   }
 
-  get plan(): Plan {
-    return this.regularStep.plan;
+  /** The plan of a step with each dispatch's time. The steps that warm it up and time it are taken back. */
+  measuredPlan(): Plan {
+    const before = this.model.carried.map((tensor) => this.device.read(tensor));
+    this.regularStep.run();
+    const plan = runMeasured(this.regularStep);
+    this.model.carried.forEach((tensor, at) => this.device.write(tensor, before[at]));
+    return plan;
   }
 
   advance(steps: number): void {

@@ -91,7 +91,7 @@ class Simulation {
     };
     context.emit('simulation', setup);
     context.log(`${settings.steps} steps of ${dt} on a ${grid.height}x${grid.width} ${geometry}, on ${setup.device}`);
-    await context.savePlan(integration.plan);
+    await context.savePlan(integration.measuredPlan());
     if (context.resume) await this.restore();
 
     for (const [index, step] of schedule.entries()) {

@@ -6,7 +6,7 @@ type Row = (longitude: number) => [geopotential: number, vorticity: number];
 
 interface AnalyticCase {
   rows(): (latitude: number) => Row;
-  /** The fastest wind on the equator, in m/s. */
+  /** The mean wind along the equator, in m/s. */
   wind: number;
 }
 
@@ -75,7 +75,7 @@ function haurwitzWave(latitude: number): Row {
 const ANALYTIC_CASES = {
   galewsky: { rows: galewsky, wind: 0 },
   williamson2: { rows: () => steadyFlow, wind: STEADY_WIND },
-  williamson6: { rows: () => haurwitzWave, wind: 2 * RADIUS * HAURWITZ.rate },
+  williamson6: { rows: () => haurwitzWave, wind: RADIUS * HAURWITZ.rate },
 } satisfies Record<string, AnalyticCase>;
 
 /** [3, height, width] geopotential, vorticity and divergence. */

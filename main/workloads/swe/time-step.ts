@@ -24,12 +24,11 @@ function roundDown(value: number, digits: number): number {
   return Number((Math.floor(value / unit) * unit).toPrecision(digits));
 }
 
-/** The fastest motion is the inertia-gravity wave of the top degree. `wind` is what carries it along the equator. */
+/** The fastest motion is the inertia-gravity wave of the top degree. `wind` carries it along the equator. */
 export function sphericalLimits(height: number, waveSpeed = Math.sqrt(GRAVITY * MEAN_DEPTH), wind = 0): StepLimits {
   const wavenumber = Math.sqrt(truncation(height) * (truncation(height) - 1)) / RADIUS;
-  const longest = (speed: number): number => ADAMS_BASHFORTH_LIMIT / Math.hypot(speed * wavenumber, 2 * ROTATION);
-  const usual = Math.min(USUAL_SPHERICAL_STEP, roundDown(SAFETY * longest(waveSpeed + wind), 2));
-  return { usual, longest: longest(waveSpeed), unit: ' s' };
+  const longest = ADAMS_BASHFORTH_LIMIT / Math.hypot((waveSpeed + wind) * wavenumber, 2 * ROTATION);
+  return { usual: Math.min(USUAL_SPHERICAL_STEP, roundDown(SAFETY * longest, 2)), longest, unit: ' s' };
 }
 
 /** From the largest eigenvalues of the fourth-order differences: 1.372/Δx, and 16/3Δx². */
