@@ -15,7 +15,9 @@ const focus = defineModel<number>('focus');
 const pointed = shallowRef('');
 const most = computed(() => Math.max(1, ...traffic.map((row) => Math.max(...row))));
 const label = computed(() => `Rows sent between ${traffic.length} parts: ${count(sum(traffic.map(sum)))} in all`);
-const shade = (share: number): string => interpolateBlues(0.15 + 0.85 * share);
+/** More traffic stands out more from the background, in either theme. */
+const darkness = (share: number): number => (palette.value.dark ? 1 - 0.8 * share : 0.15 + 0.85 * share);
+const shade = (share: number): string => interpolateBlues(darkness(share));
 const boxIn = (width: number, height: number): Box => ({
   x: AXIS,
   y: 1,
@@ -33,7 +35,7 @@ function drawCells(context: CanvasRenderingContext2D, box: Box): void {
       const [x, y] = [box.x + receiver * width, box.y + sender * height];
       context.fillStyle = shade(rows / most.value);
       context.fillRect(x, y, Math.max(1, width - gap), Math.max(1, height - gap));
-      context.fillStyle = rows / most.value > 0.55 ? 'white' : 'black';
+      context.fillStyle = darkness(rows / most.value) > 0.65 ? 'white' : 'black';
       if (numbered) context.fillText(count(rows), x + width / 2, y + height / 2);
     }),
   );
