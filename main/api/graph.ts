@@ -1,5 +1,3 @@
-import { readdir } from 'node:fs/promises';
-import { basename } from 'node:path';
 import { z } from 'zod';
 import { explainHazards } from '../compute/inspection/explain';
 import { splitTime, type TimeSplit } from '../compute/inspection/timing';
@@ -7,8 +5,6 @@ import { chromeTrace } from '../compute/inspection/trace';
 import { POLICIES, type Plan, type Policy } from '../compute/planner/plan';
 import { schedule } from '../compute/planner/planner';
 import { readProgram } from '../compute/programs/program';
-import { readText } from '../support/files';
-import { locate } from '../support/locations';
 import type { Problem } from '../support/yaml';
 import { ofPlan, runInput } from './graph/inputs';
 import { runProgram } from './graph/run';
@@ -81,9 +77,3 @@ export const trace = operation(
     return chromeTrace(fits ? [{ ...ranks[0], milliseconds }] : ranks);
   },
 );
-
-export const examples = operation(z.object({}), async (): Promise<{ name: string; text: string }[]> => {
-  const files = (await readdir(locate('resources', 'example', 'programs'))).sort();
-  const read = (file: string): Promise<string> => readText(locate('resources', 'example', 'programs', file));
-  return Promise.all(files.map(async (file) => ({ name: basename(file, '.yaml'), text: await read(file) })));
-});

@@ -75,8 +75,8 @@ export function levelsInProgramOrder(
 ): number[] {
   const waitsFor = dispatches.map(() => -1);
   for (const { kind, from, to } of hazards) if (kind === 'ordering') waitsFor[to] = Math.max(waitsFor[to], from);
-  const viewed = storages.map(() => false);
-  for (const { storage, parent } of views) viewed[storage] ||= parent !== undefined;
+  const viewCounts = storages.map(() => 0);
+  for (const { storage } of views) viewCounts[storage]++;
   const [read, written] = [new Set<number>(), new Set<number>()];
   let [level, levelStart] = [0, 0];
   return dispatches.map(({ inputs, outputs }, index) => {
@@ -84,7 +84,9 @@ export function levelsInProgramOrder(
     const needsBarrier =
       policy === 'serial' ||
       waitsFor[index] >= levelStart ||
-      operands.some((view) => written.has(view) || (policy === 'conservative' && viewed[views[view].storage])) ||
+      operands.some(
+        (view) => written.has(view) || (policy === 'conservative' && viewCounts[views[view].storage] > 1),
+      ) ||
       outputs.some((view) => read.has(view));
     if (needsBarrier && index > 0) {
       [level, levelStart] = [level + 1, index];
