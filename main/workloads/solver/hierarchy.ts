@@ -64,7 +64,7 @@ function cheapest(blocks: number, kept: Kept, { cost, threads }: HierarchyOption
     const closing = closingLevel(count, kept);
     best = { levels: [closing], time: cost(closing) };
     const strides = STRIDES.filter((stride) => stride < count && (count < blocks || stride >= LEAST_FIRST_STRIDE));
-    const cuts = strides.map((stride) => cutLevel(count, stride, stride - 1, kept));
+    const cuts = strides.flatMap((stride) => [stride - 1, 0].map((ends) => cutLevel(count, stride, ends, kept)));
     if (keptCount === 0 && count > 2) cuts.push(fromBothEnds(count)[0]);
     if (count === blocks) {
       const stride = Math.ceil(count / Math.max(1, threads + (END_CHAIN_RATIO - 1) * (2 - keptCount)));

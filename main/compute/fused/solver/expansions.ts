@@ -15,8 +15,8 @@ function reducedTerms(view: GroupView, reduced: Tensor | undefined): { ahead?: T
 }
 
 /**
- * Walks a group of chains, keeping the running diagonal block or right-hand side. `eliminate` turns it into what the
- * coupling blocks X and F multiply; it gives nothing for a step's own X and F.
+ * Walks a group of chains, keeping the running diagonal block or right-hand side. `eliminate` deals with it, and
+ * gives what Xᵀ and Fᵀ are to multiply, unless that is X and F themselves.
  */
 function sweep(
   graph: Graph,
@@ -51,7 +51,7 @@ export function expandFactor(graph: Graph, level: Level, inputs: readonly Tensor
     if (fill) graph.copy(view.block(lower, -1), fill);
     sweep(graph, view, { input: diagonal, factor, reduced }, (running, step) => {
       const { u, x, f } = view.factor(factor, step);
-      graph.cholesky(running, u.transpose());
+      graph.cholesky(running.transpose(), u.transpose());
       if (step + 1 === length && ahead === undefined) graph.fill(x, 0);
       else graph.triangularSolve(u.transpose(), 'lower', view.coupling(lower, step), x);
       if (f && fill) {

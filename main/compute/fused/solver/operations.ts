@@ -9,7 +9,8 @@ import { kernelSupports, type LevelsAttribute } from './operands';
 /**
  * [diagonal (S, N, 1 or 2, n, n), lower (S, N, n, n)] → for each level, [factor (S, slots, n, n), and the Schur
  * complement: diagonal (S, P, 2, n, n), lower (S, P, n, n)]. The last lower block couples to whatever follows the
- * system, and is passed on. A pivot that is not positive leaves NaN on the diagonal of U.
+ * system, and is passed on. Only the upper triangles of diagonal blocks count. A pivot that is not positive leaves
+ * NaN on the diagonal of U.
  */
 export const solverFactor: FusedOperation<LevelsAttribute> = defineFused({
   name: 'solverFactor',
