@@ -1,6 +1,6 @@
 import { createReadStream, readSync } from 'node:fs';
 import { type FileHandle, open } from 'node:fs/promises';
-import { compose } from 'node:stream';
+import { pipeline } from 'node:stream';
 import { createGunzip } from 'node:zlib';
 import { UserError, hasCode } from '../support/errors';
 import { type ArraySource, FLOAT32_EPSILON, inMemory } from './arrays';
@@ -16,8 +16,10 @@ export type ArrayFile = { matrix: CoordinateMatrix } | { arrays: Map<string, () 
 
 async function readMatrixMarket(path: string, gzipped: boolean): Promise<CoordinateMatrix> {
   const file = createReadStream(path, { highWaterMark: CHUNK_BYTES });
+  // An error of either stream reaches the parser through the last one.
+  const text = gzipped ? pipeline(file, createGunzip({ chunkSize: CHUNK_BYTES }), () => undefined) : file;
   try {
-    return await parseMatrixMarket(gzipped ? compose(file, createGunzip({ chunkSize: CHUNK_BYTES })) : file, path);
+    return await parseMatrixMarket(text, path);
   } catch (error) {
     if (!hasCode(error, 'Z_BUF_ERROR', 'Z_DATA_ERROR')) throw error;
     throw new UserError(`${path} is cut off or damaged: ${error.message}. Write or copy it again.`);
@@ -40,7 +42,9 @@ export class ArrayReader {
     if (/\.npz$/i.test(path)) return { arrays: await openNpz(path, bytes) };
     if (!/\.safetensors$/i.test(path)) return { matrix: await readMatrixMarket(path, start[0] === 0x1f) };
     const { tensors } = await readSafetensors(path);
-    return { arrays: new Map([...tensors].map(([name, tensor]) => [name, () => fromTensor(`"${name}" in ${path}`, tensor)])) };
+    return {
+      arrays: new Map([...tensors].map(([name, tensor]) => [name, () => fromTensor(`"${name}" in ${path}`, tensor)])),
+    };
   }
 
   async close(): Promise<void> {

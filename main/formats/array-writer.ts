@@ -32,6 +32,10 @@ export function encodeArray(path: string, name: string, array: DenseArray, colum
     return formatValues('', values.length, (index) => `${values[index]}${(index + 1) % columns ? ',' : '\n'}`);
   }
   const header = `%%MatrixMarket matrix array real general\n${rows} ${columns}\n`;
-  const text = formatValues(header, values.length, (index) => `${values[(index % rows) * columns + Math.floor(index / rows)]}\n`);
+  const text = formatValues(
+    header,
+    values.length,
+    (index) => `${values[(index % rows) * columns + Math.floor(index / rows)]}\n`,
+  );
   return extension === '.gz' ? gzipSync(text, { level: 1 }) : text;
 }

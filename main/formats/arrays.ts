@@ -28,7 +28,8 @@ export const FLOAT32_EPSILON = 2 ** -23;
 export const elementCount = (shape: readonly number[]): number => shape.reduce((count, size) => count * size, 1);
 
 /** As NumPy prints it. */
-export const formatShape = (shape: readonly number[]): string => `(${shape.join(', ')}${shape.length === 1 ? ',' : ''})`;
+export const formatShape = (shape: readonly number[]): string =>
+  `(${shape.join(', ')}${shape.length === 1 ? ',' : ''})`;
 
 const ALWAYS_FITS = 16 * 1024 ** 2;
 

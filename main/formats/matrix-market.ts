@@ -88,7 +88,9 @@ class Parser {
 
   private parseSize(line: string, { coordinate, symmetry }: Banner): CoordinateMatrix {
     if (!(coordinate ? /^\d+\s+\d+\s+\d+$/ : /^\d+\s+\d+$/).test(line)) {
-      this.refuse(`${quote(line)} should be the numbers of ${coordinate ? 'rows, columns and entries' : 'rows and columns'}.`);
+      this.refuse(
+        `${quote(line)} should be the numbers of ${coordinate ? 'rows, columns and entries' : 'rows and columns'}.`,
+      );
     }
     const [rows, columns, listed] = line.split(/\s+/).map(Number);
     if (symmetry !== 'general' && rows !== columns) {
@@ -101,7 +103,9 @@ class Parser {
     };
     const entries = coordinate ? listed : stored[symmetry];
     if (Math.max(rows, columns) > MAX_ORDER || entries > MAX_ENTRIES) {
-      this.refuse(`${quote(line)} is too large for memory: the limits are ${MAX_ORDER} rows and ${MAX_ENTRIES} entries.`);
+      this.refuse(
+        `${quote(line)} is too large for memory: the limits are ${MAX_ORDER} rows and ${MAX_ENTRIES} entries.`,
+      );
     }
     requireMemory(16 * entries, `${this.source}, with ${formatCount(entries, 'entry', 'entries')},`);
     this.nextRow = symmetry === 'skew-symmetric' ? 1 : 0;

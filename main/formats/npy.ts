@@ -1,5 +1,14 @@
 import { UserError } from '../support/errors';
-import { type ArraySource, type DenseArray, elementCount, FLOAT32_EPSILON, formatShape, fromColumnMajor, inMemory, requireMemory } from './arrays';
+import {
+  type ArraySource,
+  type DenseArray,
+  elementCount,
+  FLOAT32_EPSILON,
+  formatShape,
+  fromColumnMajor,
+  inMemory,
+  requireMemory,
+} from './arrays';
 
 const MAGIC = Buffer.from('\x93NUMPY', 'latin1');
 const MAX_HEADER_BYTES = 65_535;
@@ -66,7 +75,9 @@ export function openNpy(bytes: ByteSource, source: string): ArraySource {
   const width = ARRAYS[type].BYTES_PER_ELEMENT;
   const [needed, held] = [count * width, bytes.length - bodyStart];
   if (held !== needed) {
-    refuse(`${held < needed ? 'it is cut off: ' : ''}shape ${formatShape(shape)} needs ${needed} bytes, and it has ${held}`);
+    refuse(
+      `${held < needed ? 'it is cut off: ' : ''}shape ${formatShape(shape)} needs ${needed} bytes, and it has ${held}`,
+    );
   }
   const read = (start: number, length: number): Float64Array =>
     decodeValues(bytes.read(bodyStart + start * width, length * width), type, descriptor.startsWith('>'));

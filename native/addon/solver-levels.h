@@ -51,7 +51,8 @@ struct Level {
     const int64_t square = int64_t{size} * size, area = int64_t{size} * columns;
     const bool head = index == 0, tail = !head && index == separators, inner = !head && !tail;
     const int64_t start = head ? 0 : tail ? blocks - 1 : first + int64_t{index - 1} * stride + 1;
-    const int64_t innerSlots = 3 * (tail ? int64_t{last - first - (separators - 1)} : int64_t{index - 1} * (stride - 1));
+    const int64_t innerSlots =
+        3 * (tail ? int64_t{last - first - (separators - 1)} : int64_t{index - 1} * (stride - 1));
     const int64_t block = system * blocks + start, separator = system * separators + index;
     Chain<T> chain{};
     chain.length = head ? first : tail ? blocks - 1 - last : last - start < stride - 1 ? last - start : stride - 1;
@@ -115,7 +116,8 @@ std::vector<Level<T>> readLevels(const Dispatch& dispatch, Pass pass) {
       require(take(dispatch.inputs, inputs, blocks, columns) == level.solution);
       if (!levels.empty()) levels.back().reduced = level.solution;
     } else {
-      level.input = levels.empty() ? take(dispatch.inputs, inputs, blocks * level.terms, columns) : levels.back().reduced;
+      level.input =
+          levels.empty() ? take(dispatch.inputs, inputs, blocks * level.terms, columns) : levels.back().reduced;
     }
     if (pass == Pass::factor) {
       level.lower = levels.empty() ? take(dispatch.inputs, inputs, blocks, size) : levels.back().reducedLower;

@@ -53,7 +53,9 @@ export class Accuracy {
       for (const chunk of chunksOf(solver.range, matrix.size)) {
         const { diagonal } = matrix.read(system, chunk);
         for (let row = 0; row < diagonal.length / matrix.size; row++) {
-          own[system * rows + chunk.start * matrix.size + row] = Math.sqrt(diagonal[row * matrix.size + (row % matrix.size)]);
+          own[system * rows + chunk.start * matrix.size + row] = Math.sqrt(
+            diagonal[row * matrix.size + (row % matrix.size)],
+          );
         }
       }
     }
@@ -76,7 +78,11 @@ export class Accuracy {
   /** Of D⁻¹ A D⁻¹, where D holds `roots`. */
   private scaledNorms(roots?: Float64Array): Float64Array {
     const { systems } = this.matrix;
-    const sums = this.multiply(roots?.map((root) => 1 / root) ?? new Float64Array(systems * this.rows).fill(1), 1, true);
+    const sums = this.multiply(
+      roots?.map((root) => 1 / root) ?? new Float64Array(systems * this.rows).fill(1),
+      1,
+      true,
+    );
     const scaled = roots ? sums.map((sum, index) => sum / roots[index]) : sums;
     return new Float64Array(systems).map((_, system) => largest(scaled, system * this.rows, this.rows));
   }
@@ -85,7 +91,8 @@ export class Accuracy {
   private inverseNorms(roots?: Float64Array): Float64Array {
     const { systems, order } = this.matrix;
     const { rows } = this;
-    const scale = (values: Float64Array): Float64Array => (roots ? values.map((value, at) => value * roots[at]) : values);
+    const scale = (values: Float64Array): Float64Array =>
+      roots ? values.map((value, at) => value * roots[at]) : values;
     const probe = new Float64Array(systems * rows);
     const estimates = new Float64Array(systems);
     /** Solves with a probe of this 1-norm, and leaves the answer's signs as the next probe. */
@@ -110,7 +117,8 @@ export class Accuracy {
       probe.fill(0);
       for (let start = 0; start < probe.length; start += rows) {
         let steepest = start;
-        for (let at = start; at < start + order; at++) if (Math.abs(gradient[at]) > Math.abs(gradient[steepest])) steepest = at;
+        for (let at = start; at < start + order; at++)
+          if (Math.abs(gradient[at]) > Math.abs(gradient[steepest])) steepest = at;
         probe[steepest] = 1;
       }
     }

@@ -103,7 +103,10 @@ export class BlockSolver {
     const pivots = { ...noPivots(systems), logDeterminant: ranks.total(own.logDeterminant) };
     ranks.total(byRank).forEach((row, index) => (pivots.failedRow[index % systems] ||= row));
     const kept = this.hierarchy.shares.flatMap((share) =>
-      Array.from({ length: keptCount(share) }, (_, block) => share.start + lowestBlock(share, share.levels.length, block)),
+      Array.from(
+        { length: keptCount(share) },
+        (_, block) => share.start + lowestBlock(share, share.levels.length, block),
+      ),
     );
     if (graphs.top) addPivots(device, graphs.top, (block) => kept[block], pivots);
     return pivots;
@@ -159,10 +162,14 @@ export class BlockSolver {
 
 function checkPartitions(blocks: number, wanted: number | undefined, processes: number): number {
   if (processes > 1 && wanted !== undefined && wanted !== processes) {
-    throw new UserError(`A job of ${processes} processes has ${processes} partitions, not ${wanted}. Leave partitions out.`);
+    throw new UserError(
+      `A job of ${processes} processes has ${processes} partitions, not ${wanted}. Leave partitions out.`,
+    );
   }
   if (processes > blocks) {
-    throw new UserError(`The matrix has ${formatCount(blocks, 'block')}, too few for ${processes} processes. Use fewer.`);
+    throw new UserError(
+      `The matrix has ${formatCount(blocks, 'block')}, too few for ${processes} processes. Use fewer.`,
+    );
   }
   return Math.min(blocks, wanted ?? processes);
 }

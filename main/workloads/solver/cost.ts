@@ -9,16 +9,19 @@ import type { BlockShape } from './matrix';
  */
 export type CostModel = (level: Level) => number;
 
+export type Processor = Pick<DeviceInfo, 'kind' | 'processors' | 'vectorBytes'>;
+
 /** Up to this block size, the CPU kernels give each SIMD lane a chain. */
-export const MAX_LANE_SIZE = 8;
+const MAX_LANE_SIZE = 8;
 
 const longestChain = (groups: ChainGroup[]): number => Math.max(...groups.map(({ length }) => length));
 const stepFlops = (size: number, width: number): number => (width === 3 ? 19 / 3 : 7 / 3) * size ** 3;
 
-function cpuCost({ processors, vectorBytes }: DeviceInfo, { systems, size }: BlockShape, valueBytes: number): CostModel {
+function cpuCost({ processors, vectorBytes }: Processor, { systems, size }: BlockShape, valueBytes: number): CostModel {
   const lanes = vectorBytes / valueBytes;
   const padded = Math.ceil(size / 8) * 8;
-  const alone = (width: number): number => 0.014 * size + (width * padded ** 2) / 1500 + stepFlops(padded, width) / (11e3 * lanes);
+  const alone = (width: number): number =>
+    0.014 * size + (width * padded ** 2) / 1500 + stepFlops(padded, width) / (11e3 * lanes);
   const inLanes = (width: number): number => 0.03 + (width * lanes * size ** 2) / 1300 + stepFlops(size, width) / 11e3;
   return (level) => {
     let [total, longest] = [0, 0];
@@ -34,7 +37,7 @@ function cpuCost({ processors, vectorBytes }: DeviceInfo, { systems, size }: Blo
   };
 }
 
-function cudaCost({ processors }: DeviceInfo, { systems, size }: BlockShape): CostModel {
+function cudaCost({ processors }: Processor, { systems, size }: BlockShape): CostModel {
   const padded = size > 32 ? Math.ceil(size / 32) * 32 : Math.max(4, 2 ** Math.ceil(Math.log2(size)));
   const latency = size > 32 ? 35 * (padded / 64) ** 2 : 1 + padded / 4;
   const resident = processors * (size > 32 ? (size > 96 ? 1 : 2) : 3 * cudaChainsPerBlock(size));
@@ -46,7 +49,7 @@ function cudaCost({ processors }: DeviceInfo, { systems, size }: BlockShape): Co
 }
 
 /** Basic operations take about fifteen dispatches for each step of each group. */
-function expandedCost({ processors }: DeviceInfo, { systems, size }: BlockShape): CostModel {
+function expandedCost({ processors }: Processor, { systems, size }: BlockShape): CostModel {
   return (level) =>
     chainGroups(level).reduce(
       (sum, { count, length, width }) =>
@@ -58,7 +61,7 @@ function expandedCost({ processors }: DeviceInfo, { systems, size }: BlockShape)
 export const hasKernels = (device: DeviceInfo, size: number): boolean =>
   device.kernels.includes('solverFactor') && (device.kind !== 'cuda' || size <= MAX_CUDA_BLOCK_SIZE);
 
-export function costModel(device: DeviceInfo, shape: BlockShape, valueBytes: number, expanded: boolean): CostModel {
+export function costModel(device: Processor, shape: BlockShape, valueBytes: number, expanded: boolean): CostModel {
   if (expanded) return expandedCost(device, shape);
   return device.kind === 'cuda' ? cudaCost(device, shape) : cpuCost(device, shape, valueBytes);
 }

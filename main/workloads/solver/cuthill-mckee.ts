@@ -21,7 +21,8 @@ function adjacency({ order, starts, column }: SparseMatrix): { offsets: Int32Arr
   const next = offsets.slice();
   eachEdge((from, to) => (unsorted[next[from]++] = to));
   next.set(offsets);
-  for (const row of byDegree) for (let k = offsets[row]; k < offsets[row + 1]; k++) neighbours[next[unsorted[k]]++] = row;
+  for (const row of byDegree)
+    for (let k = offsets[row]; k < offsets[row + 1]; k++) neighbours[next[unsorted[k]]++] = row;
   return { offsets, neighbours };
 }
 

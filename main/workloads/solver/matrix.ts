@@ -42,6 +42,14 @@ export function* chunksOf({ start, end }: BlockRange, size: number): Generator<B
 const SYMMETRY_ROUNDINGS = 256;
 
 /** Judges a pair of entries against their two diagonal entries, and the precision that they were stored in. */
-export function nearlySymmetric(below: number, above: number, own: number, other: number, epsilon = Number.EPSILON): boolean {
-  return Math.abs(below - above) <= SYMMETRY_ROUNDINGS * epsilon * Math.sqrt(Math.abs(own)) * Math.sqrt(Math.abs(other));
+export function nearlySymmetric(
+  below: number,
+  above: number,
+  own: number,
+  other: number,
+  epsilon = Number.EPSILON,
+): boolean {
+  return (
+    Math.abs(below - above) <= SYMMETRY_ROUNDINGS * epsilon * Math.sqrt(Math.abs(own)) * Math.sqrt(Math.abs(other))
+  );
 }

@@ -1,5 +1,12 @@
 import type { ArrayFile, ArrayReader } from '../../formats/array-reader';
-import { type ArraySource, type DenseArray, elementCount, formatShape, inMemory, requireMemory } from '../../formats/arrays';
+import {
+  type ArraySource,
+  type DenseArray,
+  elementCount,
+  formatShape,
+  inMemory,
+  requireMemory,
+} from '../../formats/arrays';
 import { type CoordinateMatrix, toDense } from '../../formats/matrix-market';
 import { UserError } from '../../support/errors';
 import { chooseBlocks, SparseBlocks } from './blocking';
@@ -30,7 +37,7 @@ function missingArray(arrays: Arrays, name: string, path: string): UserError {
 }
 
 /** The array of that name, or else the file's only one. */
-function pickArray(file: ArrayFile, name: string, path: string): ArraySource {
+export function pickArray(file: ArrayFile, name: string, path: string): ArraySource {
   if ('matrix' in file) return inMemory(path, toDense(file.matrix, path));
   const open = file.arrays.get(name) ?? (file.arrays.size === 1 ? [...file.arrays.values()][0] : undefined);
   if (!open) throw missingArray(file.arrays, name, path);
@@ -44,7 +51,14 @@ function denseToEntries(array: ArraySource): CoordinateMatrix {
   const kept = (index: number): boolean => values[index] !== 0 || index % (columns + 1) === 0;
   const places = new Int32Array(values.length).map((_, index) => index).filter(kept);
   const [row, column] = [places.map((place) => place / columns), places.map((place) => place % columns)];
-  return { rows, columns, symmetry: 'general', row, column, value: Float64Array.from(places, (place) => values[place]) };
+  return {
+    rows,
+    columns,
+    symmetry: 'general',
+    row,
+    column,
+    value: Float64Array.from(places, (place) => values[place]),
+  };
 }
 
 async function readMatrix(
@@ -63,8 +77,11 @@ async function readMatrix(
   const diagonal = pickArray(file, 'diagonal', settings.matrix);
   if (diagonal.shape.length === 2 && file.arrays.size === 1) return fromEntries(denseToEntries(diagonal));
 
-  let lower = settings.lower ? pickArray(await reader.open(settings.lower), 'lower', settings.lower) : file.arrays.get('lower')?.();
-  if (diagonal.shape.at(-3) === 1) lower ??= inMemory('', { shape: diagonal.shape.with(-3, 0), values: new Float64Array() });
+  let lower = settings.lower
+    ? pickArray(await reader.open(settings.lower), 'lower', settings.lower)
+    : file.arrays.get('lower')?.();
+  if (diagonal.shape.at(-3) === 1)
+    lower ??= inMemory('', { shape: diagonal.shape.with(-3, 0), values: new Float64Array() });
   if (!lower && !file.arrays.has('')) throw missingArray(file.arrays, 'lower', settings.matrix);
   if (!lower) {
     throw new UserError(
@@ -74,7 +91,9 @@ async function readMatrix(
   }
   const matrix = new StoredBlocks(diagonal, lower);
   if (settings.blockSize !== undefined && settings.blockSize !== matrix.size) {
-    throw new UserError(`${diagonal.name} has blocks of size ${matrix.size}, not ${settings.blockSize}. Leave the size out.`);
+    throw new UserError(
+      `${diagonal.name} has blocks of size ${matrix.size}, not ${settings.blockSize}. Leave the size out.`,
+    );
   }
   return { matrix, batched: matrix.batched };
 }

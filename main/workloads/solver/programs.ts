@@ -56,8 +56,14 @@ export class SolverGraphs {
     const graph = new Graph('float64');
     const reduced = this.eachPart(graph, ({ stack, system }) => stack.factor(graph, system));
     this.top?.factor(graph, {
-      diagonal: this.gather(graph, reduced.map((system) => system?.diagonal)),
-      lower: this.gather(graph, reduced.map((system) => system?.lower.unsqueeze(2))).select(2, 0),
+      diagonal: this.gather(
+        graph,
+        reduced.map((system) => system?.diagonal),
+      ),
+      lower: this.gather(
+        graph,
+        reduced.map((system) => system?.lower.unsqueeze(2)),
+      ).select(2, 0),
     });
     return graph;
   }
@@ -69,7 +75,17 @@ export class SolverGraphs {
     const outputs = this.parts.map((part) => this.perBlock(part, 'solution', block));
     const ascents = this.eachPart(graph, ({ stack }, index) => stack.ascend(graph, inputs[index], outputs[index]));
     const solution = this.topTensor(graph, block);
-    if (solution) this.top?.ascend(graph, this.gather(graph, ascents.map(({ reduced }) => reduced)), solution).descend();
+    if (solution)
+      this.top
+        ?.ascend(
+          graph,
+          this.gather(
+            graph,
+            ascents.map(({ reduced }) => reduced),
+          ),
+          solution,
+        )
+        .descend();
     this.eachPart(graph, (part, index) => ascents[index].descend(solution && graph.contiguous(keptOf(part, solution))));
     return { graph, inputs, outputs };
   }
@@ -81,7 +97,8 @@ export class SolverGraphs {
     const [diagonal, lower] = [this.topTensor(graph, block), this.topTensor(graph, block)];
     if (this.top && diagonal) recordInverse(graph, this.top, { diagonal, lower });
     this.eachPart(graph, (part, index) => {
-      const above: Covariances | undefined = diagonal && lower && { diagonal: keptOf(part, diagonal), lower: keptOf(part, lower) };
+      const above: Covariances | undefined = diagonal &&
+        lower && { diagonal: keptOf(part, diagonal), lower: keptOf(part, lower) };
       recordInverse(graph, part.stack, { diagonal: outputs[index] }, above);
     });
     return { graph, inputs: [], outputs };

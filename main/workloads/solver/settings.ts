@@ -25,7 +25,9 @@ export type HierarchySetting = z.infer<typeof hierarchySetting>;
 export const settings = z.strictObject({
   kind: z.literal('solve'),
   matrix: input('The symmetric positive definite matrix: .mtx, .mtx.gz, .npy, .npz or .safetensors'),
-  lower: input('The blocks below the diagonal, (N-1, n, n), when the matrix file has only the diagonal ones').optional(),
+  lower: input(
+    'The blocks below the diagonal, (N-1, n, n), when the matrix file has only the diagonal ones',
+  ).optional(),
   rhs: input("Right-hand sides, one to a column; by default the matrix file's rhs, or else all ones").optional(),
   out: output('The file for the solution; its extension picks the format').optional(),
   marginals: output('The file for the diagonal blocks of the inverse (marginal covariances)').optional(),

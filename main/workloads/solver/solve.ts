@@ -55,17 +55,27 @@ function requireAnySolved(outcomes: (SystemOutcome | undefined)[]): void {
 }
 
 /** Factors what `solver` has loaded, solves, refines if need be, and judges each system's answer. */
-export async function solveProblem(problem: Problem, solver: BlockSolver, precision: Precision, steps: SolveSteps): Promise<Solution> {
+export async function solveProblem(
+  problem: Problem,
+  solver: BlockSolver,
+  precision: Precision,
+  steps: SolveSteps,
+): Promise<Solution> {
   const { matrix, columns } = problem;
   const roundoff = UNIT_ROUNDOFF[precision];
   const accuracy = new Accuracy(matrix, solver);
-  const hugeNorm = accuracy.norms.findIndex((norm) => !Number.isFinite(precision === 'float32' ? Math.fround(norm) : norm));
-  if (hugeNorm >= 0) throw new UserError(`${subject(problem, hugeNorm)} has values too large for ${precision}. Scale it down.`);
+  const hugeNorm = accuracy.norms.findIndex(
+    (norm) => !Number.isFinite(precision === 'float32' ? Math.fround(norm) : norm),
+  );
+  if (hugeNorm >= 0)
+    throw new UserError(`${subject(problem, hugeNorm)} has values too large for ${precision}. Scale it down.`);
 
   await steps.begin('Factoring');
   steps.replay('factor', solver.factorProgram);
   const { logDeterminant, failedRow } = solver.pivots();
-  const failures = Array.from(failedRow, (row, system) => (row > 0 ? notPositiveDefinite(problem, system, row, precision) : undefined));
+  const failures = Array.from(failedRow, (row, system) =>
+    row > 0 ? notPositiveDefinite(problem, system, row, precision) : undefined,
+  );
   requireAnySolved(failures);
 
   await steps.begin('Solving');
@@ -89,9 +99,13 @@ export async function solveProblem(problem: Problem, solver: BlockSolver, precis
     const [name, remedy] = [subject(problem, system), retryWider(precision)];
     if (!(conditionEstimate * roundoff < 1) && scaled[system] * roundoff >= 1) {
       const estimate = `its condition number is about ${conditionEstimate.toExponential(1)}`;
-      return { status: 'singular', message: `${name} is singular to ${precision}: ${estimate}, so no digit of an answer would hold. ${remedy}` };
+      return {
+        status: 'singular',
+        message: `${name} is singular to ${precision}: ${estimate}, so no digit of an answer would hold. ${remedy}`,
+      };
     }
-    if (backwardError <= REFUSE_ABOVE * roundoff) return { status: 'solved', backwardError, conditionEstimate, logDeterminant: logDeterminant[system] };
+    if (backwardError <= REFUSE_ABOVE * roundoff)
+      return { status: 'solved', backwardError, conditionEstimate, logDeterminant: logDeterminant[system] };
     const message = Number.isFinite(backwardError)
       ? `${name} was solved with a backward error of ${backwardError.toExponential(1)}, too large for ${precision}. ${remedy}`
       : `${name} has a solution beyond the range of ${precision}. Scale the matrix or the right-hand side.`;
@@ -104,6 +118,8 @@ export async function solveProblem(problem: Problem, solver: BlockSolver, precis
 /** Puts NaN in place of the values of each system that was not solved. */
 export function blankFailures(values: Float64Array, outcomes: SystemOutcome[]): Float64Array {
   const length = values.length / outcomes.length;
-  outcomes.forEach(({ status }, system) => status !== 'solved' && values.fill(NaN, system * length, (system + 1) * length));
+  outcomes.forEach(
+    ({ status }, system) => status !== 'solved' && values.fill(NaN, system * length, (system + 1) * length),
+  );
   return values;
 }

@@ -39,8 +39,17 @@ export function toSymmetric(matrix: CoordinateMatrix, source: string): SparseMat
     throw new UserError(`${source} is ${order} × ${matrix.columns}. Give a square matrix of at least one row.`);
   }
   if (symmetry === 'skew-symmetric') {
-    const k = Math.max(0, matrix.value.findIndex((entry) => entry !== 0));
-    throw notSymmetric(source, matrix.row[k] ?? 0, matrix.column[k] ?? 0, matrix.value[k] ?? 0, -(matrix.value[k] ?? 0));
+    const k = Math.max(
+      0,
+      matrix.value.findIndex((entry) => entry !== 0),
+    );
+    throw notSymmetric(
+      source,
+      matrix.row[k] ?? 0,
+      matrix.column[k] ?? 0,
+      matrix.value[k] ?? 0,
+      -(matrix.value[k] ?? 0),
+    );
   }
   if (matrix.value.length < order) {
     const listed = new Set(matrix.row.filter((row, k) => row === matrix.column[k]));

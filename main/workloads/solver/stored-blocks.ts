@@ -5,7 +5,8 @@ import { type BlockMatrix, type BlockRange, chunksOf, nearlySymmetric, type Prod
 /** An element's indices as NumPy writes them, counted from 0. */
 export function formatIndex(shape: readonly number[], flat: number): string {
   const indices = shape.map(() => 0);
-  for (let axis = shape.length - 1; axis >= 0; flat = Math.floor(flat / shape[axis--])) indices[axis] = flat % shape[axis];
+  for (let axis = shape.length - 1; axis >= 0; flat = Math.floor(flat / shape[axis--]))
+    indices[axis] = flat % shape[axis];
   return `[${indices.join(', ')}]`;
 }
 
@@ -70,8 +71,11 @@ export class StoredBlocks implements BlockMatrix {
         const own = start * size + row;
         const corner = own - (row % size);
         addRow(diagonal, row * size, own - corner, own, corner, product);
-        const pivot = product.absolute ? Math.abs(diagonal[row * size + own - corner]) : diagonal[row * size + own - corner];
-        for (let c = own * product.columns; c < (own + 1) * product.columns; c++) product.out[c] += pivot * product.x[c];
+        const pivot = product.absolute
+          ? Math.abs(diagonal[row * size + own - corner])
+          : diagonal[row * size + own - corner];
+        for (let c = own * product.columns; c < (own + 1) * product.columns; c++)
+          product.out[c] += pivot * product.x[c];
         if (row * size < lower.length) addRow(lower, row * size, size, own + size, corner, product);
       }
     }
@@ -90,7 +94,9 @@ export class StoredBlocks implements BlockMatrix {
           if (!nearlySymmetric(blocks[below], blocks[above], own, other, this.diagonal.epsilon)) {
             const { name, shape } = this.diagonal;
             const entry = (at: number): string => `${formatIndex(shape, first + at)} is ${blocks[at]}`;
-            throw new UserError(`${name} is not symmetric: ${entry(below)}, but ${entry(above)}. Give symmetric blocks.`);
+            throw new UserError(
+              `${name} is not symmetric: ${entry(below)}, but ${entry(above)}. Give symmetric blocks.`,
+            );
           }
           if (result === blocks) result = blocks.slice();
           result[above] = blocks[below];

@@ -21,7 +21,7 @@ template <class T>
 void substituteChain(Pass pass, const Level<T>& level, const Chain<T>& chain, int column, bool wide, void* scratch);
 constexpr int kStripVectors = 2;
 template <class T>
-constexpr int kStripColumns = kStripVectors * kLanes<T>;
+constexpr int kStripColumns = kStripVectors* kLanes<T>;
 constexpr int64_t substituteScratchBytes(int size) { return 3 * (int64_t{size} + 1) * kStripVectors * kVectorBytes; }
 
 // A chain in each SIMD lane. They have one length and direction, and may repeat. A solve has one right-hand side.

@@ -85,7 +85,8 @@ class Elimination {
         pitch_(pitchOf<T>(size_)),
         area_(int64_t{size_} * size_) {
     T* next = static_cast<T*>(scratch);
-    for (T** block : {&u_, &x_, &f_, &spare_, &behind_}) *block = std::exchange(next, next + roundUp(size_, kPadding<T>) * pitch_);
+    for (T** block : {&u_, &x_, &f_, &spare_, &behind_})
+      *block = std::exchange(next, next + roundUp(size_, kPadding<T>) * pitch_);
   }
 
   void run(const Chain<T>& chain) {
@@ -169,7 +170,8 @@ class Elimination {
   }
 
   void subtractProduct(T* c, const T* a, const T* b, bool upper) {
-    for (int row = 0; row < rows_; row += kRows) updateRows(c, a, b, row, upper ? diagonalVector(row) : 0, size_, nullptr);
+    for (int row = 0; row < rows_; row += kRows)
+      updateRows(c, a, b, row, upper ? diagonalVector(row) : 0, size_, nullptr);
   }
 
   void factorRow(bool fill) {
@@ -227,7 +229,8 @@ class Elimination {
       for (int j = 0; j < size; j += kWidth) {
         Vec<T> square[kWidth];
 #pragma GCC unroll 16
-        for (int k = 0; k < kWidth; k++) square[k] = i + k < size ? loadUpTo(from + (i + k) * size + j, size - j) : Vec<T>{};
+        for (int k = 0; k < kWidth; k++)
+          square[k] = i + k < size ? loadUpTo(from + (i + k) * size + j, size - j) : Vec<T>{};
         transpose(square);
 #pragma GCC unroll 16
         for (int k = 0; k < kWidth; k++) store(to + (j + k) * pitch + i, square[k]);

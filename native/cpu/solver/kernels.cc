@@ -62,12 +62,15 @@ void recordLevel(Pass pass, const Level<T>& level, Recorder& recorder) {
   }
 
   const auto walk = [=](const Group& group, int64_t task, void* scratch) {
-    const auto chainAt = [&](int64_t item) { return level.chain(item / group.count, group.first + item % group.count); };
+    const auto chainAt = [&](int64_t item) {
+      return level.chain(item / group.count, group.first + item % group.count);
+    };
     const FlushToZero flush(pass == Pass::factor && group.first > 0 && group.first < level.separators);
     if (group.lanes) {
       Chain<T> chains[kLanes<T>];
       const int64_t left = int64_t{level.systems} * group.count - task * kLanes<T>;
-      for (int lane = 0; lane < kLanes<T>; lane++) chains[lane] = lane < left ? chainAt(task * kLanes<T> + lane) : chains[0];
+      for (int lane = 0; lane < kLanes<T>; lane++)
+        chains[lane] = lane < left ? chainAt(task * kLanes<T> + lane) : chains[0];
       walkLanes(pass, level, chains);
     } else if (pass == Pass::factor) {
       factorChain(level, chainAt(task), scratch);

@@ -165,11 +165,13 @@ class LaneWalk {
     for (int i = 0; terms_ > 1 && i < count; i++) values[i] += values[count + i];
   }
 
-  void write(T* Chain<T>::*member, const V* values, int count) const { Lanes<T>(chains_, member).scatter(values, 0, count); }
+  void write(T* Chain<T>::*member, const V* values, int count) const {
+    Lanes<T>(chains_, member).scatter(values, 0, count);
+  }
 
   // out = U⁻ᵀ b
-  __attribute__((noinline)) static void solveColumns(V* out, const V* u, const V* reciprocals, const V* b, int rowStride,
-                                                     int columnStride) {
+  __attribute__((noinline)) static void solveColumns(V* out, const V* u, const V* reciprocals, const V* b,
+                                                     int rowStride, int columnStride) {
 #pragma GCC unroll 1
     for (int j = 0; j < n; j++) {
       V column[n];

@@ -29,7 +29,9 @@ template <class T>
 class OneColumn {
  public:
   explicit OneColumn(const Level<T>& level)
-      : size_(level.size), stride_(level.columns), ahead_(std::max<int64_t>(kRows, kAheadBytes / sizeof(T) / size_) * size_) {}
+      : size_(level.size),
+        stride_(level.columns),
+        ahead_(std::max<int64_t>(kRows, kAheadBytes / sizeof(T) / size_) * size_) {}
 
   int64_t values() const { return roundUp(size_, kLanes<T>); }
 
@@ -39,7 +41,8 @@ class OneColumn {
       Vec<T> sum{};
       for (int term = 0; term < terms; term++) {
         if (stride_ == 1) sum += loadUpTo(from + term * second + j, size_ - j);
-        for (int k = 0; stride_ > 1 && k < kLanes<T> && j + k < size_; k++) sum[k] += from[term * second + (j + k) * stride_];
+        for (int k = 0; stride_ > 1 && k < kLanes<T> && j + k < size_; k++)
+          sum[k] += from[term * second + (j + k) * stride_];
       }
       store(to + j, sum);
     }
@@ -139,7 +142,8 @@ class Strip {
     for (int64_t i = 0; i < size_; i++) {
       for (int j = 0; j < kPitch; j += kLanes<T>) {
         Vec<T> sum{};
-        for (int term = 0; term < terms && j < left_; term++) sum += loadUpTo(from + (term * size_ + i) * stride_ + j, left_ - j);
+        for (int term = 0; term < terms && j < left_; term++)
+          sum += loadUpTo(from + (term * size_ + i) * stride_ + j, left_ - j);
         store(to + i * kPitch + j, sum);
       }
     }
@@ -147,7 +151,8 @@ class Strip {
 
   void write(T* to, const T* from) const {
     for (int64_t i = 0; i < size_; i++) {
-      for (int j = 0; j < kPitch && j < left_; j += kLanes<T>) storeUpTo(to + i * stride_ + j, load(from + i * kPitch + j), left_ - j);
+      for (int j = 0; j < kPitch && j < left_; j += kLanes<T>)
+        storeUpTo(to + i * stride_ + j, load(from + i * kPitch + j), left_ - j);
     }
   }
 
@@ -195,7 +200,8 @@ class Strip {
 };
 
 template <class T, class Columns>
-void substitute(Pass pass, const Level<T>& level, const Chain<T>& chain, int column, const Columns& columns, T* scratch) {
+void substitute(Pass pass, const Level<T>& level, const Chain<T>& chain, int column, const Columns& columns,
+                T* scratch) {
   const int64_t square = int64_t{level.size} * level.size, area = int64_t{level.size} * level.columns;
   const auto solutionAt = [&](int step) { return chain.solution + step * area * chain.direction + column; };
   T *own = scratch, *next = own + columns.values(), *behind = next + columns.values();

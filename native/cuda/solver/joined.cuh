@@ -11,7 +11,10 @@ constexpr int kMaxJoinedLevels = 8;
 
 // The chains that a thread block holds when it walks several levels.
 template <int width>
-constexpr int kJoinedChains = width == 4 ? 32 : width == 8 ? 16 : width == 16 ? 4 : 1;
+constexpr int kJoinedChains = width == 4    ? 32
+                              : width == 8  ? 16
+                              : width == 16 ? 4
+                                            : 1;
 
 template <class T>
 struct Joined {
@@ -19,7 +22,8 @@ struct Joined {
   int count;
 
   // The chain and the right-hand side of a team, or false if it has none. One level spreads its teams over the grid.
-  __device__ __forceinline__ bool find(int index, int team, int teams, int columns, Chain<T>& chain, int& column) const {
+  __device__ __forceinline__ bool find(int index, int team, int teams, int columns, Chain<T>& chain,
+                                       int& column) const {
     const Level<T>& level = levels[index];
     const unsigned item = count > 1 ? blockIdx.x : blockIdx.x * teams + team, place = item / columns;
     const unsigned system = count > 1 ? place : place / level.chains();

@@ -32,7 +32,8 @@ struct Source {
 
 // A warp sets one tile of `out` to that of source - aᵀ b, over the first `depth` rows of a and b.
 template <class T>
-__device__ __noinline__ void updateTile(T* out, Source<T> source, const T* a, const T* b, int depth, int row, int column, int size) {
+__device__ __noinline__ void updateTile(T* out, Source<T> source, const T* a, const T* b, int depth, int row,
+                                        int column, int size) {
   const int group = threadIdx.x % kWarp / 4, member = threadIdx.x % 4;
   const int rowStride = source.transposed ? 1 : size, columnStride = source.transposed ? size : 1;
   const auto eachElement = [&](auto visit) {
@@ -47,7 +48,8 @@ __device__ __noinline__ void updateTile(T* out, Source<T> source, const T* a, co
   double sums[4][4][2] = {};
   for (int term = 0; term < source.terms; term++) {
     const T* const from = source.data + term * size * size;
-    eachElement([&](int p, int q, int half, int i, int j) { sums[p][q][half] -= from[i * rowStride + j * columnStride]; });
+    eachElement(
+        [&](int p, int q, int half, int i, int j) { sums[p][q][half] -= from[i * rowStride + j * columnStride]; });
   }
   a += member * size + row + group;
   b += member * size + column + group;
@@ -72,7 +74,8 @@ __device__ __noinline__ void updateTile(T* out, Source<T> source, const T* a, co
 // Hands the tiles of one phase to the warps in turn.
 class Turns {
  public:
-  __device__ explicit Turns(int firstWarp) : warps_(blockDim.x / kWarp - firstWarp), wait_(int(threadIdx.x / kWarp) - firstWarp) {}
+  __device__ explicit Turns(int firstWarp)
+      : warps_(blockDim.x / kWarp - firstWarp), wait_(int(threadIdx.x / kWarp) - firstWarp) {}
 
   __device__ __forceinline__ bool mine() {
     if (wait_-- != 0) return false;
@@ -85,7 +88,8 @@ class Turns {
 };
 
 template <class T>
-__device__ __forceinline__ void updateBlock(Turns& turns, T* out, Source<T> source, const T* a, const T* b, int depth, bool upper, int size) {
+__device__ __forceinline__ void updateBlock(Turns& turns, T* out, Source<T> source, const T* a, const T* b, int depth,
+                                            bool upper, int size) {
   for (int row = 0; row < size; row += kTile) {
     for (int column = upper ? row : 0; column < size; column += kTile) {
       if (turns.mine()) updateTile(out, source, a, b, depth, row, column, size);
@@ -129,7 +133,8 @@ __device__ __forceinline__ void factorRow(Triangle<T, kTile>& triangle, T* u, So
           if (turns.mine()) updateTile(block, source, u, block, row, row, column, size);
         }
       }
-      for (int at = threadIdx.x - kWarp; at < rows * row; at += blockDim.x - kWarp) u[(row + at / row) * size + at % row] = 0;
+      for (int at = threadIdx.x - kWarp; at < rows * row; at += blockDim.x - kWarp)
+        u[(row + at / row) * size + at % row] = 0;
     }
     __syncthreads();
     for (int at = threadIdx.x; at < beyond + (width - 1) * size; at += blockDim.x) {
@@ -163,7 +168,8 @@ __global__ void __launch_bounds__(kMaxThreads) factorKernel(const __grid_constan
     T* const next = inside ? u + area * chain.width : chain.ahead;
     if (next) updateBlock<T>(turns, next, {diagonal, terms}, x, x, depth, true, size);
     if (fill) {
-      updateBlock<T>(turns, inside ? next + 2 * area : chain.reducedLower, {coupling, !started}, x, f, depth, false, size);
+      updateBlock<T>(turns, inside ? next + 2 * area : chain.reducedLower, {coupling, !started}, x, f, depth, false,
+                     size);
       if (started || !inside) updateBlock<T>(turns, chain.behind, {chain.behind, step > 0}, f, f, depth, true, size);
     }
     if (!forward && !started) updateBlock<T>(turns, chain.reducedLower, {coupling, 1}, x, x, 0, false, size);

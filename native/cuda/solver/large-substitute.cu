@@ -33,7 +33,8 @@ struct Walk {
 
   // Asks for a panel's rows of U, X and F, given the first of U.
   __device__ __forceinline__ void prefetchPanel(const T* first, int rows) const {
-    for (int part = 0; part < chain.width; part++) prefetch(first + part * square, rows * size, threadIdx.x, blockDim.x);
+    for (int part = 0; part < chain.width; part++)
+      prefetch(first + part * square, rows * size, threadIdx.x, blockDim.x);
   }
 };
 
@@ -79,7 +80,9 @@ __global__ void __launch_bounds__(kForwardThreads) forwardKernel(const __grid_co
       }
     }
     __syncthreads();
-    walk.eachRow(level.columns, [&](int row, int64_t offset) { chain.solution[step * walk.area * chain.direction + offset] = walk.own[row]; });
+    walk.eachRow(level.columns, [&](int row, int64_t offset) {
+      chain.solution[step * walk.area * chain.direction + offset] = walk.own[row];
+    });
   }
   walk.eachRow(level.columns, [&](int row, int64_t offset) {
     if (chain.ahead) chain.ahead[offset] = walk.next[row];
@@ -103,7 +106,8 @@ __global__ void __launch_bounds__(kBackwardThreads, 2) backwardKernel(const __gr
     T* const solution = chain.solution + step * walk.area * chain.direction;
     const int lastPanel = (size - 1) / kPanel * kPanel;
     walk.prefetchPanel(factor + lastPanel * size, size - lastPanel);
-    walk.eachRow(level.columns, [&](int row, int64_t offset) { walk.next[row] = walk.own[row], walk.own[row] = solution[offset]; });
+    walk.eachRow(level.columns,
+                 [&](int row, int64_t offset) { walk.next[row] = walk.own[row], walk.own[row] = solution[offset]; });
     __syncthreads();
     for (int row = lastPanel; row >= 0; row -= kPanel) {
       const int rows = min(kPanel, size - row), first = row + threadIdx.x / kWarp * kRowsPerWarp;

@@ -71,7 +71,8 @@ __device__ __forceinline__ void eliminate(const Level<T>& level, const Chain<T>&
     // The next diagonal block loses XᵀX, the separator behind loses FᵀF, and the next fill is -XᵀF.
     if (active && (role == diagonalRole || fill)) {
       if (role != diagonalRole) loadStrided(column, &shared.behind[0][lane], width, role == couplingRole ? width : 0);
-      const auto &left = role == couplingRole ? shared.f : shared.x, &right = role == diagonalRole ? shared.x : shared.f;
+      const auto &left = role == couplingRole ? shared.f : shared.x,
+                 &right = role == diagonalRole ? shared.x : shared.f;
 #pragma unroll 4
       for (int k = 0; k < size; k++) subtractRow(column, left[k], right[k][lane]);
       if (role == couplingRole) storeStrided(&shared.behind[0][lane], column, width, width);
@@ -86,7 +87,9 @@ __device__ __forceinline__ void eliminate(const Level<T>& level, const Chain<T>&
 }
 
 template <class T, int width>
-__global__ void __launch_bounds__(kJoinedChains<width> * width * 3, width == 32 ? 5 : width == 16 ? 3 : 2)
+__global__ void __launch_bounds__(kJoinedChains<width>* width * 3, width == 32   ? 5
+                                                                   : width == 16 ? 3
+                                                                                 : 2)
     factorKernel(const __grid_constant__ Joined<T> joined) {
   extern __shared__ __align__(16) char memory[];
   constexpr int perWarp = kWarp / width;
@@ -107,7 +110,8 @@ void launchSmallFactor(const std::vector<Level<T>>& levels, const Context& conte
   withTeamWidth(levels, [&](const Joined<T>& joined, auto constant) {
     constexpr int width = decltype(constant)::value;
     const int crews = joined.count > 1 ? ceilDiv(levels[0].chains() * width, kWarp) : 1, teams = crews * kWarp / width;
-    context.launch(factorKernel<T, width>, joined.gridSize(teams, 1), crews * kCrew, teams * sizeof(Workspace<T, width>), joined);
+    context.launch(factorKernel<T, width>, joined.gridSize(teams, 1), crews * kCrew,
+                   teams * sizeof(Workspace<T, width>), joined);
   });
 }
 

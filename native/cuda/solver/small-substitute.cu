@@ -1,4 +1,5 @@
-// Substitution along chains of blocks of up to 32 rows: a team for each chain and right-hand side, a thread for each row.
+// Substitution along chains of blocks of up to 32 rows: a team for each chain and right-hand side, a thread for each
+// row.
 #include "cuda/solver/joined.cuh"
 
 namespace slipway::cuda {
@@ -38,7 +39,8 @@ __device__ __forceinline__ void forward(const Level<T>& level, const Chain<T>& c
     loadStrided(x, factor + square + lane, size, rows);
     loadStrided(f, factor + 2 * square + lane, size, chain.behind ? rows : 0);
     T next = rhs(step + 1);
-    if (width < kWarp && step + 1 < chain.length) prefetch(factor + chain.width * square, chain.width * square, lane, width);
+    if (width < kWarp && step + 1 < chain.length)
+      prefetch(factor + chain.width * square, chain.width * square, lane, width);
     const T y = substitute<false>(u, diagonal, b, lane, size);
     if (rows) chain.solution[step * area * chain.direction + own] = y;
 #pragma unroll
@@ -98,7 +100,8 @@ void launchSmallSubstitution(Pass pass, const std::vector<Level<T>>& levels, con
   withTeamWidth(levels, [&](const Joined<T>& joined, auto constant) {
     constexpr int width = decltype(constant)::value;
     const int threads = joined.count > 1 ? roundUp(levels[0].chains() * width, kWarp) : width < 16 ? 2 * kWarp : kWarp;
-    const auto kernel = pass == Pass::forward ? substituteKernel<T, width, Pass::forward> : substituteKernel<T, width, Pass::backward>;
+    const auto kernel =
+        pass == Pass::forward ? substituteKernel<T, width, Pass::forward> : substituteKernel<T, width, Pass::backward>;
     context.launch(kernel, joined.gridSize(threads / width, levels[0].columns), threads, 0, joined);
   });
 }

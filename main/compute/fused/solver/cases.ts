@@ -19,9 +19,25 @@ const EXAMPLES: Example[] = [
   { blocks: 5, size: 9, cuts: [[1, 3, 2]], quick: true },
   { blocks: 1, size: 2, cuts: [] },
   { blocks: 37, size: 1, cuts: [[0, 36, 5]], systems: 3 },
-  { blocks: 131, size: 4, cuts: [[2, 128, 3], [1, 41, 2], [0, 20, 7]] },
+  {
+    blocks: 131,
+    size: 4,
+    cuts: [
+      [2, 128, 3],
+      [1, 41, 2],
+      [0, 20, 7],
+    ],
+  },
   { blocks: 7, size: 5, cuts: [], systems: 19 },
-  { blocks: 59, size: 8, cuts: [[1, 56, 3], [9, 9, 1]], columns: 2 },
+  {
+    blocks: 59,
+    size: 8,
+    cuts: [
+      [1, 56, 3],
+      [9, 9, 1],
+    ],
+    columns: 2,
+  },
   { blocks: 12, size: 13, cuts: [[0, 11, 5]], columns: 19 },
   { blocks: 9, size: 16, cuts: [[4, 4, 1]], systems: 2 },
   { blocks: 8, size: 27, cuts: [[1, 5, 3]] },

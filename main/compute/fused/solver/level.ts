@@ -51,7 +51,14 @@ export function chainGroups(level: Level): ChainGroup[] {
   const whole = Math.floor((last - first) / stride);
   const rest = first + whole * stride + 1;
   add({ count: whole, length: stride - 1, start: first + 1, direction: 1, ahead: 1, behind: 0 });
-  add({ count: separators - 1 - whole, length: last - rest, start: rest, direction: 1, ahead: whole + 1, behind: whole });
+  add({
+    count: separators - 1 - whole,
+    length: last - rest,
+    start: rest,
+    direction: 1,
+    ahead: whole + 1,
+    behind: whole,
+  });
   add({ count: 1, length: blocks - 1 - last, start: blocks - 1, direction: -1, ahead: separators - 1 });
   return groups;
 }

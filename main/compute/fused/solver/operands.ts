@@ -34,7 +34,9 @@ export function kernelSupports(device: DeviceInfo, { inputs, outputs, attributes
  * two chains write one place. This adds them up; `terms` is (system, chain, term, n, columns).
  */
 export function sumTerms(graph: Graph, terms: Tensor, out?: Tensor): Tensor {
-  return terms.shape[2] === 1 ? graph.copy(terms.select(2, 0), out) : graph.add(terms.select(2, 0), terms.select(2, 1), out);
+  return terms.shape[2] === 1
+    ? graph.copy(terms.select(2, 0), out)
+    : graph.add(terms.select(2, 0), terms.select(2, 1), out);
 }
 
 /** out −= aᵀ b */

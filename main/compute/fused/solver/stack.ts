@@ -64,7 +64,10 @@ export class LevelStack {
   ascend(graph: Graph, rhs: Tensor, solution: Tensor): { reduced?: Tensor; descend(above?: Tensor): void } {
     const block = solution.shape.slice(2);
     const sides: (Tensor | undefined)[] = [rhs];
-    const solutions = [solution, ...this.levels.slice(0, -1).map((level) => this.reduced(graph, level, block, 'solution'))];
+    const solutions = [
+      solution,
+      ...this.levels.slice(0, -1).map((level) => this.reduced(graph, level, block, 'solution')),
+    ];
     this.eachRun(graph, this.runs, (from, to, attributes) => {
       const outputs = this.levels.slice(from, to).flatMap((level, index) => {
         sides.push(this.reduced(graph, level, [2, ...block], 'rhs'));

@@ -1,0 +1,144 @@
+import type { Device } from '../../compute/device';
+import { openDevice } from '../../compute/devices';
+import { runMeasured } from '../../compute/inspection/timing';
+import type { Plan } from '../../compute/planner/plan';
+import { ArrayReader } from '../../formats/array-reader';
+import { formatBytes, formatCount } from '../../support/units';
+import type { Workload, WorkloadContext } from '../workload';
+import { BlockSolver } from './block-solver';
+import { saveMarginals, saveSolution } from './outputs';
+import { type Problem, readProblem } from './problem';
+import { ALONE, joinRanks } from './ranks';
+import {
+  levelTimes,
+  outline,
+  REPORT_FORMAT,
+  RESULT_FILES,
+  type SolveReport,
+  type SolveSummary,
+  sparsityOf,
+} from './report';
+import type { SolveSettings } from './settings';
+import { blankFailures, solveProblem, type SystemOutcome, UNIT_ROUNDOFF } from './solve';
+
+const STAGES = ['Reading', 'Loading', 'Factoring', 'Solving', 'Checking', 'Inverting', 'Writing'] as const;
+/** Timing each dispatch of a longer plan would slow it. */
+const MAX_TIMED_DISPATCHES = 2000;
+const MAX_LOGGED_FAILURES = 10;
+const FEW_DIGITS = 3;
+
+async function begin(context: WorkloadContext, stage: (typeof STAGES)[number]): Promise<void> {
+  context.progress(STAGES.indexOf(stage), STAGES.length, stage);
+  await context.pause();
+  context.signal.throwIfAborted();
+}
+
+function describe({ matrix, batched, position, columns }: Problem): string {
+  const systems = batched ? `${formatCount(matrix.systems, 'system')} of ` : '';
+  const blocks = `${formatCount(matrix.blocks, 'block')} of size ${matrix.size}${position ? ', after reordering' : ''}`;
+  return `${systems}${formatCount(matrix.order, 'row')} in ${blocks}; ${formatCount(columns, 'right-hand side')}.`;
+}
+
+function figuresOf(
+  outcomes: SystemOutcome[],
+): Pick<SolveSummary, 'backwardError' | 'conditionEstimate' | 'logDeterminant' | 'failed'> {
+  const solved = outcomes.filter((outcome) => outcome.status === 'solved');
+  return {
+    backwardError: solved.reduce((worst, { backwardError }) => Math.max(worst, backwardError), 0),
+    conditionEstimate: solved.reduce((worst, { conditionEstimate }) => Math.max(worst, conditionEstimate), 0),
+    logDeterminant: solved.reduce((sum, { logDeterminant }) => sum + logDeterminant, 0),
+    failed: outcomes.length - solved.length,
+  };
+}
+
+async function solveOn(
+  device: Device,
+  problem: Problem,
+  settings: SolveSettings,
+  context: WorkloadContext,
+): Promise<Omit<SolveSummary, 'readMs'>> {
+  const { matrix, columns } = problem;
+  const { precision } = settings;
+  const ranks = context.size > 1 ? joinRanks(device) : ALONE;
+  const solver = new BlockSolver(device, matrix, {
+    ...settings,
+    columns,
+    marginals: Boolean(settings.marginals),
+    ranks,
+  });
+  const { shares, top } = solver.hierarchy;
+  const levels = top.length + Math.max(...shares.map((share) => share.levels.length));
+  context.log(`${formatCount(levels, 'level')} on ${device.info.name}, in ${formatBytes(solver.plannedBytes)}.`);
+  await begin(context, 'Loading');
+  solver.load(matrix);
+
+  const plans: Partial<Record<'factor' | 'solve', Plan>> = {};
+  const times = { factorMs: 0, solveMs: 0 };
+  const { values, outcomes, refinements } = await solveProblem(problem, solver, precision, {
+    begin: (stage) => begin(context, stage),
+    replay(phase, program) {
+      const start = performance.now();
+      if (program.plan.dispatches.length > MAX_TIMED_DISPATCHES) program.run();
+      else plans[phase] = runMeasured(program);
+      times[`${phase}Ms`] = performance.now() - start;
+    },
+  });
+  const figures = figuresOf(outcomes);
+  const failures = outcomes.filter((outcome) => outcome.status !== 'solved');
+  for (const { message } of failures.slice(0, MAX_LOGGED_FAILURES)) context.log(message);
+  context.log(
+    `Backward error ${figures.backwardError.toExponential(1)}; condition about ${figures.conditionEstimate.toExponential(1)}.`,
+  );
+  if (figures.conditionEstimate * UNIT_ROUNDOFF[precision] > 10 ** -FEW_DIGITS) {
+    context.log(`Warning: at this condition, ${precision} may give fewer than ${FEW_DIGITS} correct digits.`);
+  }
+
+  if (settings.marginals) {
+    await begin(context, 'Inverting');
+    const marginals = blankFailures(solver.marginals(), outcomes);
+    if (ranks.rank === 0) await saveMarginals(context, problem, marginals, settings.marginals);
+  }
+  await begin(context, 'Writing');
+  await context.savePlan(plans.factor ?? solver.factorProgram.plan);
+  const { systems, blocks, size, order } = matrix;
+  const reordered = problem.position !== undefined;
+  if (ranks.rank === 0) {
+    await saveSolution(context, problem, values, settings.out);
+    const report: SolveReport = {
+      ...{ format: REPORT_FORMAT, systems, blocks, size, order, columns, reordered },
+      hasDeviations: Boolean(settings.marginals),
+      hierarchy: outline(solver.hierarchy),
+      times: levelTimes(plans),
+      sparsity: sparsityOf(matrix),
+    };
+    await context.saveResult(RESULT_FILES.report, JSON.stringify(report));
+  }
+  ranks.close();
+  return {
+    ...{ order, blocks, blockSize: size, rightHandSides: columns, reordered, partitions: shares.length, levels },
+    ...{ device: device.info.name, precision, ...figures, refinements, ...times, peakBytes: device.memory.peakBytes },
+    systems: problem.batched ? outcomes : undefined,
+  };
+}
+
+export const run: Workload<SolveSettings> = async (settings, context): Promise<SolveSummary> => {
+  const reader = new ArrayReader();
+  let device: Device | undefined;
+  try {
+    await begin(context, 'Reading');
+    const start = performance.now();
+    const problem = await readProblem(reader, settings);
+    const readMs = performance.now() - start;
+    context.log(describe(problem));
+    device = await openDevice(settings.device, {
+      threads: settings.threads ?? context.cores,
+      precision: settings.precision,
+    });
+    const summary = await solveOn(device, problem, settings, context);
+    context.progress(STAGES.length, STAGES.length, 'Writing');
+    return { ...summary, readMs };
+  } finally {
+    device?.close();
+    await reader.close();
+  }
+};
