@@ -17,12 +17,11 @@ const used = reactive(new Set<Field>());
 watchEffect(() => props.fields.forEach((field) => valueAt(props.values, field.path) !== undefined && used.add(field)));
 const usual = computed(() => props.fields.filter((field) => !field.advanced || used.has(field)));
 
-function commit({ path }: Field, value: unknown): Promise<void> {
+function commit({ path, kind }: Field, value: unknown): Promise<void> {
   const rival = value === undefined ? undefined : RIVALS[path.join()];
-  return props.draft.change([
-    { path: [...props.at, ...path], value },
-    ...(rival ? [{ path: [...props.at, rival] }] : []),
-  ]);
+  const change = { path: [...props.at, ...path], value };
+  const source = kind === 'flag' || kind === 'choice' ? undefined : change.path.join();
+  return props.draft.change([change, ...(rival ? [{ path: [...props.at, rival] }] : [])], source);
 }
 </script>
 

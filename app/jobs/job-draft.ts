@@ -4,8 +4,8 @@ import { api } from '../ui/api';
 import { confirm } from '../ui/dialogs';
 
 const MAX_UNDO = 200;
-/** Edits of one field within this time are undone together. */
-const COALESCE_MILLISECONDS = 1000;
+/** Typing in the text editor with no longer a pause is undone together. */
+const TYPING_PAUSE_MILLISECONDS = 1000;
 
 /** A job file being edited. The form and the text editor share its one history. */
 export class JobDraft {
@@ -49,22 +49,25 @@ export class JobDraft {
     return this.inTurn(async () => {
       const onDisk = await api.jobs.open({ file: this.file });
       if (this.isUnsaved) return;
+      const isFirst = this.saved.value.revision === '';
       this.saved.value = onDisk;
-      this.current.value = onDisk.text;
+      if (onDisk.text !== this.text) this.record(onDisk.text, '');
+      if (isFirst) this.past.length = 0;
     });
   }
 
   type(text: string): Promise<void> {
-    this.record(text, 'editor');
+    this.record(text, 'editor', TYPING_PAUSE_MILLISECONDS);
     return this.inTurn(() => {});
   }
 
-  change(changes: Change[]): Promise<void> {
+  /** Changes that follow one another from the same `source`, a field, are undone together. */
+  change(changes: Change[], source = ''): Promise<void> {
     return this.inTurn(async () => {
-      const text = await api.jobs.edit({ file: this.file, text: this.text, changes });
-      const [{ path, value }] = changes;
-      // Adding or removing a group is always a step of its own.
-      this.record(text, typeof path.at(-1) === 'number' || value === undefined ? '' : path.join());
+      // While one field is being typed in, each edit starts from the text before the first. So a key that is emptied
+      // and filled again keeps its place.
+      const base = source && source === this.lastEdit.source ? this.past.at(-1)! : this.text;
+      this.record(await api.jobs.edit({ file: this.file, text: base, changes }), source, Infinity);
     });
   }
 
@@ -91,6 +94,7 @@ export class JobDraft {
       return overwrite ? api.jobs.save({ ...request, overwrite }) : undefined;
     });
     if (revision) this.saved.value = { text: request.text, revision };
+    this.lastEdit.source = '';
   }
 
   /** Goes back to the file on disk, as a step that can be undone. */
@@ -101,10 +105,10 @@ export class JobDraft {
     });
   }
 
-  private record(text: string, source: string): void {
+  private record(text: string, source: string, pause = 0): void {
     if (text === this.text) return;
     const { source: lastSource, time } = this.lastEdit;
-    if (!source || source !== lastSource || Date.now() - time > COALESCE_MILLISECONDS) this.past.push(this.text);
+    if (!source || source !== lastSource || Date.now() - time > pause) this.past.push(this.text);
     if (this.past.length > MAX_UNDO) this.past.shift();
     this.future.length = 0;
     this.lastEdit = { source, time: Date.now() };

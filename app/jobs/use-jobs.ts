@@ -1,4 +1,4 @@
-import { useEventListener } from '@vueuse/core';
+import { useEventListener, useLocalStorage } from '@vueuse/core';
 import { computed, onActivated, shallowReactive, watch, type ComputedRef, type Ref } from 'vue';
 import { api } from '../ui/api';
 import { confirm } from '../ui/dialogs';
@@ -6,6 +6,8 @@ import { useSelection } from '../ui/navigation';
 import { useUnsaved } from '../ui/unsaved';
 import { useQuery, type Query } from '../ui/use-query';
 import { JobDraft } from './job-draft';
+
+const FIRST_EXAMPLE = 'hybrid';
 
 export interface Jobs {
   items: ComputedRef<{ id: string; label: string; isUnsaved: boolean }[] | undefined>;
@@ -32,8 +34,11 @@ export function useJobs(): Jobs {
     );
     return onDisk && [...onDisk, ...orphans];
   });
+  const lastShown = useLocalStorage('last job', FIRST_EXAMPLE);
+  watch(selected, (name) => (lastShown.value = name ?? lastShown.value));
   watch(listed, (jobs = []) => {
-    if (!jobs.some(({ name }) => name === selected.value)) selected.value = jobs[0]?.name;
+    const names = jobs.map(({ name }) => name);
+    selected.value = [selected.value, lastShown.value].find((name) => names.includes(name ?? '')) ?? names[0];
   });
 
   async function open({ name, file, dir }: Pick<JobDraft, 'name' | 'file' | 'dir'>): Promise<JobDraft> {

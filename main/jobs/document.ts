@@ -27,7 +27,7 @@ export function wrapGroups(document: Document): void {
 
 function forEachPair(document: Document, visitPair: (pair: Pair) => symbol | undefined): void {
   visit(document, {
-    Pair: (_, pair) => (keyOf(pair) === 'workload' ? visit.SKIP : visitPair(pair)),
+    Pair: (_, pair) => (keyOf(pair) === 'workload' && !hasNoValue(pair) ? visit.SKIP : visitPair(pair)),
   });
 }
 

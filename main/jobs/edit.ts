@@ -1,6 +1,6 @@
-import { YAMLMap, isCollection, isMap, isScalar, isSeq, parseDocument, type Document } from 'yaml';
+import { Scalar, YAMLMap, isCollection, isMap, isNode, isScalar, isSeq, parseDocument, type Document } from 'yaml';
 import { UserError } from '../support/errors';
-import { adjustJobDocument, keepTextAsWritten, wrapGroups } from './document';
+import { adjustJobDocument, keepTextAsWritten, keyOf, wrapGroups } from './document';
 import type { KeyPath } from './job-error';
 import { SYNONYMS, spellingIn } from './pilot';
 
@@ -56,12 +56,22 @@ function assign(document: Document, path: KeyPath, value: unknown): void {
   }
 }
 
-function apply(document: Document, { path: named, value }: Change): void {
-  const path = spellingIn(document.toJS(), named);
-  if (value === undefined) {
-    if (document.hasIn(path)) document.deleteIn(path);
+/** A key with a comment stays, without a value, which counts as absent. */
+function remove(document: Document, path: KeyPath): void {
+  if (!document.hasIn(path)) return;
+  const parent = document.getIn(path.slice(0, -1), true);
+  const pair = isMap(parent) ? parent.items.find((item) => keyOf(item) === path.at(-1)) : undefined;
+  const nodes = [pair?.key, pair?.value].filter(isNode);
+  if (path.slice(0, -1).includes('workload') || !nodes.some((node) => node.comment ?? node.commentBefore)) {
+    document.deleteIn(path);
     return;
   }
+  pair!.value = Object.assign(new Scalar(null), { source: '', comment: nodes.at(-1)!.comment });
+}
+
+function apply(document: Document, { path: named, value }: Change): void {
+  const path = spellingIn(document.toJS(), named);
+  if (value === undefined) return remove(document, path);
   for (let length = 1; length < path.length; length++) {
     const parent = path.slice(0, length);
     const node = document.getIn(parent, true);

@@ -10,7 +10,6 @@ test('the example job is drawn, edited in the form, undone, saved and run', asyn
   const ocean = page.getByRole('group', { name: 'Group 1' });
   const processes = ocean.getByLabel('Processes');
 
-  await page.getByRole('option', { name: 'hybrid' }).click();
   await page.getByLabel('Place on').selectOption('Cluster aurora');
   await expect(page.getByText('5 ranks on 2 nodes: 14 of 24 cores')).toBeVisible();
   await expect(page.getByRole('textbox', { name: 'Script' })).toContainText('#SBATCH --ntasks=4');
@@ -33,8 +32,9 @@ test('the example job is drawn, edited in the form, undone, saved and run', asyn
   await ocean.getByLabel('Arguments').pressSequentially(`report.sh '<b>south sea</b>'`);
   await expect(page.getByText('4 ranks on 2 nodes')).toBeVisible();
   await page.keyboard.press('Control+s');
-  await expect.poll(() => readFileSync(file, 'utf8')).toContain('arguments: [report.sh, <b>south sea</b>]');
-  expect(readFileSync(file, 'utf8').match(/#.*/g)).toEqual(original.match(/#.*/g));
+  await expect
+    .poll(() => readFileSync(file, 'utf8'))
+    .toBe(original.replace('processes: 4', 'processes: 3').replace('north sea', '<b>south sea</b>'));
 
   await page.getByRole('tab', { name: 'Ranks' }).click();
   await expect(page.getByRole('row').filter({ hasText: 'writer' })).toContainText('0 1 2 3 4 5');

@@ -1,0 +1,100 @@
+import fc from 'fast-check';
+import { spawnSync } from 'node:child_process';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { expect, test } from 'vitest';
+import { localCluster } from '../../main/cluster/local';
+import { coreCount } from '../../main/cluster/model';
+import { JobError } from '../../main/jobs/job-error';
+import { parseJob } from '../../main/jobs/parse';
+import { placeJob } from '../../main/jobs/place';
+import { writeScript } from '../../main/jobs/script';
+import { TEMPLATES } from '../../main/jobs/templates';
+import { scratchFolder, slipway } from '../support/cli';
+import { AWKWARD_WORDS, REPORT_RANK, machineOf, mixedCluster, planOf, randomJob, readReports } from '../support/jobs';
+
+const GPU_CLUSTER = resolve('resources/example/clusters/gpu');
+
+function runHere(job: object, machine = machineOf(2), env = {}) {
+  const dir = scratchFolder();
+  writeFileSync(join(dir, 'job.sh'), writeScript(planOf(job, machine, { scheduler: 'none' }), { directory: dir }));
+  const { status, stdout, stderr } = spawnSync('bash', [join(dir, 'job.sh')], { env: { ...process.env, ...env } });
+  return { status, output: `${stdout}${stderr}`, reports: readReports(dir) };
+}
+
+test.for(['MPI', 'POSIX'])('%s ranks on this machine get their own cores, devices and arguments', async (type, { skip }) => {
+  skip(coreCount((await localCluster([])).nodes[0]) < 2, 'This machine has one core.');
+  const group = { executable: REPORT_RANK, process_type: type, gpus_per_process: 1 };
+  const groups = [group, { ...group, arguments: AWKWARD_WORDS }];
+  const { status, output, reports } = runHere({ groups }, machineOf(2, 2), { CUDA_VISIBLE_DEVICES: '5,3' });
+  expect(status, output).toBe(0);
+  expect(reports).toMatchObject([
+    { rank: 0, threads: '1', devices: ['5'], args: [] },
+    { rank: 1, threads: '1', devices: ['3'], args: AWKWARD_WORDS },
+  ]);
+  expect(reports[0].cpus).not.toBe(reports[1].cpus);
+});
+
+test('any text arrives unchanged', () => {
+  const words = fc.sample(fc.string({ unit: 'binary-ascii' }), { seed: 5, numRuns: 400 }).map((w) => w.replaceAll('\0', ''));
+  const groups = [{ executable: REPORT_RANK, arguments: words, processes: 2, process_type: 'MPI' }];
+  expect(runHere({ groups }).reports.map(({ args }) => args)).toEqual([words, words]);
+});
+
+test('a failed point fails a sweep but does not stop it', () => {
+  const groups = [{ executable: REPORT_RANK, arguments: ['{{word}}'], processes: 2 }];
+  const { status, reports } = runHere({ sweep: { word: ['fail', 'a b'] }, groups });
+  expect([status, ...reports.flatMap(({ args }) => args)]).toEqual([1, 'fail', 'fail', 'a b', 'a b']);
+});
+
+test('modules load before the hooks, and the last hook follows the program', () => {
+  const setup = ['module() { echo "$@"; }', 'export -f module'];
+  const group = { executable: 'echo', arguments: ['run'], pre_exec: ['echo before'], post_exec: ['echo after'] };
+  const { output } = runHere({ setup, groups: [{ ...group, modules: ['a b'] }, { executable: 'true' }] });
+  expect(output).toBe('load a b\nbefore\nrun\nafter\n');
+});
+
+test('generated scripts pass shellcheck', () => {
+  const dir = scratchFolder();
+  const extras = [{}, { sweep: { a: ['$x', 'y z'] } }, { launcher: 'smpirun' }];
+  const jobs = [
+    ...TEMPLATES.map(({ text }) => parseJob(text, 'template')),
+    ...fc.sample(randomJob, { seed: 4, numRuns: 45 }).map((job, index) => {
+      const groups = job.groups.map((group, at) => ({ ...group, modules: [['gcc'], ['gcc', 'x y'], []][(index + at) % 3] }));
+      return parseJob(JSON.stringify({ ...job, groups, ...extras[index % 3] }), 'random');
+    }),
+  ];
+  const files = jobs.flatMap((job, index) => {
+    try {
+      const plan = index % 4 === 3 ? placeJob(job, machineOf(64, 8), { scheduler: 'none' }) : placeJob(job, mixedCluster());
+      writeFileSync(join(dir, `${index}.sh`), writeScript(plan, { worker: () => ['node', 'worker'] }));
+      return [`${index}.sh`];
+    } catch (error) {
+      if (error instanceof JobError) return [];
+      throw error;
+    }
+  });
+  expect(files.length).toBeGreaterThan(25);
+  expect(spawnSync('shellcheck', files, { cwd: dir, encoding: 'utf8' })).toMatchObject({ status: 0, stdout: '' });
+});
+
+test("the documentation's job is planned, written and imported", async () => {
+  const cwd = scratchFolder();
+  writeFileSync(join(cwd, 'coupled.yaml'), /```yaml\n([^]*?)```/.exec(readFileSync('docs/jobs.md', 'utf8'))![1]);
+  const plan = (await slipway(['job', 'plan', 'coupled.yaml', '--cluster', GPU_CLUSTER, '--json'], { cwd })).json();
+  expect(plan.nodes).toHaveLength(2);
+  expect(plan.ranks[6]).toMatchObject({ rank: 6, group: 1, node: plan.nodes[1], env: { OMP_NUM_THREADS: '32' } });
+
+  const script = await slipway(['job', 'script', 'coupled.yaml', '--cluster', GPU_CLUSTER], { cwd });
+  writeFileSync(join(cwd, 'coupled.sh'), script.stdout);
+  const job = (await slipway(['job', 'import', 'coupled.sh', '--json'], { cwd })).json();
+  expect(job.groups).toMatchObject([{ processes: 6, gres_type: 'h100' }, { cores_per_process: 32 }]);
+});
+
+test('a job that cannot fit names its line, and exits with 1', async () => {
+  const cwd = scratchFolder();
+  writeFileSync(join(cwd, 'j.yaml'), 'groups:\n  - executable: a\n    cores_per_rank: 999\n');
+  const { status, stdout, stderr } = await slipway(['job', 'script', 'j.yaml', '--cluster', GPU_CLUSTER], { cwd });
+  expect([status, stdout]).toEqual([1, '']);
+  expect(stderr).toContain('j.yaml:3: Group "a" can never fit');
+});

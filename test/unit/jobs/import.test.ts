@@ -1,0 +1,90 @@
+import fc from 'fast-check';
+import { readFileSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { parse } from 'yaml';
+import { importScript } from '../../../main/jobs/import';
+import { parseJob } from '../../../main/jobs/parse';
+import { placeJob } from '../../../main/jobs/place';
+import { writeScript } from '../../../main/jobs/script';
+import { UserError } from '../../../main/support/errors';
+import { mixedCluster, planOf, rfcGroups } from '../../support/jobs';
+
+const imported = (text: string) => parse(importScript(text, 's'));
+const SCRIPT = `#!/bin/bash
+#SBATCH -J "two words" -t 30 # half an hour
+##SBATCH --qos=debug
+#SBATCH -N2 --ntasks-per-node 4 -c2 --gres=gpu:a100:2,nic:1 --mem=8G
+#SBATCH --mail-type=END -Oo out\\ put
+
+module load gcc/12 openmpi
+export MODE='very fast'
+srun ./app --case 'north sea'
+`;
+
+test('directives become keys, and the others are kept', () => {
+  expect(imported(SCRIPT)).toEqual({
+    name: 'two words',
+    time: '30',
+    sbatch: ['--mail-type=END', '--output=out put'],
+    groups: [
+      {
+        ...{ executable: './app', arguments: ['--case', 'north sea'], process_type: 'MPI' },
+        ...{ modules: ['gcc/12', 'openmpi'], environment: { MODE: 'very fast' } },
+        ...{ processes: 8, processes_per_node: 4, cores_per_process: 2, mem_per_process: '2G' },
+        ...{ gpus_per_process: '1/2', gres_type: 'a100', sbatch: ['--gres=nic:1', '--overcommit'] },
+      },
+    ],
+  });
+  expect(importScript(SCRIPT, 's')).toContain('##SBATCH --qos=debug');
+  expect(importScript(SCRIPT.replaceAll('\n', '\r\n'), 's')).toBe(importScript(SCRIPT, 's'));
+});
+
+test('commands that are more than a launch stay as they are, with the directives that come too late', () => {
+  const body = 'cd "$SCRATCH"\n#SBATCH -N 9\nsmpirun -vh -np 1 ./exe.vh : -np 32 ./exe.ve\n';
+  const header = '#SBATCH --ntasks=1 --mem-per-cpu=4g\n#SBATCH packjob\n#SBATCH -N 2 -c 8 --gpus-per-node=ve1:2\n';
+  const script = writeScript(placeJob(parseJob(importScript(header + body, 's'), 's'), mixedCluster()));
+  expect(script).toMatch(/--mem=4G\n#SBATCH hetjob\n[^]*--nodes=2\n[^]*--cpus-per-task=8\n[^]*--gpus-per-node=ve1:2\n/);
+  expect(script.endsWith(body)).toBe(true);
+});
+
+test('a generated script asks for the same when it is imported and written again', () => {
+  const first = writeScript(planOf({ name: `a "b" \\ #c`, time: 5, groups: rfcGroups() }, mixedCluster()));
+  const second = writeScript(placeJob(parseJob(importScript(first, 's'), 's'), mixedCluster()));
+  expect(second.match(/^#SBATCH.*/gm)).toEqual(first.match(/^#SBATCH.*/gm));
+});
+
+test.for([
+  ['#!/bin/sh\n#SBATCH -J "open', 's:2: A quote is not closed'],
+  ['#!/bin/sh\n#SBATCH -J two words', 's:2: "words" is not an option'],
+  ['hello', 'neither a "#!" line'],
+])('refuses %j', ([text, message]) => expect(() => importScript(text, 's')).toThrow(message));
+
+test('any damaged script gives a valid job or a message', () => {
+  const property = fc.property(fc.nat(SCRIPT.length), fc.nat(9), fc.string({ unit: 'binary-ascii' }), (at, cut, junk) => {
+    let text;
+    try {
+      text = importScript(SCRIPT.slice(0, at) + junk + SCRIPT.slice(at + cut), 's');
+    } catch (error) {
+      expect(error).toBeInstanceOf(UserError);
+      return;
+    }
+    expect(parseJob(text, 's').groups).not.toEqual([]);
+  });
+  fc.assert(property, { seed: 2, numRuns: 1000 });
+});
+
+const data = process.env.SLIPWAY_TEST_DATA;
+
+test("real sites' headers import with every component and unknown option", ({ skip }) => {
+  skip(!data, 'SLIPWAY_TEST_DATA is not set');
+  const folder = join(data!, 'slurm/directives');
+  for (const name of readdirSync(folder)) {
+    const text = readFileSync(join(folder, name), 'utf8');
+    const written = importScript(text, name);
+    expect(parseJob(written, name).groups, name).toHaveLength(text.split(/^#SBATCH (?:het|pack)job/m).length);
+    for (const kept of text.match(/(?<=^#SBATCH )--(mail|qpu|nice|export|open-mode)\S*/gm) ?? []) {
+      expect(written, name).toContain(kept);
+    }
+  }
+});
