@@ -10,7 +10,7 @@ export function deviceVariable(group: Group, segment: Segment): string | undefin
 
 /** What all ranks of a segment are given. The group's own variables win. */
 export function commonEnvironment(plan: Plan, segment: Segment): Record<string, string> {
-  const group = plan.job.groups[segment.group]!;
+  const group = plan.job.groups[segment.group];
   // Unless each rank is confined to its own cores, OMP_PLACES would pile the threads of all on the first few.
   const isConfined =
     !plan.usesNecMpi && (plan.allocation === 'shared' ? !plan.job.oversubscribe : plan.site.bindsTasks);

@@ -18,9 +18,12 @@ export const line = text
   .refine((value) => value.trim() !== '', 'It is empty. Give a value, or remove the key.')
   .refine((value) => !/\p{Cc}/u.test(value), 'A line break or control character cannot be expressed here. Remove it.');
 
-export const variableName = z
-  .string()
-  .regex(/^[A-Za-z_]\w*$/, 'A variable name has only letters, digits and "_", and starts with no digit.');
+/** Values by the name of a shell variable. */
+export function variables<Value extends z.ZodType>(value: Value): z.ZodRecord<z.ZodString, Value> {
+  const rule = 'A variable name has only letters, digits and "_", and starts with no digit.';
+  const error = ({ code }: { code: string }): string => (code === 'invalid_key' ? rule : 'Give NAME: value pairs.');
+  return z.record(z.string().regex(/^[A-Za-z_]\w*$/), value, { error });
+}
 
 export function count(least = 1): z.ZodType<number, number> {
   const error = `Give a whole number from ${least} to ${MAX_PROCESSES.toLocaleString('en-US')}.`;

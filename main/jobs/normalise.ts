@@ -19,7 +19,7 @@ function translate(written: GroupFile, refuse: Refuse): GroupFile {
   for (const [key, synonyms] of Object.entries(SYNONYMS)) {
     const given = [key as keyof GroupFile, ...synonyms].filter((name) => written[name] !== undefined);
     if (given.length > 1 && key !== 'name') {
-      refuse(given[1]!, `"${given[0]}" and "${given[1]}" are two names for one setting. Keep one.`);
+      refuse(given[1], `"${given[0]}" and "${given[1]}" are two names for one setting. Keep one.`);
     }
     if (given[0]) Object.assign(group, { [key]: written[given[0]] });
   }
@@ -125,7 +125,7 @@ function checkJob(job: Job): void {
 /** RADICAL-Pilot writes a staged file as "source > target", and the client's folder as "client:///". */
 function stagedSource(directive: string): string {
   return directive
-    .split(' > ')[0]!
+    .split(' > ')[0]
     .replace(/^client:\/\/\//, '')
     .trim();
 }

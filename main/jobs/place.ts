@@ -70,7 +70,7 @@ export function placeJob(job: Job, cluster: Cluster, { launcher, scheduler = 'sl
   }
 
   const slots = fits.map((fit) => slotsOfFit(fit, !hasSlurm));
-  const segments = fits.flatMap((fit, index) => segmentsOf(fit, index, slots[index]!, allocation === 'shared'));
+  const segments = fits.flatMap((fit, index) => segmentsOf(fit, index, slots[index], allocation === 'shared'));
   segments.reduce((rank, segment) => (segment.firstRank = rank) + segment.ranks, 0);
   // --mem carries over to later components, so either all state their memory or none does.
   const statesMemory = fits.some((fit) => needsOwnMemory(fit, cluster.scheduling));
@@ -83,7 +83,7 @@ export function placeJob(job: Job, cluster: Cluster, { launcher, scheduler = 'sl
     usesNecMpi,
     array: hasSlurm && fits.length === 1 && sweepSize(job) > 1,
     components: fits.map((fit, index) => ({
-      ...componentOf(fit, slots[index]!, { oneTaskPerNode: usesNecMpi, statesMemory }),
+      ...componentOf(fit, slots[index], { oneTaskPerNode: usesNecMpi, statesMemory }),
       steering: steering[index],
     })),
     segments,

@@ -1,3 +1,5 @@
+import { slotOf } from '../cluster/gres/devices';
+import type { ClusterNode } from '../cluster/model';
 import { commonEnvironment, deviceVariable } from './environment';
 import type { NodeSlots, Plan, Segment, Slot } from './plan';
 
@@ -12,10 +14,14 @@ export interface Rank {
   env: Record<string, string>;
 }
 
-function environmentOf(plan: Plan, segment: Segment, { devices }: Slot): Rank['env'] {
-  const group = plan.job.groups[segment.group]!;
+function environmentOf(plan: Plan, segment: Segment, node: ClusterNode, slot: Slot): Rank['env'] {
+  const group = plan.job.groups[segment.group];
   const variable = deviceVariable(group, segment);
   const isVe = group.gpuType === 'VE';
+  // A Vector Engine goes by its slot, which need not be its place among the node's devices.
+  const numberOf = (id: number): number =>
+    slotOf(node.devices.find(({ kind, index }) => kind === 've' && index === id)!);
+  const devices = isVe ? slot.devices.map(numberOf) : slot.devices;
   return {
     ...(variable && { [variable]: devices.join(isVe ? ' ' : ',') }),
     ...(isVe && { VE_NODE_NUMBER: String(devices[0]) }),
@@ -30,12 +36,20 @@ export function listRanks(plan: Plan, wanted: (node: string) => boolean = () => 
     const environments = new Map<NodeSlots, Rank['env'][]>();
     let first = segment.firstRank;
     segment.nodes.forEach((slots, offset) => {
-      const node = plan.components[segment.component]!.nodes[segment.firstNode + offset]!.name;
-      if (wanted(node)) {
-        const env = environments.get(slots) ?? slots.map((slot) => environmentOf(plan, segment, slot));
+      const node = plan.components[segment.component].nodes[segment.firstNode + offset];
+      if (wanted(node.name)) {
+        const env = environments.get(slots) ?? slots.map((slot) => environmentOf(plan, segment, node, slot));
         environments.set(slots, env);
         slots.forEach(({ cores, devices, hcas }, local) => {
-          ranks.push({ rank: first + local, group: segment.group, node, cores, devices, hcas, env: env[local]! });
+          ranks.push({
+            rank: first + local,
+            group: segment.group,
+            node: node.name,
+            cores,
+            devices,
+            hcas,
+            env: env[local],
+          });
         });
       }
       first += slots.length;

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { workloadSettings } from '../workloads/settings';
-import { choice, count, line, memory, oneOrMore, ratio, text, time, variableName } from './fields';
+import { choice, count, line, memory, oneOrMore, ratio, text, time, variables } from './fields';
 import { ALLOCATIONS, GPU_TYPES, LAUNCHERS } from './job';
 import { pilotKeys, processType, threadType } from './pilot';
 
@@ -22,7 +22,7 @@ export const groupKeys = {
   executable: text.describe('The program. A relative path is staged; a bare name is looked up on PATH.'),
   workload: workloadSettings.describe('A built-in workload, in place of an executable.'),
   arguments: z.array(text, { error: 'Give a list, such as [--case, north sea].' }).describe('Passed on unchanged.'),
-  environment: z.record(variableName, text).describe('Variables for each rank. Values are not expanded.'),
+  environment: variables(text).describe('Variables for each rank. Values are not expanded.'),
   modules: oneOrMore(line).describe('Environment modules that each rank loads.'),
   pre_exec: oneOrMore(text).describe('Shell lines that each rank runs before its program.'),
   post_exec: oneOrMore(text).describe('Shell lines that each rank runs after its program has succeeded.'),
@@ -53,9 +53,9 @@ export const jobKeys = {
   qos: line.describe('The quality of service.'),
   stage: oneOrMore(line).describe('Files and folders that the job reads, relative to the job file.'),
   dependencies: oneOrMore(dependency).describe('Jobs to wait for, such as 123 or "afterany:123".'),
-  sweep: z
-    .record(variableName, z.array(text).min(1, 'Give at least one value.'))
-    .describe('Values by parameter. The job runs for each combination; {{name}} stands for the value.'),
+  sweep: variables(z.array(text).min(1, 'Give at least one value.')).describe(
+    'Values by parameter. The job runs for each combination; {{name}} stands for the value.',
+  ),
   sweep_limit: count().describe('The most points of the sweep that run at once.'),
   launcher: choice(LAUNCHERS).describe('What starts the ranks. By default it follows from the cluster and devices.'),
   allocation: choice(ALLOCATIONS).describe('A component per group, steps on distinct nodes, or shared nodes.'),

@@ -18,7 +18,11 @@ PartitionName=all Nodes=ALL Default=YES
 });
 
 const group = (processes: number, keys = {}) => ({ executable: './a', process_type: 'MPI', processes, ...keys });
-const mixed = [group(30_000, { gpus_per_process: 1, cores_per_process: 4 }), group(69_001), group(999, { nodes: '1/3' })];
+const mixed = [
+  group(30_000, { gpus_per_process: 1, cores_per_process: 4 }),
+  group(69_001),
+  group(999, { nodes: '1/3' }),
+];
 const CASES = {
   'One group': { groups: [group(100_000)] },
   'Three groups, a component each': { groups: mixed },
@@ -35,7 +39,9 @@ function timed<T>(work: () => T): [T, number] {
   return runs.sort((a, b) => a[1] - b[1])[1];
 }
 
-console.log('| Job on 20,000 nodes | Ranks | Place and list, ms | Budget, ms | Script, ms |\n| --- | --- | --- | --- | --- |');
+console.log(
+  '| Job on 20,000 nodes | Ranks | Place and list, ms | Budget, ms | Script, ms |\n| --- | --- | --- | --- | --- |',
+);
 for (const [name, file] of Object.entries(CASES)) {
   const job = parseJob(JSON.stringify(file), name);
   const [{ plan, ranks }, placing] = timed(() => {

@@ -22,21 +22,26 @@ function runHere(job: object, machine = machineOf(2), env = {}) {
   return { status, output: `${stdout}${stderr}`, reports: readReports(dir) };
 }
 
-test.for(['MPI', 'POSIX'])('%s ranks on this machine get their own cores, devices and arguments', async (type, { skip }) => {
-  skip(coreCount((await localCluster([])).nodes[0]) < 2, 'This machine has one core.');
-  const group = { executable: REPORT_RANK, process_type: type, gpus_per_process: 1 };
-  const groups = [group, { ...group, arguments: AWKWARD_WORDS }];
-  const { status, output, reports } = runHere({ groups }, machineOf(2, 2), { CUDA_VISIBLE_DEVICES: '5,3' });
-  expect(status, output).toBe(0);
-  expect(reports).toMatchObject([
-    { rank: 0, threads: '1', devices: ['5'], args: [] },
-    { rank: 1, threads: '1', devices: ['3'], args: AWKWARD_WORDS },
-  ]);
-  expect(reports[0].cpus).not.toBe(reports[1].cpus);
-});
+test.for(['MPI', 'POSIX'])(
+  '%s ranks on this machine get their own cores, devices and arguments',
+  async (type, { skip }) => {
+    skip(coreCount((await localCluster([])).nodes[0]) < 2, 'This machine has one core.');
+    const group = { executable: REPORT_RANK, process_type: type, gpus_per_process: 1 };
+    const groups = [group, { ...group, arguments: AWKWARD_WORDS }];
+    const { status, output, reports } = runHere({ groups }, machineOf(2, 2), { CUDA_VISIBLE_DEVICES: '5,3' });
+    expect(status, output).toBe(0);
+    expect(reports).toMatchObject([
+      { rank: 0, threads: '1', devices: ['5'], args: [] },
+      { rank: 1, threads: '1', devices: ['3'], args: AWKWARD_WORDS },
+    ]);
+    expect(reports[0].cpus).not.toBe(reports[1].cpus);
+  },
+);
 
 test('any text arrives unchanged', () => {
-  const words = fc.sample(fc.string({ unit: 'binary-ascii' }), { seed: 5, numRuns: 400 }).map((w) => w.replaceAll('\0', ''));
+  const words = fc
+    .sample(fc.string({ unit: 'binary-ascii' }), { seed: 5, numRuns: 400 })
+    .map((w) => w.replaceAll('\0', ''));
   const groups = [{ executable: REPORT_RANK, arguments: words, processes: 2, process_type: 'MPI' }];
   expect(runHere({ groups }).reports.map(({ args }) => args)).toEqual([words, words]);
 });
@@ -59,14 +64,18 @@ test('generated scripts pass shellcheck', () => {
   const extras = [{}, { sweep: { a: ['$x', 'y z'] } }, { launcher: 'smpirun' }];
   const jobs = [
     ...TEMPLATES.map(({ text }) => parseJob(text, 'template')),
-    ...fc.sample(randomJob, { seed: 4, numRuns: 45 }).map((job, index) => {
-      const groups = job.groups.map((group, at) => ({ ...group, modules: [['gcc'], ['gcc', 'x y'], []][(index + at) % 3] }));
+    ...fc.sample(randomJob, { seed: 4, numRuns: 70 }).map((job, index) => {
+      const groups = job.groups.map((group, at) => ({
+        ...group,
+        modules: [['gcc'], ['gcc', 'x y'], []][(index + at) % 3],
+      }));
       return parseJob(JSON.stringify({ ...job, groups, ...extras[index % 3] }), 'random');
     }),
   ];
   const files = jobs.flatMap((job, index) => {
     try {
-      const plan = index % 4 === 3 ? placeJob(job, machineOf(64, 8), { scheduler: 'none' }) : placeJob(job, mixedCluster());
+      const plan =
+        index % 4 === 3 ? placeJob(job, machineOf(64, 8), { scheduler: 'none' }) : placeJob(job, mixedCluster('22.05'));
       writeFileSync(join(dir, `${index}.sh`), writeScript(plan, { worker: () => ['node', 'worker'] }));
       return [`${index}.sh`];
     } catch (error) {

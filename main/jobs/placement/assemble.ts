@@ -8,7 +8,7 @@ import { assignSlots, gresBindingFor } from './slots';
 export function slotsOfFit({ members, layout, places }: Fit, holdsWholeNode: boolean): NodeSlots[][] {
   const known = new Map<Offer, Map<string, NodeSlots[]>>();
   return places.map(({ offer }, node) => {
-    const counts = layout.counts.map((ofMember) => ofMember[node]!);
+    const counts = layout.counts.map((ofMember) => ofMember[node]);
     const onOffer = known.get(offer) ?? known.set(offer, new Map()).get(offer)!;
     const key = counts.join();
     if (!onOffer.has(key)) onOffer.set(key, assignSlots(members, counts, offer, holdsWholeNode));
@@ -29,11 +29,11 @@ export function segmentsOf(fit: Fit, component: number, slots: NodeSlots[][], ta
     };
     const segments: Segment[] = [];
     slots.forEach((onNode, node) => {
-      const own = onNode[index]!;
+      const own = onNode[index];
       if (own.length === 0) return;
       const last = segments.at(-1);
       const isAdjacent = last !== undefined && last.firstNode + last.nodes.length === node;
-      if (isAdjacent && (!tabulated || tableOf(last.nodes[0]!) === tableOf(own))) {
+      if (isAdjacent && (!tabulated || tableOf(last.nodes[0]) === tableOf(own))) {
         last.nodes.push(own);
         last.ranks += own.length;
         return;
@@ -45,7 +45,7 @@ export function segmentsOf(fit: Fit, component: number, slots: NodeSlots[][], ta
         ranks: own.length,
         firstNode: node,
         nodes: [own],
-        threads: threadsOf(member.group, fit.places[node]!.offer.kind),
+        threads: threadsOf(member.group, fit.places[node].offer.kind),
         onVectorEngine: member.native,
       });
     });
@@ -77,7 +77,7 @@ function memoryOf({ members, layout, places }: Fit): number {
   const smallest = places.reduce((a, b) => (b.offer.kind.memoryMiB < a.offer.kind.memoryMiB ? b : a)).offer;
   const unsaid = members.map((member, index) => {
     if (member.group.memoryMiB) return 0;
-    const most = layout.counts[index]!.reduce((a, b) => Math.max(a, b));
+    const most = layout.counts[index].reduce((a, b) => Math.max(a, b));
     const { cores, devices } = loadOf(member, smallest, most);
     const { byDefault = Infinity, fair } = usualMemory(smallest, cores, devices);
     return Math.min(byDefault, fair);
@@ -98,9 +98,9 @@ interface ComponentOptions {
 
 export function componentOf(fit: Fit, slots: NodeSlots[][], options: ComponentOptions): Component {
   const { members, layout, places } = fit;
-  const { offer } = places[0]!;
+  const { offer } = places[0];
   const { partition } = offer.kind;
-  const tasks = options.oneTaskPerNode || members.length > 1 ? 1 : layout.counts[0]![0]!;
+  const tasks = options.oneTaskPerNode || members.length > 1 ? 1 : layout.counts[0][0];
   return {
     nodes: places.map(({ node }) => node),
     partition: partition.isDefault && members.every(({ group }) => !group.partition) ? undefined : partition.name,
@@ -109,7 +109,7 @@ export function componentOf(fit: Fit, slots: NodeSlots[][], options: ComponentOp
     coresPerTask: layout.peak.cores / tasks,
     devices: layout.peak.devices,
     gresType: offer.devices[0]?.type ?? undefined,
-    gresBinding: gresBindingFor(slots[0]!.flat(), offer),
+    gresBinding: gresBindingFor(slots[0].flat(), offer, layout.peak),
     memoryMiB: options.statesMemory ? memoryOf(fit) : undefined,
   };
 }

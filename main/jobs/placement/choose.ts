@@ -53,7 +53,7 @@ function fitAs(allocation: Allocation, members: Member[], search: Search): Fit[]
 /** A sweep that cannot be an array takes all its time in one allocation. */
 function checkLoopTime(job: Job, fits: Fit[]): void {
   const seconds = (job.timeSeconds ?? 0) * sweepSize(job);
-  const limit = Math.min(...fits.map((fit) => (fit.places[0]!.offer.kind.partition.maxTimeMinutes ?? Infinity) * 60));
+  const limit = Math.min(...fits.map((fit) => (fit.places[0].offer.kind.partition.maxTimeMinutes ?? Infinity) * 60));
   if (fits.length === 1 || seconds <= limit) return;
   const cause = `A heterogeneous job cannot be an array, so its ${sweepSize(job)} points run one after another.`;
   throw new JobError(`${cause} ${timeError(seconds, limit).message}`, ['sweep']);
@@ -64,14 +64,14 @@ function explainAlone(request: Request, search: Search, place: string): JobError
   const member = members.find((one) => !fitMember(one, search));
   if (!member) return undefined;
   const [untimed] = fitMember(member, { ...search, pools }) ?? [];
-  if (untimed) return timeError(job.timeSeconds!, untimed.places[0]!.offer.kind.partition.maxTimeMinutes! * 60);
+  if (untimed) return timeError(job.timeSeconds!, untimed.places[0].offer.kind.partition.maxTimeMinutes! * 60);
   return explainMember(member, search, place);
 }
 
 function explainTogether({ members }: Request, search: Search, allocation: Allocation, place: string): JobError {
   const sizes = members.map((member) => {
     const fits = fitMember(member, search)!;
-    const { cores } = fits[0]!.layout.peak;
+    const { cores } = fits[0].layout.peak;
     const nodes = fits.reduce((sum, fit) => sum + fit.layout.nodes, 0);
     return `"${member.group.name}" needs ${formatCount(cores, 'core')} on ${formatCount(nodes, 'node')}`;
   });
@@ -98,7 +98,7 @@ export function choose(request: Request): Choice {
     return { allocation, fits, notes: [] };
   }
 
-  const place = hasSlurm ? cluster.name : cluster.nodes[0]!.name;
+  const place = hasSlurm ? cluster.name : cluster.nodes[0].name;
   const shared = allocation === 'shared' ? undefined : fitAs('shared', members, search);
   if (!shared) {
     const error = explainAlone(request, search, place) ?? explainTogether(request, search, allocation, place);

@@ -39,7 +39,7 @@ export const NO_LOAD: Load = { cores: 0, devices: 0, memoryMiB: 0 };
 export function offersOf(kind: NodeKind, members: Member[], oversubscribed: boolean): Offer[] {
   const users = members.filter(({ group }) => group.gpus);
   if (users.length === 0) return [{ kind, devices: [], oversubscribed }];
-  const devices = kind.nodes[0]!.devices.filter((device) => users.every(({ group }) => suits(device, group)));
+  const devices = kind.nodes[0].devices.filter((device) => users.every(({ group }) => suits(device, group)));
   const types = new Set(devices.map((device) => device.type));
   return [...types].map((type) => ({ kind, devices: devices.filter((d) => d.type === type), oversubscribed }));
 }

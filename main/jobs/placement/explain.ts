@@ -35,7 +35,7 @@ export function checkSelection(group: Group, index: number, cluster: Cluster, po
     refuse('constraint', `The constraint "${constraint}" is malformed. Join features with & and |.`);
   }
   if (constraint !== undefined && poolsFor({ partition, constraint }, pools).length === 0) {
-    const features = poolsFor({ partition }, pools).flatMap(({ kinds }) => kinds.flatMap((k) => k.nodes[0]!.features));
+    const features = poolsFor({ partition }, pools).flatMap(({ kinds }) => kinds.flatMap((k) => k.nodes[0].features));
     const hint = `The features there are: ${listOf(features)}.${didYouMean(constraint, features)}`;
     refuse('constraint', `No node of ${partition ?? cluster.name} satisfies "${constraint}". ${hint}`);
   }
@@ -74,7 +74,7 @@ type Cause = [key: string, message: string, value?: Remedy['value']];
 function rankCause(member: Member, pools: Pool[], offers: Offer[]): Cause | undefined {
   const { group } = member;
   if (offers.length === 0) {
-    const devices = pools.flatMap(({ kinds }) => kinds.flatMap((kind) => kind.nodes[0]!.devices));
+    const devices = pools.flatMap(({ kinds }) => kinds.flatMap((kind) => kind.nodes[0].devices));
     const present = listOf(devices.filter((device) => device.name === 'gpu').map(describeDevice));
     const wanted = [group.gpuType ?? 'GPU', group.gresType].filter(Boolean).join(' ');
     const key = group.gresType ? 'gres_type' : 'gpus_per_process';
@@ -89,8 +89,8 @@ function rankCause(member: Member, pools: Pool[], offers: Offer[]): Cause | unde
       `1/${cores}`,
     ];
   }
-  const rank = loadOf(member, offers[0]!, 1);
-  if (!group.share && rank.cores > cores && !offers[0]!.oversubscribed) {
+  const rank = loadOf(member, offers[0], 1);
+  if (!group.share && rank.cores > cores && !offers[0].oversubscribed) {
     const message = `a rank needs ${rank.cores} cores, and the largest node has ${cores}. Ask for at most ${cores}`;
     return [member.native && group.hostCoresPerDevice ? 'host_cores_per_device' : 'cores_per_process', message, cores];
   }

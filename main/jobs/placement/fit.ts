@@ -19,7 +19,7 @@ export interface Search {
 }
 
 const modelOf = (offer: Offer): string | null | undefined => offer.devices[0]?.type;
-const idleDevices = (offer: Offer): number => offer.kind.nodes[0]!.devices.length - offer.devices.length;
+const idleDevices = (offer: Offer): number => offer.kind.nodes[0].devices.length - offer.devices.length;
 
 export function offersIn(pool: Pool, members: Member[], oversubscribed = false): Offer[] {
   return pool.kinds.flatMap((kind) => offersOf(kind, members, oversubscribed));
@@ -40,8 +40,7 @@ function alike(members: Member[], a: Offer, b: Offer): boolean {
 /** The best component in one pool: it leaves other people's devices alone if it can, and then takes fewest nodes. */
 function fitInPool(members: Member[], pool: Pool, search: Search, apart: boolean): Fit | undefined {
   const offers = offersIn(pool, members, search.oversubscribed).sort(
-    (a, b) =>
-      Math.sign(idleDevices(a)) - Math.sign(idleDevices(b)) || a.kind.nodes[0]!.weight - b.kind.nodes[0]!.weight,
+    (a, b) => Math.sign(idleDevices(a)) - Math.sign(idleDevices(b)) || a.kind.nodes[0].weight - b.kind.nodes[0].weight,
   );
   const { minNodes = 1, maxNodes = Infinity } = pool.partition;
   const limits: [number, number] = [minNodes, Math.min(maxNodes, nodeCount(pool.kinds))];
@@ -98,7 +97,7 @@ function splitInPool(member: Member, pool: Pool, search: Search): Fit[] | undefi
     const part = ranks < rest.ranks && fitInPool([{ ...rest, ranks }], { ...pool, kinds }, search, true);
     if (!part) return undefined;
     fits.push(part);
-    pool = without([pool], [part])[0]!;
+    pool = without([pool], [part])[0];
     rest = { ...rest, ranks: rest.ranks - ranks };
   }
 }
@@ -122,7 +121,7 @@ function usableNodes(member: Member, search: Search): Set<ClusterNode> {
 
 /** Components on distinct nodes for every member, in the members' order. */
 export function fitSeparately(members: Member[], search: Search): Fit[] | undefined {
-  if (members.length === 1) return fitMember(members[0]!, search);
+  if (members.length === 1) return fitMember(members[0], search);
   const choices = new Map(members.map((member) => [member, usableNodes(member, search).size]));
   // The member with least choice picks first. When one finds nothing left, it moves to the front.
   const order = members.toSorted((a, b) => choices.get(a)! - choices.get(b)!);
@@ -136,7 +135,7 @@ export function fitSeparately(members: Member[], search: Search): Fit[] | undefi
       pools = without(pools, own);
       return false;
     });
-    if (stuck < 0) return fits.sort((a, b) => a.members[0]!.index - b.members[0]!.index);
+    if (stuck < 0) return fits.sort((a, b) => a.members[0].index - b.members[0].index);
     if (stuck === 0) break;
     order.unshift(...order.splice(stuck, 1));
   }

@@ -12,9 +12,9 @@ type Say = (severity: Note['severity'], message: string, key?: string) => void;
 const coresOfVe = (type = ''): number => (type.startsWith('ve3') ? 16 : 8);
 
 function noteWaste(plan: Plan, index: number, fit: Fit, cluster: Cluster, say: Say): void {
-  const component = plan.components[index]!;
-  const { kind } = fit.places[0]!.offer;
-  const { group } = fit.members[0]!;
+  const component = plan.components[index];
+  const { kind } = fit.places[0].offer;
+  const { group } = fit.members[0];
   const usage = usageOf(plan, index);
   const perNode = component.tasks * component.coresPerTask;
   const unused = (cores: number, devices: number): string =>
@@ -24,8 +24,8 @@ function noteWaste(plan: Plan, index: number, fit: Fit, cluster: Cluster, say: S
 
   const spare = unused(perNode * usage.nodes - usage.cores, component.devices * usage.nodes - usage.devices);
   if (spare && fit.members.length === 1) {
-    const even = fit.layout.counts[0]![0]! * usage.nodes;
-    const cause = `${fit.members[0]!.ranks} ranks do not divide over ${usage.nodes} nodes; ${even} would`;
+    const even = fit.layout.counts[0][0] * usage.nodes;
+    const cause = `${fit.members[0].ranks} ranks do not divide over ${usage.nodes} nodes; ${even} would`;
     say('warning', `${spare} reserved but unused: ${cause}.`, 'processes');
   } else if (spare) {
     say('warning', `${spare} reserved but unused, because every node is asked for what the fullest needs.`);
@@ -36,12 +36,12 @@ function noteWaste(plan: Plan, index: number, fit: Fit, cluster: Cluster, say: S
     fit.members.some((member) => member.group.exclusive);
   const idle = unused(usage.totalCores - usage.cores, usage.totalDevices - usage.devices);
   if (takesWhole && idle) say('warning', `Whole nodes are allocated here, which leaves ${idle} idle.`);
-  const fillsNode = group.share && fit.members.length === 1 && fit.layout.counts[0]![0] === sharesInOne(group.share);
+  const fillsNode = group.share && fit.members.length === 1 && fit.layout.counts[0][0] === sharesInOne(group.share);
   if (!takesWhole && fillsNode && perNode < kind.cores) {
     const cores = `${formatCount(kind.cores - perNode, 'core')} of ${kind.cores}`;
     say('info', `The share does not divide the node, which leaves ${cores} idle on each.`, 'nodes');
   }
-  if (!takesWhole && perNode === coreCount(component.nodes[0]!) && usage.totalDevices > usage.devices) {
+  if (!takesWhole && perNode === coreCount(component.nodes[0]) && usage.totalDevices > usage.devices) {
     const devices = formatCount(usage.totalDevices - usage.devices, 'device');
     say('info', `Every core of the nodes is taken, so no other job can use the ${devices} left on them.`);
   }
@@ -65,12 +65,12 @@ export function notesOf(plan: Plan, fits: Fit[], cluster: Cluster): Note[] {
   const about =
     (groups: number[]): Say =>
     (severity, message, key) => {
-      const names = groups.map((index) => job.groups[index]!.name).join(', ');
-      notes.push({ severity, message: `${names}: ${message}`, path: ['groups', groups[0]!, ...(key ? [key] : [])] });
+      const names = groups.map((index) => job.groups[index].name).join(', ');
+      notes.push({ severity, message: `${names}: ${message}`, path: ['groups', groups[0], ...(key ? [key] : [])] });
     };
   if (plan.site.scheduler === 'slurm') {
     plan.components.forEach((component, index) => {
-      noteWaste(plan, index, fits[index]!, cluster, about(component.groups));
+      noteWaste(plan, index, fits[index], cluster, about(component.groups));
       noteRequest(component, about(component.groups));
     });
   }
@@ -88,8 +88,8 @@ export function notesOf(plan: Plan, fits: Fit[], cluster: Cluster): Note[] {
       say('info', 'Not an MPI group, so it starts beside MPI_COMM_WORLD.');
     }
     const [{ onVectorEngine, nodes, threads, component }] = segments as [Plan['segments'][number]];
-    const onFirstCard = nodes[0]!.filter((slot) => slot.devices[0] === nodes[0]![0]!.devices[0]).length * threads;
-    const cores = coresOfVe(plan.components[component]!.gresType);
+    const onFirstCard = nodes[0].filter((slot) => slot.devices[0] === nodes[0][0].devices[0]).length * threads;
+    const cores = coresOfVe(plan.components[component].gresType);
     if (onVectorEngine && onFirstCard > cores) {
       say('warning', `${onFirstCard} threads share a VE that usually has ${cores} cores.`, 'gpus_per_process');
     }

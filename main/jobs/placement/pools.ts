@@ -77,7 +77,7 @@ export function poolsFor(group: Pick<Group, 'partition' | 'constraint' | 'nodeli
     .filter((pool) => partitions?.includes(pool.partition.name) ?? true)
     .map((pool) => ({
       ...pool,
-      kinds: pool.kinds.filter((kind) => constraint === undefined || satisfies(constraint, kind.nodes[0]!.features)),
+      kinds: pool.kinds.filter((kind) => constraint === undefined || satisfies(constraint, kind.nodes[0].features)),
     }))
     .map((pool) => (listed ? withNodes(pool, (node) => listed.has(node.name)) : pool))
     .filter((pool) => pool.kinds.length > 0);

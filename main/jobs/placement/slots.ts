@@ -1,6 +1,6 @@
 import { coreCount, type Device } from '../../cluster/model';
 import type { NodeSlots, Slot } from '../plan';
-import { bundleOf, loadOf, threadsOf, type Member, type Offer } from './demand';
+import { bundleOf, loadOf, threadsOf, type Load, type Member, type Offer } from './demand';
 import { packingOrder } from './layout';
 
 const ascending = (a: number, b: number): number => a - b;
@@ -12,7 +12,7 @@ class NodeStock {
   private devices: Device[];
 
   constructor(offer: Offer) {
-    const node = offer.kind.nodes[0]!;
+    const node = offer.kind.nodes[0];
     this.usable = [...Array(coreCount(node)).keys()].filter((core) => !node.reservedCores.includes(core));
     this.cores = new Set(this.usable);
     this.devices = offer.devices;
@@ -52,7 +52,7 @@ function slotsOf(member: Member, count: number, offer: Offer, stock: NodeStock):
     const hostCores = loadOf(member, offer, ranks).cores;
     const devices = stock.takeDevices(bundle.devices, hostCores / bundle.devices);
     const nearHcas = [...new Set(devices.flatMap((device) => device.hcas))];
-    const hcas = nearHcas.length > 0 ? nearHcas : offer.kind.nodes[0]!.hostHcas;
+    const hcas = nearHcas.length > 0 ? nearHcas : offer.kind.nodes[0].hostHcas;
     const common = member.native ? stock.takeCores(hostCores, devices) : undefined;
     for (let rank = 0; rank < ranks; rank++) {
       const cores = common ?? stock.takeCores(threadsOf(member.group, offer.kind), devices);
@@ -74,7 +74,7 @@ export function assignSlots(members: Member[], counts: number[], offer: Offer, h
   const stock = new NodeStock(offer);
   const slots: NodeSlots[] = [];
   for (const index of packingOrder(members, offer)) {
-    slots[index] = slotsOf(members[index]!, counts[index]!, offer, stock);
+    slots[index] = slotsOf(members[index], counts[index], offer, stock);
   }
   if (holdsWholeNode) return slots;
   const all = slots.flat();
@@ -84,12 +84,15 @@ export function assignSlots(members: Member[], counts: number[], offer: Offer, h
 }
 
 /** Slurm should keep to the devices' own cores when that is enough, and must be told not to when it is not. */
-export function gresBindingFor(slots: Slot[], offer: Offer): 'enforce' | 'disable' | undefined {
+export function gresBindingFor(slots: Slot[], offer: Offer, load: Load): 'enforce' | 'disable' | undefined {
   const near = new Map(offer.devices.map((device) => [device.index, device.cores]));
-  const cores = coreCount(offer.kind.nodes[0]!);
+  const cores = coreCount(offer.kind.nodes[0]);
   if (offer.devices.every((device) => device.cores.length % cores === 0)) return undefined;
   const isNear = (slot: Slot): boolean =>
     slot.cores.every((core) => slot.devices.some((id) => near.get(id)!.includes(core))) &&
     slot.devices.every((id) => slot.cores.some((core) => near.get(id)!.includes(core)));
-  return slots.every(isNear) ? 'enforce' : 'disable';
+  if (!slots.every(isNear)) return 'disable';
+  // Slurm refuses to enforce some requests that need cores of several sockets but only some of the devices.
+  const fitsOneSocket = offer.devices.every((device) => device.cores.length >= load.cores);
+  return fitsOneSocket || load.devices === offer.devices.length ? 'enforce' : undefined;
 }

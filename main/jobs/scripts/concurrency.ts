@@ -19,7 +19,7 @@ export function inBackground(command: Lines): Lines {
 }
 
 export function together(commands: Lines[]): Lines {
-  return commands.length === 1 ? commands[0]! : awaitAll(commands.flatMap(inBackground));
+  return commands.length === 1 ? commands[0] : awaitAll(commands.flatMap(inBackground));
 }
 
 /** Makes a folder for this launch's own files. Its path is relative and has no space, which smpirun would split. */

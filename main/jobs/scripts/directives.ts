@@ -59,7 +59,7 @@ function constraintOf(groups: Group[], { steering }: Component): string | undefi
 function scratchOf(plan: Plan, index: number): string | undefined {
   const byGroup = new Map<number, number>();
   for (const { group, nodes } of plan.segments.filter((segment) => segment.component === index)) {
-    const scratch = nodes[0]!.length * (plan.job.groups[group]!.scratchMiB ?? 0);
+    const scratch = nodes[0].length * (plan.job.groups[group].scratchMiB ?? 0);
     byGroup.set(group, Math.max(scratch, byGroup.get(group) ?? 0));
   }
   const total = [...byGroup.values()].reduce((sum, scratch) => sum + scratch);
@@ -67,9 +67,9 @@ function scratchOf(plan: Plan, index: number): string | undefined {
 }
 
 function componentOptions(plan: Plan, index: number): Option[] {
-  const component = plan.components[index]!;
+  const component = plan.components[index];
   const { nodes, tasks, memoryMiB, steering } = component;
-  const groups = component.groups.map((group) => plan.job.groups[group]!);
+  const groups = component.groups.map((group) => plan.job.groups[group]);
   const own = [...plan.job.sbatch, ...groups.flatMap((group) => group.sbatch)];
   const setsThreads = own.some((option) => /^--(hint|ntasks-per-core|threads-per-core)/.test(option));
   // --exclude carries over to later components.
@@ -95,16 +95,17 @@ function componentOptions(plan: Plan, index: number): Option[] {
 }
 
 function describe(plan: Plan, index: number): Lines {
-  const { groups, nodes, steering } = plan.components[index]!;
+  const { groups, nodes, steering } = plan.components[index];
   const ranks = plan.segments.reduce((sum, segment) => sum + (segment.component === index ? segment.ranks : 0), 0);
-  const names = groups.map((group) => plan.job.groups[group]!.name).join(', ');
+  const names = groups.map((group) => plan.job.groups[group].name).join(', ');
   const why = steering ? ', kept off those that a later component needs' : '';
   return [`## ${names}: ${formatCount(ranks, 'rank')} on ${formatCount(nodes.length, 'node')}${why}`];
 }
 
 export function directivesOf(plan: Plan): Lines {
   const format = (options: Option[]): Lines => {
-    const lines = options.flatMap(formatOption);
+    // An option of the user's own replaces the generated one.
+    const lines = [...new Map(options.filter(([, value]) => value !== undefined))].flatMap(formatOption);
     const misread = lines.find((line) => /hetjob|packjob/i.test(line));
     if (misread && !atLeast(plan.site.release, '21.08')) {
       const cause = `Slurm ${plan.site.release} takes any directive with "hetjob" or "packjob" in it for a separator`;

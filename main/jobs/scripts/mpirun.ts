@@ -39,14 +39,14 @@ function startInTurn({ name, firstTask, segment }: Part): Lines {
 
 /** On one node, only a world of several ranks needs MPI; other processes are started by the shell. */
 export function launchWithMpirun(plan: Plan, launches: Launch[]): Launching {
-  const isSpread = plan.components[0]!.nodes.length > 1;
+  const isSpread = plan.components[0].nodes.length > 1;
   const parts = launches.flatMap((launch) => launch.parts);
-  const isSingle = (some: Part[]): boolean => some.length === 1 && some[0]!.segment.ranks === 1;
+  const isSingle = (some: Part[]): boolean => some.length === 1 && some[0].segment.ranks === 1;
   const usesMpirun = (launch: Launch): boolean => isSpread || (launch.isMpi && !isSingle(launch.parts));
 
   const run = (): Lines => {
-    if (isSingle(parts)) return [`${parts[0]!.name} 0`];
-    if (launches.length === 1 && usesMpirun(launches[0]!)) return mpirunCommand(launches[0]!, isSpread);
+    if (isSingle(parts)) return [`${parts[0].name} 0`];
+    if (launches.length === 1 && usesMpirun(launches[0])) return mpirunCommand(launches[0], isSpread);
     return awaitAll(
       launches.flatMap((launch) =>
         usesMpirun(launch) ? inBackground(mpirunCommand(launch, isSpread)) : launch.parts.flatMap(startInTurn),

@@ -90,7 +90,7 @@ function defineOwnLauncher(plan: Plan, { parts }: Launch): Lines {
     const size = `--nodes=${nodes.length} --ntasks=${nodes.length} --ntasks-per-node=1`;
     const start = continued([
       [`${leavesDevices ? 'env -u SLURM_GPUS_PER_NODE ' : ''}srun --export=ALL --mpi=none`, ...where].join(' '),
-      `${size} --cpus-per-task=${plan.components[component]!.coresPerTask}`,
+      `${size} --cpus-per-task=${plan.components[component].coresPerTask}`,
       `bash -c 'run_mpid "$@"' mpid ${first} ${total} "$PWD/$scratch/hosts" &`,
     ]);
     first += nodes.length;
@@ -122,14 +122,14 @@ function chooseLauncher({ allocation, components }: Plan): Lines {
 
 function segmentOptions(plan: Plan, { segment, name }: Part): string {
   const { nodes, ranks, onVectorEngine, component } = segment;
-  const isEven = nodes.at(-1)!.length === nodes[0]!.length;
-  const cards = [...new Set(nodes[0]!.flatMap((slot) => slot.devicePositions))];
+  const isEven = nodes.at(-1)!.length === nodes[0].length;
+  const cards = [...new Set(nodes[0].flatMap((slot) => slot.devicePositions))];
   const hasSomeCards =
-    onVectorEngine && (plan.site.scheduler === 'none' || cards.length < plan.components[component]!.devices);
+    onVectorEngine && (plan.site.scheduler === 'none' || cards.length < plan.components[component].devices);
   return [
     ...(onVectorEngine ? [] : ['-vh']),
     plan.segments.length === 1 && nodes.length > 1 && isEven
-      ? `-nn ${nodes.length} -ppn ${nodes[0]!.length}`
+      ? `-nn ${nodes.length} -ppn ${nodes[0].length}`
       : `-np ${ranks}`,
     ...(hasSomeCards ? [`-ve ${formatRanges(cards)}`] : []),
     `"$scratch/${name}"`,

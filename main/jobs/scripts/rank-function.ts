@@ -46,7 +46,7 @@ export function launchesOf(plan: Plan): Launch[] {
     const parts: Part[] = [];
     let firstTask = 0;
     for (const segment of plan.segments) {
-      const group = plan.job.groups[segment.group]!;
+      const group = plan.job.groups[segment.group];
       if ((group.isMpi || plan.usesNecMpi) !== isMpi) continue;
       parts.push({ segment, group, name: nameFor(group), firstTask });
       firstTask += segment.ranks;
@@ -60,14 +60,14 @@ function localNumber(plan: Plan, { firstRank, nodes }: Segment): string {
   if (plan.allocation !== 'shared' && !plan.usesNecMpi) return 'SLURM_LOCALID';
   const inSegment = offsetBy('SLIPWAY_RANK', -firstRank);
   if (nodes.length === 1) return inSegment;
-  return `${firstRank > 0 ? `(${inSegment})` : inSegment} % ${nodes[0]!.length}`;
+  return `${firstRank > 0 ? `(${inSegment})` : inSegment} % ${nodes[0].length}`;
 }
 
 function bindCores(plan: Plan, segment: Segment): Lines {
   if (plan.allocation !== 'shared' || plan.usesNecMpi) return [];
-  const slots = segment.nodes[0]!;
-  const node = plan.components[0]!.nodes[0]!;
-  if (plan.site.scheduler === 'none' && slots[0]!.cores.length === coreCount(node)) return [];
+  const slots = segment.nodes[0];
+  const node = plan.components[0].nodes[0];
+  if (plan.site.scheduler === 'none' && slots[0].cores.length === coreCount(node)) return [];
   const table = slots.map((slot) => `'${formatRanges(slot.corePositions)}'`);
   if (table.length === 1) return [`use_cores ${table[0]}`];
   return [`local core_table=(${table.join(' ')})`, `use_cores "\${core_table[${localNumber(plan, segment)}]}"`];
@@ -75,10 +75,10 @@ function bindCores(plan: Plan, segment: Segment): Lines {
 
 /** Lines that leave the positions of the rank's devices in words for pick_devices. */
 function devicePositions(plan: Plan, segment: Segment): [Lines, string] {
-  const slots = segment.nodes[0]!;
+  const slots = segment.nodes[0];
   const table = slots.map((slot) => slot.devicePositions.join(' '));
   if (new Set(table).size === 1) return [[], table[0]!];
-  const width = slots[0]!.devices.length;
+  const width = slots[0].devices.length;
   const lookUp = `local device_table=(${table.join(' ')})`;
   const local = localNumber(plan, segment);
   const start = width === 1 ? local : `(${local}) * ${width}`;
@@ -88,12 +88,12 @@ function devicePositions(plan: Plan, segment: Segment): [Lines, string] {
 function bindDevices(plan: Plan, { segment, group }: Part): Lines {
   const variable = deviceVariable(group, segment);
   if (!variable) {
-    const mustHide = !group.gpus && !plan.usesNecMpi && plan.components[segment.component]!.devices > 0;
+    const mustHide = !group.gpus && !plan.usesNecMpi && plan.components[segment.component].devices > 0;
     return mustHide ? ["export CUDA_VISIBLE_DEVICES='' ROCR_VISIBLE_DEVICES=''"] : [];
   }
   const [lookUp, positions] = devicePositions(plan, segment);
   const held = variable === 'CUDA_VISIBLE_DEVICES' ? `$${variable}` : `\${${variable}:-$CUDA_VISIBLE_DEVICES}`;
-  const renumbered = [...segment.nodes[0]![0]!.devices.keys()].join(',');
+  const renumbered = [...segment.nodes[0][0].devices.keys()].join(',');
   const exports = {
     CUDA: ['export CUDA_VISIBLE_DEVICES=$own_devices'],
     // HIP applies the other two lists to what ROCR_VISIBLE_DEVICES has left.
@@ -125,7 +125,7 @@ export function rankFunction(plan: Plan, part: Part, { command, modules, taskNum
   const { segment, group } = part;
   const firstOfGroup = plan.segments.find((other) => other.group === segment.group)!.firstRank;
   const word = (text: string): string => (group.workload ? quote(text) : quoteWithSweep(text, plan.job));
-  const program = `exec ${command[0]!.startsWith('-') ? '-- ' : ''}${command.map(word).join(' ')}`;
+  const program = `exec ${command[0].startsWith('-') ? '-- ' : ''}${command.map(word).join(' ')}`;
   return defineFunction(part.name, [
     'set -e',
     `export SLIPWAY_RANK=${shifted(taskNumber, segment.firstRank - part.firstTask)}`,

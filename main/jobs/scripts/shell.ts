@@ -37,7 +37,7 @@ export function paragraphs(...parts: Lines[]): Lines {
 /** Shell text from a template literal, without the margin of its first line. */
 export function snippet(text: string): Lines {
   const lines = text.split('\n').slice(1, -1);
-  const margin = lines[0]!.search(/\S/);
+  const margin = lines[0].search(/\S/);
   return lines.map((line) => line.slice(margin));
 }
 

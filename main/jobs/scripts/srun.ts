@@ -1,8 +1,9 @@
+import { atLeast } from '../../cluster/release';
 import type { Plan } from '../plan';
 import { MAKE_SCRATCH, together } from './concurrency';
 import { LIST_HOSTS } from './helpers';
 import type { Launch, Launching, Part } from './rank-function';
-import { continued, defineFunction, paragraphs, quote, type Lines } from './shell';
+import { continued, defineFunction, paragraphs, quote, snippet, type Lines } from './shell';
 
 /** srun would read the allocation's values from the environment, and the first component's for all. */
 export const FORGET_ALLOCATION: Lines = [
@@ -10,7 +11,25 @@ export const FORGET_ALLOCATION: Lines = [
   'unset "${!SLURM_NTASKS_PER_NODE@}" "${!SLURM_MEM_PER_@}"',
 ];
 
-export function hostsOf({ segment }: Part, tasksPerNode = segment.nodes[0]!.length): string {
+const LINGER = snippet(`
+  # Before Slurm 24.11, srun can hang when two components end at the same moment under PMIx. So they end in turn.
+  run_then_sleep() {
+    trap : INT TERM USR1 USR2
+    ("$1")
+    local status=$?
+    sleep "$2"
+    return "$status"
+  }
+  export -f run_then_sleep
+`);
+const LINGER_SECONDS = 0.3;
+
+function mustEndInTurn({ job, site, allocation }: Plan, { isMpi, parts }: Launch): boolean {
+  const mayUsePmix = isMpi ? /^(pmix|none)/.test(job.mpiPlugin ?? site.mpiDefault) : site.mpiDefault.startsWith('pmix');
+  return mayUsePmix && parts.length > 1 && allocation !== 'shared' && !atLeast(site.release, '24.11');
+}
+
+export function hostsOf({ segment }: Part, tasksPerNode = segment.nodes[0].length): string {
   return `list_hosts ${segment.firstNode} ${segment.nodes.length} ${tasksPerNode}`;
 }
 
@@ -35,7 +54,7 @@ function srunFor({ isMpi }: Launch, plan: Plan): string {
 
 /** Each segment has nodes of its own: a component, or some nodes of the one allocation. */
 function separateStep(plan: Plan, launch: Launch, isAlone: boolean): Lines {
-  const steps = launch.parts.map((part) => {
+  const steps = launch.parts.map((part, index) => {
     const { component, nodes, ranks, threads } = part.segment;
     const options = [
       ...(plan.components.length > 1 ? [`--het-group=${component}`] : []),
@@ -44,7 +63,9 @@ function separateStep(plan: Plan, launch: Launch, isAlone: boolean): Lines {
       `--nodes=${nodes.length} --ntasks=${ranks} --cpus-per-task=${threads}`,
       `--distribution=block:block${nodes.length > 1 ? ',NoPack' : ''}`,
     ];
-    return `${options.join(' ')} bash -c ${part.name}`;
+    const seconds = (LINGER_SECONDS * (index + 1)).toFixed(1);
+    const command = mustEndInTurn(plan, launch) ? `'run_then_sleep ${part.name} ${seconds}'` : part.name;
+    return `${options.join(' ')} bash -c ${command}`;
   });
   return continued([srunFor(launch, plan), ...steps.map((step, index) => (index > 0 ? `: ${step}` : step))]);
 }
@@ -66,7 +87,7 @@ const hostFileOf = (launch: Launch): string => `"$scratch/${launch.isMpi ? 'mpi-
 function sharedStep(plan: Plan, launch: Launch): Lines {
   const ranks = launch.parts.reduce((sum, { segment }) => sum + segment.ranks, 0);
   const nodes = new Set(launch.parts.flatMap(({ segment }) => segment.nodes.map((_, at) => segment.firstNode + at)));
-  const isSpread = plan.components[0]!.nodes.length > 1;
+  const isSpread = plan.components[0].nodes.length > 1;
   return continued([
     `${isSpread ? `SLURM_HOSTFILE=${hostFileOf(launch)} ` : ''}${srunFor(launch, plan)}`,
     `--nodes=${nodes.size} --ntasks=${ranks}${isSpread ? ' --distribution=arbitrary' : ''}`,
@@ -80,12 +101,13 @@ export function writeHostFile(launch: Launch, file: string): string {
 
 export function launchWithSrun(plan: Plan, launches: Launch[]): Launching {
   const isShared = plan.allocation === 'shared';
-  const isSpread = isShared && plan.components[0]!.nodes.length > 1;
+  const isSpread = isShared && plan.components[0].nodes.length > 1;
   const listsHosts = isSpread || (plan.allocation === 'steps' && launches.length > 1);
   return {
     taskNumber: () => 'SLURM_PROCID',
     definitions: paragraphs(
       ...(isShared ? launches.map(defineDispatcher) : []),
+      launches.some((launch) => mustEndInTurn(plan, launch)) ? LINGER : [],
       listsHosts ? LIST_HOSTS : [],
       chooseMpiPlugin(plan),
       FORGET_ALLOCATION,

@@ -15,7 +15,7 @@ export function quoteWithSweep(text: string, { sweep }: Job): string {
   let word = '';
   let from = 0;
   for (const match of text.matchAll(PLACEHOLDER)) {
-    if (!Object.hasOwn(sweep, match[1]!)) continue;
+    if (!Object.hasOwn(sweep, match[1])) continue;
     word += `${match.index > from ? quote(text.slice(from, match.index)) : ''}"\${SWEEP_${match[1]}}"`;
     from = match.index + match[0].length;
   }

@@ -14,7 +14,8 @@ groups:
     environment:
       A: b # why
 `;
-const edit = (text: string, key: string, value?: unknown) => editJob(text, 'a.yaml', [{ path: ['groups', 0, key], value }]);
+const edit = (text: string, key: string, value?: unknown) =>
+  editJob(text, 'a.yaml', [{ path: ['groups', 0, key], value }]);
 
 test('an edit changes only its value, under the name that the file uses', () => {
   expect(edit(TEXT, 'processes', 8)).toBe(TEXT.replace('ranks: 4', 'ranks: 8'));

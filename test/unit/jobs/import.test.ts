@@ -32,7 +32,7 @@ test('directives become keys, and the others are kept', () => {
         ...{ executable: './app', arguments: ['--case', 'north sea'], process_type: 'MPI' },
         ...{ modules: ['gcc/12', 'openmpi'], environment: { MODE: 'very fast' } },
         ...{ processes: 8, processes_per_node: 4, cores_per_process: 2, mem_per_process: '2G' },
-        ...{ gpus_per_process: '1/2', gres_type: 'a100', sbatch: ['--gres=nic:1', '--overcommit'] },
+        ...{ gpus_per_process: '1/2', gres_type: 'a100', sbatch: ['--overcommit', '--gres=nic:1'] },
       },
     ],
   });
@@ -61,16 +61,21 @@ test.for([
 ])('refuses %j', ([text, message]) => expect(() => importScript(text, 's')).toThrow(message));
 
 test('any damaged script gives a valid job or a message', () => {
-  const property = fc.property(fc.nat(SCRIPT.length), fc.nat(9), fc.string({ unit: 'binary-ascii' }), (at, cut, junk) => {
-    let text;
-    try {
-      text = importScript(SCRIPT.slice(0, at) + junk + SCRIPT.slice(at + cut), 's');
-    } catch (error) {
-      expect(error).toBeInstanceOf(UserError);
-      return;
-    }
-    expect(parseJob(text, 's').groups).not.toEqual([]);
-  });
+  const property = fc.property(
+    fc.nat(SCRIPT.length),
+    fc.nat(9),
+    fc.string({ unit: 'binary-ascii' }),
+    (at, cut, junk) => {
+      let text;
+      try {
+        text = importScript(SCRIPT.slice(0, at) + junk + SCRIPT.slice(at + cut), 's');
+      } catch (error) {
+        expect(error).toBeInstanceOf(UserError);
+        return;
+      }
+      expect(parseJob(text, 's').groups).not.toEqual([]);
+    },
+  );
   fc.assert(property, { seed: 2, numRuns: 1000 });
 });
 

@@ -32,16 +32,28 @@ test("RADICAL-Pilot's current and old names give the same group", () => {
     ...{ process_type: 'MPI', thread_type: 'OpenMP', gpu_type: 'CUDA' },
   });
   const current = { ranks: 4, cores_per_rank: 2, gpus_per_rank: 1, mem_per_rank: 1024, threading_type: 'OpenMP' };
-  const old = { cpu_processes: 4, cpu_threads: 2, cpu_process_type: 'MPI', cpu_thread_type: 'OpenMP', gpu_processes: 1 };
+  const old = {
+    cpu_processes: 4,
+    cpu_threads: 2,
+    cpu_process_type: 'MPI',
+    cpu_thread_type: 'OpenMP',
+    gpu_processes: 1,
+  };
   expect(groupOf({ ...current, gpu_type: 'cuda' })).toEqual(expected);
   expect(groupOf({ ...old, gpu_process_type: 'CUDA', mem_per_process: 1024 })).toEqual(expected);
   expect(groupOf({ cores: 8, mpi: true })).toMatchObject({ processes: 8, cores: 1, isMpi: true });
   expect(groupOf({ ranks: 2, use_mpi: false }).isMpi).toBe(false);
-  expect(jobOf({ name: 'task', executable: 'a', ranks: 2 })).toMatchObject({ name: 'task', groups: [{ processes: 2 }] });
+  expect(jobOf({ name: 'task', executable: 'a', ranks: 2 })).toMatchObject({
+    name: 'task',
+    groups: [{ processes: 2 }],
+  });
 });
 
 test('text that looks like a number arrives as written, and a key without a value is absent', () => {
-  const job = parseJob('account: 007\nqos:\ngroups:\n- {executable: a, arguments: [1.10, 1e3, 0x1F, ~, no, True]}', 'a');
+  const job = parseJob(
+    'account: 007\nqos:\ngroups:\n- {executable: a, arguments: [1.10, 1e3, 0x1F, ~, no, True]}',
+    'a',
+  );
   expect([job.account, job.qos]).toEqual(['007', undefined]);
   expect(job.groups[0].arguments).toEqual(['1.10', '1e3', '0x1F', '~', 'no', 'True']);
 });
@@ -75,7 +87,12 @@ test.for([
 test('only relative programs and listed files are staged', () => {
   const groups = ['./a', 'bin/b', '/opt/c', 'hostname', './a'].map((executable) => ({ executable }));
   const pilot = { executable: 'sh', input_staging: ['client:///in.dat > task:///in.dat'] };
-  expect(stagedFiles(jobOf({ stage: ['./data/'], groups: [...groups, pilot] }))).toEqual(['a', 'bin/b', 'data/', 'in.dat']);
+  expect(stagedFiles(jobOf({ stage: ['./data/'], groups: [...groups, pilot] }))).toEqual([
+    'a',
+    'bin/b',
+    'data/',
+    'in.dat',
+  ]);
 });
 
 test('any damaged file gives a job or problems with lines', () => {
@@ -83,7 +100,9 @@ test('any damaged file gives a job or problems with lines', () => {
   const texts = fc.oneof(
     damage.map(([{ text }, at, length, junk]) => text.slice(0, at) + junk + text.slice(at + length)),
     fc.json(),
-    fc.dictionary(fc.constantFrom('nodes', 'ranks', 'workload', 'arguments'), fc.jsonValue()).map((g) => JSON.stringify([g])),
+    fc
+      .dictionary(fc.constantFrom('nodes', 'ranks', 'workload', 'arguments'), fc.jsonValue())
+      .map((g) => JSON.stringify([g])),
   );
   fc.assert(
     fc.property(texts, (text) => {

@@ -47,7 +47,8 @@ test("the RFC's ranks get cores near their GPUs, and the writer half of another 
 
 test('wide ranks skip devices whose cores are used up, and binding is lifted when it cannot hold', () => {
   const plan = planOf(one({ processes: 2, cores_per_process: 16, gpus_per_process: 1 }), mixed);
-  expect([listRanks(plan).map(({ devices }) => devices), plan.components[0].gresBinding]).toEqual([[[0], [4]], 'enforce']);
+  expect(listRanks(plan).map(({ devices }) => devices)).toEqual([[0], [4]]);
+  expect(planOf(one({ processes: 8, gpus_per_process: 1 }), mixed).components[0].gresBinding).toBe('enforce');
   expect(planOf(one({ cores_per_process: 20, gpus_per_process: 1 }), mixed).components[0].gresBinding).toBe('disable');
 });
 
@@ -69,14 +70,21 @@ test('uneven ranks are spread, and the waste is named', () => {
 });
 
 test('a job moves to a partition that has room and time for it', () => {
-  const partitions = 'PartitionName=debug Nodes=n[1-2] Default=YES MaxTime=30\nPartitionName=long Nodes=ALL MaxTime=600';
+  const partitions =
+    'PartitionName=debug Nodes=n[1-2] Default=YES MaxTime=30\nPartitionName=long Nodes=ALL MaxTime=600';
   const partitionOf = (job: object) => planOf(job, uniform(4, 12, partitions)).components[0].partition;
-  expect([one({}), one({ processes: 30 }), one({}, { time: 60 })].map(partitionOf)).toEqual([undefined, 'long', 'long']);
+  expect([one({}), one({ processes: 30 }), one({}, { time: 60 })].map(partitionOf)).toEqual([
+    undefined,
+    'long',
+    'long',
+  ]);
   expect(refusal(one({}, { time: '1-0' }), uniform(4, 12, partitions)).message).toContain('allow 10:00:00');
 });
 
 test("a site's default memory that would not fit is replaced", () => {
-  expect(planOf(one({ processes: 12 }), uniform(1, 12, 'DefMemPerCPU=8000\nSelectTypeParameters=CR_Core_Memory'))).toMatchObject({
+  expect(
+    planOf(one({ processes: 12 }), uniform(1, 12, 'DefMemPerCPU=8000\nSelectTypeParameters=CR_Core_Memory')),
+  ).toMatchObject({
     components: [{ memoryMiB: 64000 }],
   });
 });
@@ -91,9 +99,17 @@ describe('a job that backfill could never start', () => {
   });
 
   test('is refused with that offer when it insists, or mixes host and VE ranks', () => {
-    const hybrid = [{ process_type: 'MPI', constraint: 've' }, { processes: 2, gpu_type: 'VE', process_type: 'MPI' }];
-    const aurora = clusterOf('NodeName=a[0-1] CPUs=12 Gres=gpu:ve1:1 Features=ve', { 'gres.conf': 'Name=gpu Type=ve1 File=/dev/veslot0' });
-    for (const error of [refusal({ groups, allocation: 'hetjob' }, uniform(2, 12)), refusal({ groups: hybrid }, aurora)]) {
+    const hybrid = [
+      { process_type: 'MPI', constraint: 've' },
+      { processes: 2, gpu_type: 'VE', process_type: 'MPI' },
+    ];
+    const aurora = clusterOf('NodeName=a[0-1] CPUs=12 Gres=gpu:ve1:1 Features=ve', {
+      'gres.conf': 'Name=gpu Type=ve1 File=/dev/veslot0',
+    });
+    for (const error of [
+      refusal({ groups, allocation: 'hetjob' }, uniform(2, 12)),
+      refusal({ groups: hybrid }, aurora),
+    ]) {
       expect(error.message).toContain('wait for ever');
       expect(error.remedies).toMatchObject([{ path: ['allocation'], value: 'shared' }]);
     }
@@ -137,7 +153,9 @@ test('this machine refuses too many ranks unless they may share cores', () => {
 });
 
 test('constraints are read from left to right', () => {
-  const results = ['a&b', 'a|c&d', 'c&d|a', 'a&(c|b)', '[c*1&a*2]', 'a&', '(a', 'a b'].map((text) => satisfies(text, ['a', 'b']));
+  const results = ['a&b', 'a|c&d', 'c&d|a', 'a&(c|b)', '[c*1&a*2]', 'a&', '(a', 'a b'].map((text) =>
+    satisfies(text, ['a', 'b']),
+  );
   expect(results).toEqual([true, false, true, true, true, undefined, undefined, undefined]);
 });
 
@@ -158,7 +176,9 @@ test('any job is refused with a reason, or gives each rank cores and devices of 
     }
     placed++;
     const ranks = listRanks(plan);
-    expect(ranks.map(({ group }) => group)).toEqual(file.groups.flatMap(({ processes }, i) => Array(processes).fill(i)));
+    expect(ranks.map(({ group }) => group)).toEqual(
+      file.groups.flatMap(({ processes }, i) => Array(processes).fill(i)),
+    );
     expect(ranks.map(({ rank }) => rank)).toEqual([...ranks.keys()]);
     const cores = ranks.flatMap(({ node, cores }) => cores.map((core) => `${node} ${core}`));
     expect(new Set(cores).size).toBe(cores.length);
@@ -169,8 +189,11 @@ test('any job is refused with a reason, or gives each rank cores and devices of 
       const part = typeof gpus === 'object' ? gpus.numerator / gpus.denominator : 0;
       expect(cores).toHaveLength(asked ?? Math.floor((coreCount(node) * share!.numerator) / share!.denominator));
       expect(devices).toHaveLength(Math.ceil(part));
-      expect(ranks.filter((other) => other.node === name && other.group === group).length).toBeLessThanOrEqual(processesPerNode);
-      for (const id of devices) deviceLoads.set(`${name} ${id}`, (deviceLoads.get(`${name} ${id}`) ?? 0) + Math.min(part, 1));
+      expect(ranks.filter((other) => other.node === name && other.group === group).length).toBeLessThanOrEqual(
+        processesPerNode,
+      );
+      for (const id of devices)
+        deviceLoads.set(`${name} ${id}`, (deviceLoads.get(`${name} ${id}`) ?? 0) + Math.min(part, 1));
     }
     expect(Math.max(0, ...deviceLoads.values())).toBeLessThanOrEqual(1 + 1e-9);
   });

@@ -7,7 +7,13 @@ const directives = (script: string) => script.match(/(?<=^#SBATCH ).*/gm)!;
 const mixed = mixedCluster();
 
 test('what concerns the whole job stands before the first separator, and no node is pinned', () => {
-  const job = { name: 'a "b" #c', time: 90, account: 'x', dependencies: [12, 'singleton'], sbatch: ['--mail-type END'] };
+  const job = {
+    name: 'a "b" #c',
+    time: 90,
+    account: 'x',
+    dependencies: [12, 'singleton'],
+    sbatch: ['--mail-type END'],
+  };
   const [first, second] = scriptOf({ ...job, groups: rfcGroups() }, mixed).split('#SBATCH hetjob');
   expect(directives(first).slice(0, 5)).toEqual([
     ...['--job-name="a \\"b\\" #c"', '--time=01:30:00', '--account=x'],
@@ -31,7 +37,9 @@ test('Slurm 20.11 cannot take "hetjob" in a value', () => {
 test('without cons_tres, devices are asked for with --gres', () => {
   const gres = { 'gres.conf': 'Name=gpu File=/dev/nvidia[0-1]' };
   const cluster = clusterOf('SelectType=select/linear\nNodeName=g CPUs=8 Gres=gpu:2', gres);
-  expect(directives(scriptOf({ groups: [{ executable: 'a', gpus_per_process: 2 }] }, cluster))).toContain('--gres=gpu:2');
+  expect(directives(scriptOf({ groups: [{ executable: 'a', gpus_per_process: 2 }] }, cluster))).toContain(
+    '--gres=gpu:2',
+  );
 });
 
 test('a sweep is an array, or takes the time of all its points', () => {
@@ -43,7 +51,9 @@ test('a sweep is an array, or takes the time of all its points', () => {
 
 test('processes that are not one MPI world need no mpirun on this machine', () => {
   for (const group of [{ process_type: 'MPI' }, { processes: 2 }]) {
-    expect(scriptOf({ groups: [{ executable: 'a', ...group }] }, machineOf(2), { scheduler: 'none' })).not.toMatch(/mpirun|SBATCH/);
+    expect(scriptOf({ groups: [{ executable: 'a', ...group }] }, machineOf(2), { scheduler: 'none' })).not.toMatch(
+      /mpirun|SBATCH/,
+    );
   }
 });
 
