@@ -25,9 +25,10 @@ export function variables<Value extends z.ZodType>(value: Value): z.ZodRecord<z.
   return z.record(z.string().regex(/^[A-Za-z_]\w*$/), value, { error });
 }
 
-export function count(least = 1): z.ZodType<number, number> {
+export function count(least = 1): z.ZodType<number> {
   const error = `Give a whole number from ${least} to ${MAX_PROCESSES.toLocaleString('en-US')}.`;
-  return z.int({ error }).min(least, { error }).max(MAX_PROCESSES, { error });
+  const unquoted = (value: unknown): unknown => (typeof value === 'string' && /^\d+$/.test(value) ? Number(value) : value);
+  return z.preprocess(unquoted, z.int({ error }).min(least, { error }).max(MAX_PROCESSES, { error }));
 }
 
 /** A list, or its only item. */

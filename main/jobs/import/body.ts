@@ -2,7 +2,7 @@ import { split } from 'shlex';
 import type { Keys } from './resources';
 
 /** Words in which the shell expands nothing. */
-const LITERAL_WORDS = /^(?:[\p{L}\p{N}_@%+=:,./ \t-]|'[^']*'|"[^"$`\\]*")*$/u;
+const LITERAL_WORDS = /^(?:[\w\P{ASCII}@%+=:,./ \t-]|'[^']*'|"[^"$`\\]*")*$/u;
 /** A line that starts with one of these does more than start one program. */
 const NOT_A_PROGRAM =
   /^(-|\w+=|(s?mpirun|mpiexec|time|exec|source|cd|set|unset|ulimit|umask|eval|exit|wait|ml|conda|[.:])$)/;

@@ -9,6 +9,8 @@ import { usageOf } from '../usage';
 
 type Say = (severity: Note['severity'], message: string, key?: string) => void;
 
+const RESOURCE_OPTION = /^(--(nodes|ntasks|cpus-|gpus|gres=gpu|mem|overcommit|exclu|hint|threads-)|-[NncGOx])/;
+
 const coresOfVe = (type = ''): number => (type.startsWith('ve3') ? 16 : 8);
 
 function noteWaste(plan: Plan, index: number, fit: Fit, cluster: Cluster, say: Say): void {
@@ -81,6 +83,10 @@ export function notesOf(plan: Plan, fits: Fit[], cluster: Cluster): Note[] {
     if (parts > 1) say('info', `No one kind of node holds the group, so it is split into ${parts} components.`);
     if (!group.executable && !group.workload && job.script === undefined) {
       say('warning', 'There is nothing to run yet. Give an executable or a workload.');
+    }
+    const unseen = [...(index === 0 ? job.sbatch : []), ...group.sbatch].filter((option) => RESOURCE_OPTION.test(option));
+    if (unseen.length > 0 && plan.site.scheduler === 'slurm') {
+      say('warning', `The placement does not allow for ${unseen.join(' ')}, so Slurm may differ from it.`, 'sbatch');
     }
     if (!group.isMpi && plan.usesNecMpi) {
       say('warning', 'NEC MPI starts every group as part of its world, so this program must use MPI too.');

@@ -72,13 +72,16 @@ function componentOptions(plan: Plan, index: number): Option[] {
   const groups = component.groups.map((group) => plan.job.groups[group]);
   const own = [...plan.job.sbatch, ...groups.flatMap((group) => group.sbatch)];
   const setsThreads = own.some((option) => /^--(hint|ntasks-per-core|threads-per-core)/.test(option));
+  // The srun of a user's own script starts as many tasks as the job has, so there the count must be exact.
+  const isExact = plan.job.script !== undefined && groups.length === 1 && !plan.usesNecMpi;
+  const total = isExact ? groups[0].processes : nodes.length * tasks;
   // --exclude carries over to later components.
   const inheritsExclude = plan.components[index - 1]?.steering?.exclude !== undefined;
   return [
     ['--partition', component.partition],
     ['--nodes', nodes.length],
-    ['--ntasks', nodes.length * tasks],
-    ['--ntasks-per-node', tasks],
+    ['--ntasks', total],
+    ['--ntasks-per-node', total === nodes.length * tasks ? tasks : undefined],
     ['--cpus-per-task', component.coresPerTask],
     // A CPU is then a physical core on whichever node Slurm chooses.
     ['--threads-per-core', setsThreads ? undefined : 1],

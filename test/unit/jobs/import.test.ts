@@ -48,6 +48,12 @@ test('commands that are more than a launch stay as they are, with the directives
   expect(script.endsWith(body)).toBe(true);
 });
 
+test("a script's own srun still starts as many tasks as it did", () => {
+  const job = parseJob(importScript('#SBATCH -n 35\nsrun "$APP"', 's'), 's');
+  const script = writeScript(placeJob(job, mixedCluster()));
+  expect(script.match(/--(nodes|ntasks)\S+/g)).toEqual(['--nodes=3', '--ntasks=35']);
+});
+
 test('a generated script asks for the same when it is imported and written again', () => {
   const first = writeScript(planOf({ name: `a "b" \\ #c`, time: 5, groups: rfcGroups() }, mixedCluster()));
   const second = writeScript(placeJob(parseJob(importScript(first, 's'), 's'), mixedCluster()));
