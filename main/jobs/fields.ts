@@ -27,7 +27,8 @@ export function variables<Value extends z.ZodType>(value: Value): z.ZodRecord<z.
 
 export function count(least = 1): z.ZodType<number> {
   const error = `Give a whole number from ${least} to ${MAX_PROCESSES.toLocaleString('en-US')}.`;
-  const unquoted = (value: unknown): unknown => (typeof value === 'string' && /^\d+$/.test(value) ? Number(value) : value);
+  const unquoted = (value: unknown): unknown =>
+    typeof value === 'string' && /^\d+$/.test(value) ? Number(value) : value;
   return z.preprocess(unquoted, z.int({ error }).min(least, { error }).max(MAX_PROCESSES, { error }));
 }
 

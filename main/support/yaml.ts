@@ -36,7 +36,12 @@ export function parseYaml<Schema extends z.ZodType>(
   adjust?: (document: Document) => void,
 ): Parsed<z.output<Schema>> {
   const lineCounter = new LineCounter();
-  const document = parseDocument(text.replace(/\r(?!\n)/g, '\n'), { lineCounter, prettyErrors: false, merge: true, logLevel: 'error' });
+  const document = parseDocument(text.replace(/\r(?!\n)/g, '\n'), {
+    lineCounter,
+    prettyErrors: false,
+    merge: true,
+    logLevel: 'error',
+  });
   const lineAt = (offset: number): number => Math.max(1, lineCounter.linePos(offset).line);
   // Later syntax errors are mostly echoes of the first.
   const [syntax] = document.errors;

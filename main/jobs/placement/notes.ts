@@ -84,7 +84,9 @@ export function notesOf(plan: Plan, fits: Fit[], cluster: Cluster): Note[] {
     if (!group.executable && !group.workload && job.script === undefined) {
       say('warning', 'There is nothing to run yet. Give an executable or a workload.');
     }
-    const unseen = [...(index === 0 ? job.sbatch : []), ...group.sbatch].filter((option) => RESOURCE_OPTION.test(option));
+    const unseen = [...(index === 0 ? job.sbatch : []), ...group.sbatch].filter((option) =>
+      RESOURCE_OPTION.test(option),
+    );
     if (unseen.length > 0 && plan.site.scheduler === 'slurm') {
       say('warning', `The placement does not allow for ${unseen.join(' ')}, so Slurm may differ from it.`, 'sbatch');
     }
