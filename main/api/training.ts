@@ -91,7 +91,7 @@ export const lossExperiment = operation(
       context.signal.throwIfAborted();
       const job = {
         workload: { ...workload, overrides, partitions, steps, owners: undefined },
-        name: `train-${partitions}-partitions`,
+        name: `train P=${partitions}`,
       };
       const { id } = await runs.start.run(runs.start.input.parse({ job }), quiet);
       context.emit({ id, partitions });

@@ -14,6 +14,7 @@ const MIB = 1024 ** 2;
 const { setup } = defineProps<{ setup: SetupRecord }>();
 const points = shallowRef<ScalingPoint[]>([]);
 const running = shallowRef(false);
+const subject = shallowRef('');
 const largest = computed(() => points.value.map(({ bytes }) => Math.max(...bytes)));
 
 const series = computed((): Series[] => {
@@ -24,11 +25,14 @@ const series = computed((): Series[] => {
   ];
 });
 
-async function start(): Promise<void> {
-  running.value = true;
+/** A small model's memory is mostly weights, which every rank holds, so the full size is offered beside it. */
+async function start(fullSize: boolean): Promise<void> {
+  const { settings, device } = setup;
+  const workload = fullSize ? { kind: 'train' as const, precision: setup.precision } : settings;
+  [running.value, points.value, subject.value] = [true, [], fullSize ? 'the full-size model' : 'this model'];
   const onEvent = (point: ScalingPoint): void => void (points.value = [...points.value, point]);
   try {
-    await api.training.memoryExperiment({ workload: setup.settings, device: setup.device }, { onEvent });
+    await api.training.memoryExperiment({ workload, device }, { onEvent });
   } finally {
     running.value = false;
   }
@@ -36,7 +40,10 @@ async function start(): Promise<void> {
 </script>
 
 <template>
-  <FigureFrame v-if="points.length > 0" title="Memory per rank">
+  <FigureFrame v-if="points.length > 0" :title="`Memory per rank of ${subject}`">
+    <template #actions>
+      <UiButton :disabled="running" @click="points = []">Back</UiButton>
+    </template>
     <LineChart x-label="Ranks" y-label="Planned memory (MiB)" log-y :series />
     <p class="muted" role="status">
       <template v-if="running">Planning…</template>
@@ -51,6 +58,7 @@ async function start(): Promise<void> {
     title="How does memory fall with more ranks?"
     :detail="`Plans this model's training step on ${setup.device.name} for each of 1, 2, 4, 8 and 16 ranks. Nothing is run.`"
   >
-    <UiButton variant="primary" :disabled="running" @click="start">Plan memory</UiButton>
+    <UiButton variant="primary" :disabled="running" @click="start(false)">Plan memory</UiButton>
+    <UiButton :disabled="running" @click="start(true)">Plan the full size</UiButton>
   </StateMessage>
 </template>

@@ -20,7 +20,8 @@ const isMapping = (value: unknown): value is Record<string, unknown> =>
 
 /** Drops Hydra's own section and empty ones, and renames the older key. */
 function modernise(document: unknown): unknown {
-  if (!isMapping(document)) return document ?? {};
+  if (document === null) throw new UserError('The file has no settings. Leave it out to train with the defaults.');
+  if (!isMapping(document)) return document;
   const ignored = ([key, value]: [string, unknown]): boolean =>
     key === 'hydra' || (value === null && (key === 'data' || key === 'model'));
   const config = Object.fromEntries(Object.entries(document).filter((entry) => !ignored(entry)));
@@ -63,7 +64,7 @@ export function applyOverride(config: Config, override: string): Config {
 
 /** The defaults, then the file, then the overrides. A `checkpoint_dir` in the file is relative to the file. */
 export async function loadConfig(path: string | undefined, overrides: readonly string[]): Promise<Config> {
-  const config = parseConfig(path ? await readText(path, MAX_CONFIG_BYTES) : '', path ?? '');
+  const config = path ? parseConfig(await readText(path, MAX_CONFIG_BYTES), path) : configSchema.parse({});
   if (path && config.checkpoint_dir !== null) config.checkpoint_dir = resolve(dirname(path), config.checkpoint_dir);
   return overrides.reduce(applyOverride, config);
 }

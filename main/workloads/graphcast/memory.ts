@@ -1,3 +1,5 @@
+import { createHash } from 'node:crypto';
+import { hostname } from 'node:os';
 import { setImmediate } from 'node:timers/promises';
 import type { Communicator } from '../../compute/collectives';
 import type { DeviceInfo } from '../../compute/device';
@@ -44,6 +46,13 @@ export async function plannedBytesByRank(
   return bytes;
 }
 
+/** Ranks that compute on the CPU of one node divide its memory. `collect` gives a number from every rank. */
+export function ownShare(device: DeviceInfo, collect: (value: number) => number[]): DeviceInfo {
+  const node = createHash('sha256').update(hostname()).digest().readUIntLE(0, 6);
+  const sharers = collect(node).filter((other) => other === node).length;
+  return device.kind === 'cpu' ? { ...device, memoryBytes: device.memoryBytes / sharers } : device;
+}
+
 function refuse(need: string, bytes: number, device: DeviceInfo, layout: Layout, precision: Precision): never {
   const usable = USABLE_SHARE * device.memoryBytes;
   const shares = Math.ceil((1.2 * bytes) / usable) * (layout.processes > 1 ? layout.partitions : 1);
@@ -54,7 +63,7 @@ function refuse(need: string, bytes: number, device: DeviceInfo, layout: Layout,
     'or raise data.angular_resolution',
   ];
   throw new UserError(
-    `Training needs ${need} ${formatBytes(bytes)} of memory, but ${device.name} has ${formatBytes(usable)} to give. ` +
+    `Training needs ${need} ${formatBytes(bytes)} of memory, but ${device.name} has ${formatBytes(usable)} for this process. ` +
       `To make it fit, ${remedies.join('; ')}.`,
   );
 }

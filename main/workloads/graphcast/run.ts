@@ -9,7 +9,7 @@ import type { WorkloadContext } from '../workload';
 import { CHECKPOINT_FILE, configIn, decodeCheckpoint } from './checkpoint';
 import { asOverrides, loadConfig } from './config';
 import type { Config } from './config-schema';
-import { fitInMemory } from './memory';
+import { fitInMemory, ownShare } from './memory';
 import { Model } from './model';
 import { countParameters } from './parameters';
 import { askedPrecision, prepare } from './problem';
@@ -60,10 +60,11 @@ async function train(
 ): Promise<TrainSummary> {
   const began = performance.now();
   const collect = (value: number): number[] => [...(links?.allGatherHost([value]) ?? [value])];
-  const { problem, start, owners, method } = await prepare(settings, config, device.info, links);
+  const available = ownShare(device.info, collect);
+  const { problem, start, owners, method } = await prepare(settings, config, available, links);
   const { graphs, table, team, precision } = problem;
   const model = new Model(problem);
-  const memory = fitInMemory(model, device.info);
+  const memory = fitInMemory(model, available);
   const perEpoch = stepsPerEpoch(config, team.replicas);
   const custom = settings.graph !== undefined || settings.owners !== undefined;
   const setup: SetupRecord = {

@@ -19,7 +19,7 @@ model:
   use_lat_lon_partitioning: True
   loss_fn: "l2sphere"
 `;
-const defaults = parseConfig('', 'empty.yaml');
+const defaults = parseConfig('{}', 'empty.yaml');
 
 describe('configuration', () => {
   it("has the example's defaults", () => {
@@ -41,6 +41,7 @@ describe('configuration', () => {
 
   it.each([
     ['data:\n  num_epoch: 3', /config.yaml:2: Unknown key data.num_epoch. Did you mean "num_epochs"/],
+    ['# cut off here', /no settings/],
     ['model: {processor_layers: 2}', /processor_layers is 2/],
     ['data: {mesh_level: 3, multimesh_level: 4}', /disagree/],
   ])('names the fault in %j', (text, message) => expect(() => parseConfig(text, 'config.yaml')).toThrow(message));
