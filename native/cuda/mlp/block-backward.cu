@@ -86,6 +86,7 @@ __global__ void __launch_bounds__(kOccupancy<T, D>.threads, kOccupancy<T, D>.blo
 }  // namespace
 
 void blockBackward(Launch& launch, const BlockBackward& arguments) {
+  if (blockBackwardOnChip(launch, arguments)) return;
   const Block& block = arguments.block;
   const auto takeRows = [&](int width) { return launch.takeTable(block.rows, std::max(width, 8)); };
   const bool narrow = block.inputs[0].width <= kNarrow;

@@ -24,6 +24,12 @@ SLIPWAY_INLINE int columnOf(int quarter, int value) {
   return kIsBfloat16<T> ? 8 * quarter + value : value / 4 * 16 + 4 * quarter + value % 4;
 }
 
+// The column of value `index` in a tensor-core operand's group of 8 columns number `core`.
+template <class T>
+SLIPWAY_INLINE int columnInCore(int core, int index) {
+  return core / 4 * kChunk + columnOf<T>(index / 2, core % 4 * 2 + index % 2);
+}
+
 // Tensor cores drop the low 13 bits of a float32; this makes that a rounding to nearest.
 template <class T>
 SLIPWAY_INLINE uint32_t roundOperand(uint32_t word) {
@@ -48,6 +54,15 @@ SLIPWAY_INLINE uint32_t packWord(const float* values, int word) {
   return __float_as_uint(values[word]);
 }
 
+SLIPWAY_INLINE void loadVector(uint32_t* words, const void* source) {
+  const uint4 vector = *static_cast<const uint4*>(source);
+  words[0] = vector.x, words[1] = vector.y, words[2] = vector.z, words[3] = vector.w;
+}
+
+SLIPWAY_INLINE void storeVector(void* target, const uint32_t* words) {
+  *static_cast<uint4*>(target) = uint4{words[0], words[1], words[2], words[3]};
+}
+
 // One chunk of a lane's two rows, as stored.
 template <class T>
 struct Piece {
@@ -55,6 +70,16 @@ struct Piece {
   uint32_t words[2][kWords];
 
   SLIPWAY_INLINE float operator()(int row, int value) const { return unpackValue<T>(words[row], value); }
+
+  SLIPWAY_INLINE Piece operator+(const Piece& other) const {
+    Piece sum;
+    SLIPWAY_UNROLL(row, 2) SLIPWAY_UNROLL(word, kWords) {
+      const uint32_t a = words[row][word], b = other.words[row][word];
+      sum.words[row][word] =
+          kIsBfloat16<T> ? addBfloat16Pairs(a, b) : __float_as_uint(__uint_as_float(a) + __uint_as_float(b));
+    }
+    return sum;
+  }
 
   template <class Function>
   static SLIPWAY_INLINE Piece of(Function valueAt) {
@@ -120,13 +145,10 @@ struct Cursor {
   }
 
   SLIPWAY_INLINE Piece<T> load(int chunk) const {
-    Piece<T> piece;
+    Piece<T> piece{};
     SLIPWAY_UNROLL(row, 2) SLIPWAY_UNROLL(part, 8 / kVector) {
       const int column = kChunk * chunk + 16 * part;
-      uint4 vector{};
-      if (column < remaining[row]) vector = *reinterpret_cast<const uint4*>(start[row] + column);
-      uint32_t* words = piece.words[row] + 4 * part;
-      words[0] = vector.x, words[1] = vector.y, words[2] = vector.z, words[3] = vector.w;
+      if (column < remaining[row]) loadVector(piece.words[row] + 4 * part, start[row] + column);
     }
     return piece;
   }
@@ -134,10 +156,7 @@ struct Cursor {
   SLIPWAY_INLINE void store(int chunk, const Piece<T>& piece) const {
     SLIPWAY_UNROLL(row, 2) SLIPWAY_UNROLL(part, 8 / kVector) {
       const int column = kChunk * chunk + 16 * part;
-      const uint32_t* words = piece.words[row] + 4 * part;
-      if (column < remaining[row]) {
-        *reinterpret_cast<uint4*>(start[row] + column) = uint4{words[0], words[1], words[2], words[3]};
-      }
+      if (column < remaining[row]) storeVector(start[row] + column, piece.words[row] + 4 * part);
     }
   }
 };

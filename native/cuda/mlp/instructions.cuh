@@ -35,6 +35,12 @@ SLIPWAY_INLINE uint32_t packBfloat16(float low, float high) {
   return word;
 }
 
+SLIPWAY_INLINE uint32_t addBfloat16Pairs(uint32_t a, uint32_t b) {
+  constexpr uint32_t kOnes = 0x3f803f80;
+  asm("fma.rn.bf16x2 %0, %0, %1, %2;" : "+r"(a) : "r"(kOnes), "r"(b));
+  return a;
+}
+
 SLIPWAY_INLINE float fastTanh(float x) {
   asm("tanh.approx.f32 %0, %0;" : "+f"(x));
   return x;
@@ -75,6 +81,11 @@ SLIPWAY_INLINE void loadMatrices(uint32_t (&m)[4], uint32_t address) {
                  : "=r"(m[0]), "=r"(m[1]), "=r"(m[2]), "=r"(m[3])
                  : "r"(address));
   }
+}
+
+SLIPWAY_INLINE void storeMatrices(uint32_t address, const uint32_t (&m)[4]) {
+  asm volatile("stmatrix.sync.aligned.m8n8.x4.shared.b16 [%0], {%1,%2,%3,%4};" ::"r"(address), "r"(m[0]), "r"(m[1]),
+               "r"(m[2]), "r"(m[3]));
 }
 
 #define SLIPWAY_SUMS4(d, i) "+f"(d[i]), "+f"(d[i + 1]), "+f"(d[i + 2]), "+f"(d[i + 3])
@@ -121,6 +132,25 @@ SLIPWAY_INLINE void warpgroupMultiply(float* d, const uint32_t (&a)[4], uint64_t
   }
 }
 
+// The same for bfloat16 d[64 x 128], with both operands in shared memory.
+template <bool TransposedA, bool TransposedB>
+SLIPWAY_INLINE void warpgroupMultiply(float (&d)[64], uint64_t a, uint64_t b) {
+  asm volatile(
+      "wgmma.mma_async.sync.aligned.m64n128k16.f32.bf16.bf16 "
+      "{%0,%1,%2,%3,%4,%5,%6,%7,%8,%9,%10,%11,%12,%13,%14,%15,%16,%17,%18,%19,%20,%21,%22,%23,"
+      "%24,%25,%26,%27,%28,%29,%30,%31,%32,%33,%34,%35,%36,%37,%38,%39,%40,%41,%42,%43,"
+      "%44,%45,%46,%47,%48,%49,%50,%51,%52,%53,%54,%55,%56,%57,%58,%59,%60,%61,%62,%63}, %64, %65, 1, 1, 1, %66, %67;"
+      : SLIPWAY_SUMS32(d), SLIPWAY_SUMS16(d, 32), SLIPWAY_SUMS16(d, 48)
+      : "l"(a), "l"(b), "n"(int(TransposedA)), "n"(int(TransposedB)));
+}
+
+template <bool TransposedA, bool TransposedB>
+SLIPWAY_INLINE void warpgroupMultiply(float (&d)[4], uint64_t a, uint64_t b) {
+  asm volatile("wgmma.mma_async.sync.aligned.m64n8k16.f32.bf16.bf16 {%0,%1,%2,%3}, %4, %5, 1, 1, 1, %6, %7;"
+               : SLIPWAY_SUMS4(d, 0)
+               : "l"(a), "l"(b), "n"(int(TransposedA)), "n"(int(TransposedB)));
+}
+
 // Keeps the compiler from moving work on a register across the start or end of a background product.
 SLIPWAY_INLINE void pin(float& value) { asm volatile("" : "+f"(value)::"memory"); }
 SLIPWAY_INLINE void pin(uint32_t& value) { asm volatile("" : "+r"(value)::"memory"); }
@@ -143,6 +173,11 @@ SLIPWAY_INLINE void awaitProducts() {
 SLIPWAY_INLINE void publishShared() {
   if constexpr (kHasWarpgroups) asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
   __syncthreads();
+}
+
+// The same among four warps.
+SLIPWAY_INLINE void publishToWarpgroup() {
+  asm volatile("fence.proxy.async.shared::cta;\nbar.sync %0, 128;" ::"r"(1 + threadIdx.x / 128) : "memory");
 }
 
 }  // namespace slipway::cuda::mlp

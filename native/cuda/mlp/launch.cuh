@@ -81,6 +81,8 @@ struct Launch : Context {
 
 void blockForward(Launch& launch, const BlockForward& arguments);
 void blockBackward(Launch& launch, const BlockBackward& arguments);
+// A faster form for Hopper, if it suits the block. Says whether it did.
+bool blockBackwardOnChip(Launch& launch, const BlockBackward& arguments);
 void projectForward(Launch& launch, const Projection& arguments);
 void projectBackward(Launch& launch, const Projection& arguments);
 

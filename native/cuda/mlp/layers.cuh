@@ -67,7 +67,8 @@ template <class T, int D>
 SLIPWAY_INLINE void startHidden(Sums<D>& sums, const Block& block, const TileRows& rows, const float* bias) {
   startFrom<T>(sums, bias);
   if (!block.gathers[0].index) return;
-  SLIPWAY_UNROLL(i, kMaxTerms) addRows<T>(sums, block.gathers[i].table, rows.gathered[i]);
+  const Cursor<T> first(block.gathers[0].table, rows.gathered[0]), second(block.gathers[1].table, rows.gathered[1]);
+  SLIPWAY_UNROLL(chunk, D / kChunk) sums.add(chunk, first.load(chunk) + second.load(chunk));
 }
 
 // Brings each row to mean 0 and variance 1 over its `width` columns, and gives the factors that did so.

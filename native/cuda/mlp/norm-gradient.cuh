@@ -10,8 +10,7 @@ template <class T>
 SLIPWAY_INLINE Piece<T> cotangentOf(const BlockBackward& arguments, RowPair rows, RowPair summedInto, int chunk) {
   Piece<T> own[1];
   loadPieces(own, arguments.rowCotangent, rows, chunk);
-  const Piece<T> shared = Cursor<T>(arguments.sumCotangent.table, summedInto).load(chunk);
-  return Piece<T>::of([&](int row, int value) { return own[0](row, value) + shared(row, value); });
+  return own[0] + Cursor<T>(arguments.sumCotangent.table, summedInto).load(chunk);
 }
 
 // Sums the gradients of gain and shift over a block's tiles, a column per lane and chunk.
@@ -40,11 +39,14 @@ struct NormGradient {
       }
       gain[chunk] += columnTotal(gainTerms);
       shift[chunk] += columnTotal(shiftTerms);
+      pin(gain[chunk]), pin(shift[chunk]);
     }
     const float share = fastReciprocal(width);
     SLIPWAY_UNROLL(row, 2) mean[row] = rowTotal(mean[row]) * share, slant[row] = rowTotal(slant[row]) * share;
     SLIPWAY_UNROLL(chunk, D / kChunk) {
-      const Piece<T> piece = cotangent[chunk];
+      Piece<T> piece = cotangent[chunk];
+      // Unpacking again is cheaper than keeping the first pass's values.
+      pin(piece.words);
       const Broadcast<T> factor(gains, chunk);
       emit(chunk, Piece<T>::of([&](int row, int value) {
              const float centred = fmaf(piece(row, value), factor[value], -mean[row]);

@@ -20,7 +20,7 @@ struct Staged {
     const bool vectors = (reinterpret_cast<uintptr_t>(weight.data) / 4 | weight.stride | weight.columns) % 4 == 0;
 #pragma unroll(kChunks < 8 ? 2 : 1)
     for (int band = threadIdx.x / 32; band < Outputs / 8; band += blockDim.x / 32) {
-      const int output = firstOutput + band / 4 * kChunk + columnOf<T>(laneRow() / 2, band % 4 * 2 + laneRow() % 2);
+      const int output = firstOutput + columnInCore<T>(band, laneRow());
       const float* row = weight.data + output * weight.stride + firstInput;
       const int columns = output < weight.rows ? weight.columns - firstInput : 0;
       float4 loaded[kChunks][2];

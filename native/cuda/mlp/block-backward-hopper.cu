@@ -1,0 +1,245 @@
+// A block's whole backward pass in one kernel, for bfloat16 on Hopper.
+//
+// Both weight gradients stay in registers, half in each of two warpgroups, and their operands pass through shared
+// memory only. An edge then costs four rows of memory traffic, where the general kernels need ten.
+#include "cuda/mlp/norm-gradient.cuh"
+#include "cuda/mlp/tiles.cuh"
+
+namespace slipway::cuda::mlp {
+namespace {
+
+using T = Bfloat16;
+constexpr int D = 128, kChunks = D / kChunk, kThreads = 256;
+using Square = Staged<T, D, D>;
+constexpr int kCore = Square::kCoreBytes, kBand = Square::kBandBytes;
+// A block's partial results: each weight's gradient followed by its bias's.
+constexpr int kPartialFloats = (D + 1) * D;
+
+// 128 rows, laid out as a staged weight is.
+struct Tile {
+  char bytes[Square::kBytes];
+
+  SLIPWAY_INLINE char* slot(int chunk, int row) {
+    return bytes + (threadIdx.x / 32 * 2 + row) * kBand + chunk * 4 * kCore + threadIdx.x % 32 * 16;
+  }
+  SLIPWAY_INLINE void put(int chunk, const Piece<T>& piece) {
+    SLIPWAY_UNROLL(row, 2) storeMatrices(sharedAddress(slot(chunk, row)), piece.words[row]);
+  }
+  SLIPWAY_INLINE Piece<T> operator[](int chunk) {
+    Piece<T> piece;
+    SLIPWAY_UNROLL(row, 2) loadMatrices<false>(piece.words[row], sharedAddress(slot(chunk, row)));
+    return piece;
+  }
+
+  // One step of 16 along the columns, or along the rows when `Transposed`, from band or core `first` of the others.
+  template <bool Transposed>
+  SLIPWAY_INLINE uint64_t operand(int step, int first = 0) const {
+    constexpr int kInner = Transposed ? kBand : kCore, kOuter = Transposed ? kCore : kBand;
+    return describeOperand(sharedAddress(bytes) + first * kOuter, kInner, kOuter) + 2 * step * kInner / 16;
+  }
+};
+
+// Rows that are no operand, so each lane keeps its vectors whole and can have them copied in the background.
+struct Stash {
+  mutable Tile tile;
+
+  SLIPWAY_INLINE void request(const Table& table, RowPair rows) {
+    const Cursor<T> cursor(table, rows);
+    SLIPWAY_UNROLL(chunk, kChunks) SLIPWAY_UNROLL(row, 2) {
+      copyAsync(sharedAddress(tile.slot(chunk, row)), cursor.start[row] + chunk * kChunk,
+                chunk * kChunk < cursor.remaining[row]);
+    }
+    commitCopies();
+  }
+  SLIPWAY_INLINE void put(int chunk, const Piece<T>& piece) {
+    SLIPWAY_UNROLL(row, 2) storeVector(tile.slot(chunk, row), piece.words[row]);
+  }
+  SLIPWAY_INLINE Piece<T> operator[](int chunk) const {
+    Piece<T> piece;
+    SLIPWAY_UNROLL(row, 2) loadVector(piece.words[row], tile.slot(chunk, row));
+    return piece;
+  }
+};
+
+struct Shared {
+  Tile weight, outputWeight;
+  // `hidden` holds the activation's slope until it holds the hidden layer's cotangent.
+  Tile input, activations, output, hidden;
+  Stash cotangent;
+  Vectors<D> vectors;
+  uint32_t ones[kCore / 4];
+};
+
+// The first of the 8 bands or cores that belong to this thread's warpgroup.
+SLIPWAY_INLINE int ownHalf() { return __shfl_sync(kAllLanes, threadIdx.x / 128 * 8, 0); }
+
+template <bool Back>
+SLIPWAY_INLINE void startProduct(Sums<D>& sums, const Tile& rows, const Tile& weight, int half) {
+  pin(sums.values);
+  beginProducts();
+  SLIPWAY_UNROLL(step, D / 16) {
+    warpgroupMultiply<false, Back>(sums.values, rows.operand<false>(step, half), weight.operand<Back>(step));
+  }
+  commitProducts();
+}
+
+template <int Pending>
+SLIPWAY_INLINE void finishProduct(Sums<D>& sums) {
+  awaitProducts<Pending>();
+  pin(sums.values);
+}
+
+// A warpgroup's 64 rows of a weight's gradient, and of its bias's.
+struct LayerGradient {
+  Sums<D> weight{};
+  float bias[4] = {};
+
+  SLIPWAY_INLINE void start(const Tile& cotangent, const Tile& input, const uint32_t* ones, int half) {
+    SLIPWAY_UNROLL(step, D / 16) {
+      warpgroupMultiply<true, true>(weight.values, cotangent.operand<true>(step, half), input.operand<true>(step));
+    }
+    SLIPWAY_UNROLL(step, D / 16) {
+      warpgroupMultiply<true, false>(bias, cotangent.operand<true>(step, half),
+                                     describeOperand(sharedAddress(ones), 0, 0));
+    }
+    commitProducts();
+  }
+
+  SLIPWAY_INLINE void settle() { pin(weight.values), pin(bias); }
+
+  SLIPWAY_INLINE void store(float* partial) {
+    SLIPWAY_UNROLL(row, 2) {
+      const int output = columnInCore<T>(threadIdx.x / 32 * 2 + row, laneRow());
+      SLIPWAY_UNROLL(chunk, kChunks) SLIPWAY_UNROLL(part, 2) {
+        const auto at = [&](int value) { return weight(chunk, row, 4 * part + value); };
+        float* target = partial + output * D + chunk * kChunk + columnOf<T>(laneQuarter(), 4 * part);
+        *reinterpret_cast<float4*>(target) = float4{at(0), at(1), at(2), at(3)};
+      }
+      if (laneQuarter() == 0) partial[D * D + output] = bias[2 * row];
+    }
+  }
+};
+
+SLIPWAY_INLINE void backwardTiles(const BlockBackward& arguments, const Table& hiddenCotangent, float* partials,
+                                  float* normPartials) {
+  const Block& block = arguments.block;
+  Shared& shared = *reinterpret_cast<Shared*>(sharedMemory());
+  TileRows next(block, blockIdx.x);
+  next.prefetch<T>(block);
+  shared.vectors.fill(block);
+  if (threadIdx.x < kCore / 4) shared.ones[threadIdx.x] = packBfloat16(1, 1);
+  Square{shared.weight.bytes}.fill(block.weights[0]);
+  Square{shared.outputWeight.bytes}.fill(block.outputWeight);
+  publishShared();
+
+  const int half = ownHalf();
+  LayerGradient first, second;
+  NormGradient<T, D> norm;
+  first.settle(), second.settle();
+  for (int tile = blockIdx.x; tileExists(tile, block.rows); tile += gridDim.x) {
+    const TileRows rows = next;
+    Sums<D> sums;
+    Piece<T> input[kChunks], gathered[kMaxTerms][kChunks];
+    loadPieces(input, block.inputs[0], rows.own);
+    SLIPWAY_UNROLL(i, kMaxTerms) SLIPWAY_UNROLL(chunk, kChunks) {
+      gathered[i][chunk] = Cursor<T>(block.gathers[i].table, rows.gathered[i]).load(chunk);
+    }
+    const RowPair summedInto = rows.own.through(arguments.sumCotangent.index);
+    // The last tile's weight gradients have been running until now.
+    awaitProducts();
+    __syncthreads();
+    SLIPWAY_UNROLL(chunk, kChunks) shared.input.put(chunk, input[chunk]);
+    startFrom<T>(sums, shared.vectors.bias);
+    SLIPWAY_UNROLL(chunk, kChunks) sums.add(chunk, gathered[0][chunk] + gathered[1][chunk]);
+    publishToWarpgroup();
+    startProduct<false>(sums, shared.input, shared.weight, half);
+    Stash& sumCotangent = reinterpret_cast<Stash&>(shared.output);
+    shared.cotangent.request(arguments.rowCotangent, rows.own);
+    sumCotangent.request(arguments.sumCotangent.table, summedInto);
+    finishProduct<0>(sums);
+
+    SLIPWAY_UNROLL(chunk, kChunks) {
+      Piece<T> activation, slope;
+      activate(sums, chunk, activation, slope);
+      shared.activations.put(chunk, activation);
+      shared.hidden.put(chunk, slope);
+    }
+
+    startFrom<T>(sums, shared.vectors.outputBias);
+    publishToWarpgroup();
+    startProduct<false>(sums, shared.activations, shared.outputWeight, half);
+    awaitCopies<0>();
+    SLIPWAY_UNROLL(chunk, kChunks) shared.cotangent.put(chunk, shared.cotangent[chunk] + sumCotangent[chunk]);
+    finishProduct<0>(sums);
+
+    float scales[2];
+    standardise(sums, block.width, scales);
+    norm.backward(sums, scales, shared.cotangent, shared.vectors.gain, block.width,
+                  [&](int chunk, const Piece<T>& piece) { shared.output.put(chunk, piece); });
+    next = TileRows(block, tile + gridDim.x);
+    sums.clear();
+    publishShared();
+    startProduct<true>(sums, shared.output, shared.outputWeight, half);
+    second.start(shared.output, shared.activations, shared.ones, half);
+    next.prefetch<T>(block);
+    finishProduct<1>(sums);
+
+    const Cursor<T> kept(hiddenCotangent, rows.own);
+    SLIPWAY_UNROLL(chunk, kChunks) {
+      const Piece<T> slope = shared.hidden[chunk], residual = block.residual ? shared.cotangent[chunk] : Piece<T>{};
+      const auto piece = Piece<T>::of([&](int row, int value) { return sums(chunk, row, value) * slope(row, value); });
+      shared.hidden.put(chunk, piece);
+      kept.store(chunk, piece);
+      SLIPWAY_UNROLL(row, 2) SLIPWAY_UNROLL(value, 8) sums(chunk, row, value) = residual(row, value);
+    }
+    publishShared();
+    startProduct<true>(sums, shared.hidden, shared.weight, half);
+    first.start(shared.hidden, shared.input, shared.ones, half);
+    finishProduct<1>(sums);
+    storeSums<T>(arguments.inputGradients[0], rows.own, sums);
+  }
+  awaitProducts();
+  first.settle(), second.settle();
+  first.store(partials + 2 * blockIdx.x * kPartialFloats);
+  second.store(partials + (2 * blockIdx.x + 1) * kPartialFloats);
+  norm.finish(normPartials);
+}
+
+__global__ void __launch_bounds__(kThreads, 1)
+    backwardOnChip(const __grid_constant__ BlockBackward arguments, const __grid_constant__ Table hiddenCotangent,
+                   float* partials, float* normPartials) {
+  if constexpr (kHasWarpgroups)
+    backwardTiles(arguments, hiddenCotangent, partials, normPartials);
+  else
+    __trap();
+}
+
+}  // namespace
+
+bool blockBackwardOnChip(Launch& launch, const BlockBackward& arguments) {
+  const Block& block = arguments.block;
+  const bool fits = block.terms == 1 && block.gain.data && block.width > D / 2 && block.width <= D;
+  if (launch.computeCapability != 90 || !launch.bfloat16 || !fits) return false;
+
+  const int blocks = std::min<int>(ceilDiv(block.rows, kThreads / 2), launch.multiprocessors);
+  const Table hiddenCotangent = block.gathers[0].index ? launch.takeTable(block.rows, block.width) : Table{};
+  auto* partials = static_cast<float*>(launch.take(2 * blocks * kPartialFloats * sizeof(float)));
+  auto* normPartials = static_cast<float*>(launch.take(2 * blocks * D * sizeof(float)));
+  launch.launch(backwardOnChip, blocks, kThreads, sizeof(Shared), arguments, hiddenCotangent, partials, normPartials);
+  const auto partialsAt = [&](int offset, Matrix target) {
+    return Partials{partials + offset, blocks, 2 * kPartialFloats, D, target};
+  };
+  const Partials list[] = {
+      partialsAt(0, arguments.weightGradients[0]),
+      partialsAt(D * D, arguments.biasGradient),
+      partialsAt(kPartialFloats, arguments.outputWeightGradient),
+      partialsAt(kPartialFloats + D * D, arguments.outputBiasGradient),
+      {normPartials, blocks, 2 * D, D, arguments.gainGradient},
+      {normPartials + D, blocks, 2 * D, D, arguments.shiftGradient},
+  };
+  addPartials(launch, list, std::size(list));
+  sumRows(launch, hiddenCotangent, arguments.tableGradients[0], arguments.tableGradients[1]);
+  return true;
+}
+
+}  // namespace slipway::cuda::mlp
