@@ -2,6 +2,7 @@ import { UsageError } from '../../main/support/errors';
 import { electronRuntime } from '../electron-runtime';
 import { run } from '../process';
 import { TO_BUILD, TO_OPEN_WINDOW, TO_TEST, ensureSystemPackages } from '../system-packages';
+import { sanitize } from '../sanitize';
 import build from './build';
 import format from './format';
 
@@ -23,10 +24,11 @@ const STAGES: Record<string, (filters: string[]) => unknown> = {
   },
 };
 
-/** `npm test` runs every stage; `npm test -- STAGE [FILTER …]` runs one. */
+/** `npm test` runs every stage; `npm test -- STAGE [FILTER …]` runs one. The slow `sanitize` runs only if named. */
 export default async function test([only, ...filters]: string[]): Promise<void> {
+  if (only === 'sanitize') return sanitize();
   const stages = Object.keys(STAGES);
-  if (only && !stages.includes(only)) throw new UsageError(`The stages are ${stages.join(', ')}.`);
+  if (only && !stages.includes(only)) throw new UsageError(`The stages are ${stages.join(', ')} and sanitize.`);
   ensureSystemPackages([...TO_BUILD, ...TO_OPEN_WINDOW, ...TO_TEST]);
   for (const stage of only ? [only] : stages) await STAGES[stage](filters);
 }

@@ -1,6 +1,6 @@
 import { describeError } from '../../support/errors';
 import { runOnce, type Device } from '../device';
-import type { DType, Precision } from '../dtype';
+import type { DType, HostArray, Precision } from '../dtype';
 import { Graph } from '../graph';
 import { rowMajor } from '../layout';
 import type { PlanOptions } from '../planner/plan';
@@ -34,11 +34,22 @@ export function worstError(actual: ArrayLike<number>, expected: ArrayLike<number
   return { at, error: largest / scale };
 }
 
+/** The interpreter is slow, and a case's answers are the same for every device. */
+const answers = new WeakMap<ConformanceCase, HostArray[]>();
+
+function interpret(graph: Graph, results: readonly Tensor[]): HostArray[] {
+  const reference = new ReferenceDevice();
+  runOnce(reference, graph);
+  return results.map((result) => reference.read(result));
+}
+
 /** Runs a case on the device and in the reference interpreter, and compares the results' whole storages. */
 export function checkCase(device: Device, testCase: ConformanceCase, options?: PlanOptions): CaseResult {
   const { name, precision } = testCase;
   const graph = new Graph(precision);
-  const results = testCase.build(graph, new CaseData());
+  const results = testCase
+    .build(graph, new CaseData())
+    .map(({ storage }) => new Tensor(storage, rowMajor([storage.length])));
   const tensors = graph.nodes.flatMap(({ inputs, outputs }) => [...inputs, ...outputs]);
   if (!device.info.float64 && tensors.some(({ dtype }) => dtype === 'float64')) {
     return { name, outcome: 'skipped', detail: 'the device has no float64' };
@@ -47,16 +58,15 @@ export function checkCase(device: Device, testCase: ConformanceCase, options?: P
     (most, { dtype }) => Math.max(most, TOLERANCE[dtype]),
     TOLERANCE[precision ?? 'int32'],
   );
-  const reference = new ReferenceDevice();
-  runOnce(reference, graph);
+  const answer = answers.get(testCase) ?? interpret(graph, results);
+  answers.set(testCase, answer);
   try {
     runOnce(device, graph, options);
     let largest = 0;
-    for (const [index, { storage }] of results.entries()) {
-      const whole = new Tensor(storage, rowMajor([storage.length]));
-      const [actual, expected] = [device.read(whole), reference.read(whole)];
+    for (const [index, result] of results.entries()) {
+      const [actual, expected] = [device.read(result), answer[index]];
       const { at, error } = worstError(actual, expected);
-      if (error > (storage.dtype === 'int32' ? 0 : (testCase.tolerance ?? loosest))) {
+      if (error > (result.dtype === 'int32' ? 0 : (testCase.tolerance ?? loosest))) {
         const detail = `element ${at} of result ${index} is ${actual[at]}, not ${expected[at]} (error ${error.toPrecision(2)})`;
         return { name, outcome: 'failed', detail };
       }

@@ -13,9 +13,12 @@ const fused = new Set(Object.values(modules).flatMap((exports) => Object.values(
 
 export const BASIC_CASES: readonly ConformanceCase[] = [...ELEMENTWISE_CASES, ...ROW_CASES, ...LINEAR_CASES];
 
+const FUSED_CASES = [...fused].map(({ name, cases }) => ({
+  name,
+  cases: cases.map((each) => ({ ...each, name: `${name}: ${each.name}` })),
+}));
+
 /** The cases of the fused operations that are among `kernels`. Elsewhere they are their expansions. */
 export function fusedCases(kernels: readonly string[]): ConformanceCase[] {
-  return [...fused]
-    .filter(({ name }) => kernels.includes(name))
-    .flatMap(({ name, cases }) => cases.map((each) => ({ ...each, name: `${name}: ${each.name}` })));
+  return FUSED_CASES.flatMap(({ name, cases }) => (kernels.includes(name) ? cases : []));
 }

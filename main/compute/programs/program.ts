@@ -1,3 +1,4 @@
+import { load } from 'js-yaml';
 import { UserError } from '../../support/errors';
 import type { KeyPath } from '../../support/schema-problems';
 import { didYouMean } from '../../support/suggest';
@@ -122,11 +123,22 @@ class Builder {
   }
 }
 
+/** js-yaml is many times faster on a long program, but gives no lines. So a faulty program is read a second time. */
+function readSound(text: string, precision: Precision): TensorProgram | undefined {
+  try {
+    return new Builder(programSchema.parse(load(text, { maxAliases: 0 }))).build(precision);
+  } catch {
+    return undefined;
+  }
+}
+
 /** A tensor program in YAML or JSON as a graph, or else its problems. */
 export function readProgram(text: string, precision: Precision = 'float32'): TensorProgram | { problems: Problem[] } {
   if (text.length > MAX_PROGRAM_BYTES) {
     return { problems: [{ line: 1, message: `A program may be ${formatBytes(MAX_PROGRAM_BYTES)} long. Split it.` }] };
   }
+  const program = readSound(text, precision);
+  if (program) return program;
   const parsed = parseYaml(text, programSchema);
   if (!parsed.ok) return { problems: parsed.problems };
   const builder = new Builder(parsed.value);

@@ -38,15 +38,18 @@ const operation = z.strictObject({
   dims: dims.optional(),
 });
 
-/** A heading with nothing under it, as in a program that is being typed, is an empty one. */
+/** A heading or a file with nothing in it, as in a program that is being typed, counts as empty. */
 const section = <Schema extends z.ZodType>(schema: Schema, empty: unknown): z.ZodPreprocess<Schema> =>
   z.preprocess((given) => given ?? empty, schema);
 
-export const programSchema = z.strictObject({
-  tensors: z.record(z.string(), tensor),
-  views: section(z.record(z.string(), view), {}),
-  ops: section(z.array(operation).max(MAX_OPERATIONS), []),
-});
+export const programSchema = section(
+  z.strictObject({
+    tensors: z.record(z.string(), tensor),
+    views: section(z.record(z.string(), view), {}),
+    ops: section(z.array(operation).max(MAX_OPERATIONS), []),
+  }),
+  {},
+);
 
 export type ProgramText = z.output<typeof programSchema>;
 export type ViewText = z.output<typeof view>;

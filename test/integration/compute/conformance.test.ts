@@ -1,13 +1,31 @@
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
 import { checkCase } from '../../../main/compute/conformance/check';
 import { BASIC_CASES, fusedCases } from '../../../main/compute/conformance/suite';
+import { findDevices } from '../../../main/compute/devices';
 import { NativeDevice } from '../../../main/compute/native/device';
 import { BACK_ENDS } from '../../support/devices';
 
-for (const { kind, absent } of BACK_ENDS) {
-  describe.skipIf(absent)(`${kind} ${absent ?? ''}`, () => {
+/** The CPU's kernels are compiled once for each instruction set. */
+const TARGETS = BACK_ENDS.flatMap((backEnd) =>
+  backEnd.kind !== 'cpu'
+    ? { ...backEnd, isa: '' }
+    : ['avx512', 'avx2', 'baseline'].map((isa) => {
+        vi.stubEnv('SLIPWAY_CPU_ISA', isa);
+        return { kind: backEnd.kind, isa, absent: findDevices('cpu').problem };
+      }),
+);
+
+test('the CPU has kernels for at least one instruction set', () => {
+  expect(TARGETS.filter(({ isa, absent }) => isa && !absent)).not.toEqual([]);
+});
+
+for (const { kind, isa, absent } of TARGETS) {
+  describe.skipIf(absent)(`${kind} ${isa} ${absent ?? ''}`, () => {
     let device;
-    beforeAll(() => void (device = new NativeDevice(kind, 0, 3)));
+    beforeAll(() => {
+      vi.stubEnv('SLIPWAY_CPU_ISA', isa);
+      device = new NativeDevice(kind, 0, 3);
+    });
     afterAll(() => device.close());
 
     test.for(BASIC_CASES)('$name', (each, { skip }) => {
