@@ -1,5 +1,5 @@
 import type { Device } from '../../compute/device';
-import { inMemory, requireMemory } from '../../formats/arrays';
+import { type DenseArray, inMemory, requireMemory } from '../../formats/arrays';
 import { UserError } from '../../support/errors';
 import { Accuracy } from './accuracy';
 import { BlockSolver, type SolverOptions } from './block-solver';
@@ -35,7 +35,7 @@ function uniform(count: number, seed: number): Float64Array {
 }
 
 /** Random dense blocks with 3n + 1 on the diagonal, which are positive definite and what the peers are given too. */
-function dominantSystem({ systems, blocks, size }: BlockShape): StoredBlocks {
+export function dominantBlocks({ systems, blocks, size }: BlockShape): Record<'diagonal' | 'lower', DenseArray> {
   requireMemory(16 * systems * blocks * size ** 2, 'The benchmark', 'Use fewer or smaller blocks.');
   const [diagonal, lower] = [blocks, blocks - 1].map((count) => ({
     shape: [systems, count, size, size],
@@ -48,7 +48,7 @@ function dominantSystem({ systems, blocks, size }: BlockShape): StoredBlocks {
       values[base + i * size + i] = 3 * size + 1;
     }
   }
-  return new StoredBlocks(inMemory('diagonal', diagonal), inMemory('lower', lower));
+  return { diagonal, lower };
 }
 
 const median = (times: number[]): number => times.toSorted((a, b) => a - b)[times.length >> 1];
@@ -60,7 +60,8 @@ export function benchmarkSolver(device: Device, shape: BlockShape, options: Solv
   const solver = new BlockSolver(device, shape, options);
   const programs = [solver.factorProgram, solver.solveProgram(columns)];
   const planMs = performance.now() - start;
-  const matrix = dominantSystem(shape);
+  const { diagonal, lower } = dominantBlocks(shape);
+  const matrix = new StoredBlocks(inMemory('diagonal', diagonal), inMemory('lower', lower));
   solver.load(matrix);
   solver.factor();
   const rhs = uniform(shape.systems * matrix.order * columns, 0x1b873593);

@@ -1,0 +1,26 @@
+import type { SolveSummary } from '../../../main/api/solver';
+import { formatBytes, formatDuration } from '../../../main/support/units';
+import type { Stat } from '../../ui/StatList.vue';
+import { formatValue } from '../../ui/line-chart';
+
+export function statsOf(summary: SolveSummary): Stat[] {
+  const { systems, failed, blocks, blockSize, precision } = summary;
+  const batch: Stat[] = systems
+    ? [{ label: 'Solved', value: `${systems.length - failed} of ${systems.length}`, tone: failed ? 'error' : 'good' }]
+    : [];
+  return [
+    ...batch,
+    {
+      label: 'Backward error',
+      value: summary.backwardError.toExponential(1),
+      hint: 'The relative change to the matrix and right-hand side for which the solution is exact',
+      tone: 'good',
+    },
+    { label: 'Condition', value: summary.conditionEstimate.toExponential(1), hint: 'An estimate in the 1-norm' },
+    { label: 'Log-determinant', value: formatValue(summary.logDeterminant), hint: String(summary.logDeterminant) },
+    { label: 'Blocks × size', value: `${formatValue(blocks)} × ${blockSize}` },
+    { label: 'Factor', value: formatDuration(summary.factorMs), hint: `${summary.device}, ${precision}` },
+    { label: 'Solve', value: formatDuration(summary.solveMs), hint: `${summary.device}, ${precision}` },
+    { label: 'Memory', value: formatBytes(summary.peakBytes), hint: 'On the device, the dense blocks included' },
+  ];
+}
