@@ -1,7 +1,6 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { split } from 'shlex';
 import { glob } from 'tinyglobby';
 import { readText } from '../support/files';
 
@@ -15,7 +14,8 @@ export async function listHostAliases(sshConfig?: string): Promise<string[]> {
     if (seen.has(file)) return;
     seen.add(file);
     for (const [, keyword, rest] of (await readText(file)).matchAll(/^[ \t]*(host|include)[ \t=]+([^#\r\n]*)/gim)) {
-      for (const word of split(rest)) {
+      for (const [, quoted, bare] of rest.matchAll(/"([^"]+)"|([^\s"]+)/g)) {
+        const word = quoted ?? bare;
         if (keyword.toLowerCase() === 'include') {
           const pattern = word.replace(/^~(?=\/)/, homedir());
           const matches = await glob(pattern, { cwd: sshDir, absolute: true, expandDirectories: false });

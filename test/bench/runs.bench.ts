@@ -1,0 +1,126 @@
+import { randomBytes } from 'node:crypto';
+import { appendFileSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import type * as Playwright from '@playwright/test';
+import { Host } from '../../main/remote/host';
+import { download, upload } from '../../main/remote/transfer';
+import { searchLog } from '../../main/runs/log';
+import { electronRuntime, sandboxArguments } from '../../scripts/electron-runtime';
+import { execute } from '../support/loopback';
+import { startLoopbackCluster } from '../support/loopback-cluster';
+
+const MIB = 1024 ** 2;
+const QUEUED_JOBS = 50_000;
+
+const dir = mkdtempSync(join(tmpdir(), 'slipway-bench-'));
+const workspace = join(dir, 'workspace');
+const { signal } = new AbortController();
+const write = (name: string, content: string | Buffer, mode?: number) => {
+  writeFileSync(join(dir, name), content, { mode });
+  return join(dir, name);
+};
+
+async function median(repeats: number, action: (repeat: number) => Promise<unknown>) {
+  const times: number[] = [];
+  for (let repeat = 0; repeat < repeats; repeat++) {
+    const began = performance.now();
+    await action(repeat);
+    times.push(performance.now() - began);
+  }
+  return `${Math.round(times.sort((a, b) => a - b)[repeats >> 1])} ms`;
+}
+
+const row = (...cells: string[]) => console.log(`| ${cells.join(' | ')} |`);
+
+// No test cluster holds so many jobs, so squeue's answer is padded with made-up ones.
+mkdirSync(join(dir, 'bin'));
+const padding = `seq -f '@|9%g|PENDING|someone|all|1|N/A|0:00|1:00:00||Priority|sweep' ${QUEUED_JOBS}`;
+write('bin/squeue', `#!/bin/sh\n/usr/bin/squeue "$@"\ncase "$*" in *--me*) ;; *) ${padding} ;; esac\n`, 0o755);
+const cluster = await startLoopbackCluster({ sshd: { env: { PATH: `${dir}/bin:/usr/bin:/bin` } } });
+const common = ['--workspace', workspace, '--ssh-config', cluster.sshConfig];
+const slipway = (...args: string[]) => execute(process.execPath, ['bin/slipway.js', ...common, ...args]);
+const ssh = (command: string) => execute('ssh', ['-F', cluster.sshConfig, cluster.host, command]);
+const scp = (from: string, to: string) => execute('scp', ['-F', cluster.sshConfig, from, to]);
+
+async function commands() {
+  const matrix = write('A.mtx', '%%MatrixMarket matrix coordinate real symmetric\n2 2 3\n1 1 2\n2 1 -1\n2 2 2\n');
+  const job = write('job.yaml', 'groups: [{executable: "true"}]');
+  const node = () => execute(process.execPath, ['-e', '']);
+  row(
+    'A 2 × 2 `solve`',
+    await median(7, () => slipway('solve', matrix)),
+    `${await median(7, () => node().then(node))}, starting Node twice`,
+  );
+  const submitted = await median(3, () => slipway('run', job, '--on', cluster.host, '--detach'));
+  row('`run --on --detach`', submitted, `${await median(3, () => ssh('sbatch --wrap=true'))}, \`ssh sbatch\``);
+}
+
+async function transfers() {
+  const host = new Host(cluster.host, { sshConfig: cluster.sshConfig, signal, ask: async () => undefined });
+  const size = 128 * MIB;
+  const data = write('data', randomBytes(size));
+  const there = `${cluster.host}:${data}`;
+  const sent = await median(3, (repeat) => upload(host, data, `${data}.up${repeat}`));
+  row('Send 128 MiB, verified', sent, `${await median(3, () => scp(data, `${there}.copy`))}, \`scp\``);
+  const fetched = await median(3, (repeat) => download(host, data, `${data}.down${repeat}`, { size, modified: 0 }));
+  row('Fetch 128 MiB, verified', fetched, `${await median(3, () => scp(there, `${data}.copy`))}, \`scp\``);
+}
+
+async function largeLog() {
+  const run = JSON.parse((await slipway('run', write('log.yaml', 'groups: [{executable: "true"}]'), '--json')).stdout);
+  const log = join(run.dir, 'stdout.log');
+  const block = Buffer.from(
+    Array.from({ length: 32_768 }, (_, i) => `step ${i} residual 1.0e-3`.padEnd(31) + '\n').join(''),
+  );
+  for (let written = 0; written < 1024; written++) appendFileSync(log, block);
+  const searched = await median(3, () => searchLog(log, { text: 'NaN', from: 0, backward: false }, signal));
+  const grep = () => execute('grep', ['-ci', 'nan', log], { env: { ...process.env, LC_ALL: 'C' } }).catch(() => {});
+  row('Search a 1 GiB log', searched, `${await median(3, grep)}, \`grep -i\``);
+}
+
+async function scrolling() {
+  const { _electron } = createRequire(import.meta.url)('@playwright/test') as typeof Playwright;
+  const options = [`--user-data-dir=${dir}/user`, `--workspace=${workspace}`, `--ssh-config=${cluster.sshConfig}`];
+  const app = await _electron.launch({
+    executablePath: electronRuntime(),
+    args: ['.', ...sandboxArguments(), ...options],
+  });
+  const page = await app.firstWindow();
+  const scroll = (selector: string, pixels: number) =>
+    page.evaluate<string>(`(async () => {
+      const frame = () => new Promise(requestAnimationFrame);
+      const element = document.querySelector(${JSON.stringify(selector)});
+      const began = await frame();
+      let [last, frames, longest] = [began, 0, 0];
+      for (; last - began < 3000; frames++) {
+        element.scrollTop += ${pixels};
+        const now = await frame();
+        [last, longest] = [now, Math.max(longest, now - last)];
+      }
+      return Math.round(frames / (last - began) * 1000) + ' frames/s, longest pause ' + Math.round(longest) + ' ms';
+    })()`);
+  await page.getByRole('navigation').getByRole('button', { name: 'Runs' }).click();
+  await page.getByText('residual').first().waitFor();
+  row('Scroll a 1 GiB log', await scroll('[aria-label="Standard output"]', -900), '');
+  const listed = await median(1, async () => {
+    await page.getByRole('combobox', { name: 'Also list the queue of' }).selectOption(cluster.host);
+    await page.getByText('sweep').first().waitFor();
+  });
+  row('Show a queue of 50,000 jobs', listed, '');
+  await page.keyboard.press('F5');
+  row('Scroll it, during a refresh', await scroll('[role=grid]', 900), '');
+  await app.close();
+}
+
+try {
+  row('Action', 'Slipway', 'Beside it');
+  row('---', '---', '---');
+  for (const part of [commands, transfers, largeLog]) await part();
+  if (process.env.DISPLAY) await scrolling();
+  else console.error('The window was not timed: there is no display. Run "npm run build", then this under xvfb-run.');
+} finally {
+  await cluster.stop();
+  rmSync(dir, { recursive: true });
+}
