@@ -10,7 +10,7 @@ import { palette } from '../ui/palette';
 const { tiles, groups } = defineProps<{ tiles: Tile[]; groups: string[] }>();
 
 const MAX_TILES = 48;
-const [GAP, CAPTION] = [16, 20];
+const [GAP, CAPTION] = [10, 20];
 /** A node is drawn at no less than this part of its natural width. */
 const LEAST_SCALE = 0.8;
 
@@ -34,12 +34,12 @@ function styleOf(ranks: Rank[], { kind }: NodePart): PartStyle | undefined {
 const layout = computed(() => {
   const bottoms = new Array<number>(columns.value).fill(0);
   const boxes = tiles.slice(0, MAX_TILES).map((tile, index) => {
-    const hcas = [...new Set(tile.ranks.flatMap((rank) => rank.hcas))];
-    const shown = hcas.length > 0 ? undefined : hcas;
-    const { height } = layoutNode(tile.node, shown ?? hcasOf(tile.node));
+    // HCAs take room, and differ between ranks only by their devices.
+    const hcas = tile.ranks.some(({ devices }) => devices.length > 0) ? hcasOf(tile.node) : [];
+    const { height } = layoutNode(tile.node, hcas);
     const column = index % columns.value;
     if (column === 0) bottoms.fill(Math.max(...bottoms));
-    const box = { tile, hcas: shown, x: column * (WIDTH + GAP), y: bottoms[column], height };
+    const box = { tile, hcas, x: column * (WIDTH + GAP), y: bottoms[column], height };
     bottoms[column] += CAPTION + height + GAP;
     return box;
   });
@@ -59,7 +59,7 @@ function caption({ nodes, count, ranks }: Tile): string {
 <template>
   <div ref="frame" class="frame grow">
     <div class="scroll pane" tabindex="0" role="region" aria-label="Nodes">
-      <svg :viewBox="`0 0 ${layout.width} ${layout.height}`" :style="{ maxWidth: `${layout.width * 1.2}px` }">
+      <svg :viewBox="`0 0 ${layout.width} ${layout.height}`" :style="{ maxWidth: `${layout.width}px` }">
         <svg
           v-for="{ tile, hcas, x, y, height } in layout.boxes"
           :key="tile.nodes"
@@ -102,9 +102,14 @@ function caption({ nodes, count, ranks }: Tile): string {
   inset: 0;
 }
 
+.pane > svg {
+  display: block;
+  margin: auto;
+}
+
 .caption {
   fill: var(--text);
-  font-size: 13px;
+  font-size: 12px;
   font-weight: 600;
 }
 

@@ -114,15 +114,19 @@ export function fitMember(member: Member, search: Search): Fit[] | undefined {
   return undefined;
 }
 
-function usableNodes(member: Member, search: Search): Set<ClusterNode> {
-  const offers = poolsFor(member.group, search.pools).flatMap((pool) => offersIn(pool, [member]));
-  return new Set(offers.filter((offer) => roomFor(member, offer) > 0).flatMap((offer) => offer.kind.nodes));
+/** How many nodes could hold a rank, in the partition that has most. */
+function choiceOf(member: Member, search: Search): number {
+  const counts = poolsFor(member.group, search.pools).map((pool) => {
+    const offers = offersIn(pool, [member]).filter((offer) => roomFor(member, offer) > 0);
+    return nodeCount(offers.map(({ kind }) => kind));
+  });
+  return Math.max(0, ...counts);
 }
 
 /** Components on distinct nodes for every member, in the members' order. */
 export function fitSeparately(members: Member[], search: Search): Fit[] | undefined {
   if (members.length === 1) return fitMember(members[0], search);
-  const choices = new Map(members.map((member) => [member, usableNodes(member, search).size]));
+  const choices = new Map(members.map((member) => [member, choiceOf(member, search)]));
   // The member with least choice picks first. When one finds nothing left, it moves to the front.
   const order = members.toSorted((a, b) => choices.get(a)! - choices.get(b)!);
   for (let attempts = Math.min(members.length, 8); attempts > 0; attempts--) {

@@ -9,10 +9,10 @@ function candidatesOf(fit: Fit, pools: Pool[]): ClusterNode[] {
   const { offer } = fit.places[0];
   const { group } = fit.members[0];
   if (group.nodelist) return fit.places.map(({ node }) => node);
-  return poolsFor({ ...group, partition: offer.kind.partition.name }, pools)
+  const offers = poolsFor({ ...group, partition: offer.kind.partition.name }, pools)
     .flatMap((pool) => offersIn(pool, fit.members))
-    .filter((other) => admits(other, fit, offer))
-    .flatMap((other) => other.kind.nodes);
+    .filter((other) => admits(other, fit, offer));
+  return new Array<ClusterNode>().concat(...offers.map((other) => other.kind.nodes));
 }
 
 /** Describes the wanted nodes by what they are if it can, and names the others only if it must. */
