@@ -1,8 +1,9 @@
 import { extname } from 'node:path';
 import { z } from 'zod';
 import { readSafetensors, requireTensor, toFloat64 } from '../../formats/safetensors';
-import { UserError } from '../../support/errors';
+import { UserError, describeError } from '../../support/errors';
 import { readText } from '../../support/files';
+import { validate } from '../../support/schema-problems';
 import { followMesh } from './balanced';
 import { checkedIndices } from './graph-file';
 import type { NodeKind, SphereGraphs } from './graphs';
@@ -14,7 +15,12 @@ interface OwnerLists {
   grid?: Float64Array;
 }
 
-const list = z.array(z.number()).transform((values) => Float64Array.from(values));
+// One problem for a whole list, however many of its entries are wrong.
+const list = z
+  .custom<number[]>((values) => Array.isArray(values) && values.every((value) => typeof value === 'number'), {
+    error: 'It must be a list of bare numbers, with no quotes or nulls',
+  })
+  .transform((values) => Float64Array.from(values));
 const jsonLists = z.strictObject({ mesh: list, grid: list.optional() });
 
 /**
@@ -67,9 +73,12 @@ async function readLists(path: string, graphs: SphereGraphs): Promise<OwnerLists
 
 function parseOwnerJson(text: string, path: string): OwnerLists {
   try {
-    return jsonLists.parse(JSON.parse(text));
-  } catch {
-    throw new UserError(`${path} is not an owner file. Write {"mesh": [0, 1, …]}, with "grid": […] if you wish.`);
+    return validate(jsonLists, JSON.parse(text));
+  } catch (error) {
+    const cause = describeError(error).split('\n', 1)[0].slice(0, 200);
+    throw new UserError(
+      `${path}: ${cause}\nAn owner file in JSON is {"mesh": [0, 1, …]}, with "grid": […] if you wish.`,
+    );
   }
 }
 

@@ -71,7 +71,8 @@ onDevices('torch-harmonics', (device) => {
     expect(error(grid, golden[height].get(`${start}.gridN`).data)).toBeLessThan(tolerance);
   });
 
-  it('gives the same state after an unbroken day, however it is divided', async () => {
+  it('gives the same state after an unbroken day, however it is divided', async ({ skip }) => {
+    skip(device().info.software, 'too slow on a software GPU');
     const run = await simulation(device(), { initial: 'test/data/golden/swe_64x128.safetensors:galewsky.grid0' });
     for (const steps of [1, 2, 21]) run.advance(steps);
     expect(error(run.fields(), golden[64].get('galewsky.gridN').data)).toBeLessThan(1e-11);

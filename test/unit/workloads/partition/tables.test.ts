@@ -65,9 +65,12 @@ it('holds every edge once, sorted by destination, between the right nodes, for a
 describe('at 256x512 and level 6', () => {
   const full = buildGraphs({ height: 256, width: 512, level: 6 });
 
-  it.each(Array.from({ length: 15 }, (_, at) => at + 2))('balances mesh edges within 2%% over %i parts', (count) => {
-    expect(summarise(full, assignOwners(full, count, 'balanced')).mesh.imbalance).toBeLessThan(1.02);
-  });
+  it.each(Array.from({ length: 15 }, (_, at) => at + 2))(
+    'balances mesh edges over %i parts to within two percent',
+    (count) => {
+      expect(summarise(full, assignOwners(full, count, 'balanced')).mesh.imbalance).toBeLessThan(1.02);
+    },
+  );
 
   it('keeps the grid even and the halo small over 8 parts', () => {
     const { mesh, m2g } = summarise(full, assignOwners(full, 8, 'balanced'));
