@@ -9,20 +9,23 @@ import { useSelection } from '../ui/navigation';
 import PartitionBoard from './PartitionBoard.vue';
 import RunPartitions from './RunPartitions.vue';
 import SourceControls from './SourceControls.vue';
+import SolverHierarchy from './hierarchy/SolverHierarchy.vue';
 
 // A run's id never starts with a colon.
 const GRAPHCAST = { id: ':graphcast', label: 'GraphCast', detail: 'Try any grid, mesh and method' };
+const SOLVER = { id: ':solver', label: 'Block-tridiagonal solver', detail: 'Try any size of system' };
 
 watchRuns();
 const selection = useSelection('partitions');
-const partitioned = computed(() => runs.value?.filter(({ kind }) => kind === 'train') ?? []);
+const partitioned = computed(() => runs.value?.filter(({ kind }) => kind === 'train' || kind === 'solve') ?? []);
 const run = computed(() => partitioned.value.find(({ id }) => id === selection.value));
 const selected = computed({
-  get: () => run.value?.id ?? GRAPHCAST.id,
+  get: () => run.value?.id ?? (selection.value === SOLVER.id ? SOLVER.id : GRAPHCAST.id),
   set: (id) => (selection.value = id),
 });
 const items = computed(() => [
   GRAPHCAST,
+  SOLVER,
   ...partitioned.value.map((each) => ({
     id: each.id,
     label: each.name,
@@ -38,9 +41,10 @@ const source = shallowRef<PartitionSource>({ grid: '256x512', level: 6, parts: 8
     <template #sidebar><ItemList v-model="selected" label="What to partition" :items /></template>
     <template #toolbar>
       <SourceControls v-if="selected === GRAPHCAST.id" v-model="source" />
-      <h2 v-else class="ellipsis">{{ run?.name }}</h2>
+      <h2 v-else class="ellipsis">{{ run?.name ?? SOLVER.label }}</h2>
     </template>
     <PartitionBoard v-if="selected === GRAPHCAST.id" :source />
     <RunPartitions v-else-if="run?.kind === 'train'" :key="run.id" :run-id="run.id" />
+    <SolverHierarchy v-else :key="selected" :run-id="run?.id" />
   </ScreenLayout>
 </template>

@@ -20,9 +20,8 @@ function draw(context: CanvasRenderingContext2D, width: number): void {
     pixels.forEach((_, at) => (pixels[at] = ramp[Math.floor(((at % columns) * ramp.length) / columns)])),
   );
   context.fillStyle = palette.value.text;
-  const texts = { left: formatValue(scale.low), center: label, right: formatValue(scale.high) };
-  Object.entries(texts).forEach(([align, text], at) => {
-    context.textAlign = align as CanvasTextAlign;
+  [formatValue(scale.low), label, formatValue(scale.high)].forEach((text, at) => {
+    context.textAlign = (['left', 'center', 'right'] as const)[at];
     context.fillText(text, box.x + (at * box.width) / 2, 25);
   });
 }

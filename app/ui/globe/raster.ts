@@ -4,7 +4,7 @@ import { type Box, DEGREE, type Projection } from './projection';
 export type Shader = (latitude: number, longitude: number) => number;
 
 /** Enough for a sharp picture, and few enough to shade 30 times a second on one core. */
-const MAX_PIXELS = 400_000;
+const MAX_PIXELS = 280_000;
 
 /** Shades a picture pixel by pixel in software, since many users have no WebGL. */
 export class Raster {
