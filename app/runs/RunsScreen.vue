@@ -2,6 +2,7 @@
 import { RefreshCw } from '@lucide/vue';
 import { useIntervalFn } from '@vueuse/core';
 import { computed, onActivated, onDeactivated, shallowRef, watch } from 'vue';
+import type { QueuedJob } from '../../main/api/hosts';
 import DataTable from '../ui/DataTable.vue';
 import ScreenLayout from '../ui/ScreenLayout.vue';
 import StateMessage from '../ui/StateMessage.vue';
@@ -13,8 +14,8 @@ import { useQuery } from '../ui/use-query';
 import QueuedJobDetail from './QueuedJobDetail.vue';
 import RunActions from './RunActions.vue';
 import RunDetail from './RunDetail.vue';
-import { percent } from './describe';
-import { COLUMNS, type Row, filterRows, queueRows, runRow } from './rows';
+import { percentDone } from './describe';
+import { COLUMNS, type Row, filterRows, queueRow, runRow, withoutOwn } from './rows';
 import { runs, runsError, watchRuns } from './run-list';
 
 const QUEUE_EVERY_MS = 30_000;
@@ -27,32 +28,36 @@ const queueHost = shallowRef('');
 const hosts = useQuery(() => api.hosts.list());
 const queue = useQuery(async (signal) => {
   const host = queueHost.value;
-  return { host, jobs: host ? await api.hosts.queue({ host }, { signal }) : [] };
+  const rows: Row[] = [];
+  const onEvent = (jobs: QueuedJob[]): number => rows.push(...jobs.map((job) => queueRow(host, job)));
+  if (host) await api.hosts.queueInBatches({ host }, { signal, onEvent });
+  return { host, rows };
 });
 // After a failure, asking again could mean asking the user for a password again.
 const polling = useIntervalFn(() => queue.loading.value || queue.error.value || queue.reload(), QUEUE_EVERY_MS);
 
-// As text, so that the 50,000 rows of a queue are not built again whenever a run makes progress.
-const ownJobIds = computed(() =>
-  (runs.value ?? []).map(({ remote }) => (remote?.host === queueHost.value ? remote.jobId : '')).join(' '),
-);
-const others = computed(() => {
-  const { host = '', jobs = [] } = queue.data.value ?? {};
-  return host === queueHost.value ? queueRows(host, jobs, new Set(ownJobIds.value.split(' '))) : [];
+// The rows stay the same objects while runs only make progress, so that a long queue is not sorted again each time.
+const own = computed<Row[]>((before) => {
+  const now = (runs.value ?? []).map(runRow);
+  return before && JSON.stringify(before) === JSON.stringify(now) ? before : now;
 });
-const own = computed(() => (runs.value ?? []).map(runRow));
+const others = computed(() => {
+  const { host = '', rows = [] } = queue.data.value ?? {};
+  return host === queueHost.value ? withoutOwn(rows, own.value, host) : [];
+});
+const runsById = computed(() => new Map(runs.value?.map((run) => [run.id, run])));
 const shownOthers = computed(() => filterRows(others.value, filter.value));
 const rows = computed(() => filterRows(own.value, filter.value).concat(shownOthers.value));
 
 const isCurrent = ({ key }: Row): boolean => key === selection.value;
-const run = computed(() => own.value.find(isCurrent)?.run);
+const run = computed(() => runsById.value.get(selection.value ?? ''));
 const job = computed(() => (run.value ? undefined : others.value.find(isCurrent)?.job));
 const overlayIds = computed(() =>
   overlaid.value.filter((id) => runs.value?.some((other) => other.id === id && other.kind === run.value?.kind)),
 );
 
-function select({ key, run: clicked }: Row, { ctrlKey, metaKey, shiftKey }: MouseEvent | KeyboardEvent): void {
-  if (!(ctrlKey || metaKey || shiftKey) || !run.value || !clicked) [selection.value, overlaid.value] = [key, []];
+function select({ key, job: isOthers }: Row, { ctrlKey, metaKey, shiftKey }: MouseEvent | KeyboardEvent): void {
+  if (!(ctrlKey || metaKey || shiftKey) || !run.value || isOthers) [selection.value, overlaid.value] = [key, []];
   else if (overlaid.value.includes(key)) overlaid.value = overlaid.value.filter((id) => id !== key);
   else if (key !== selection.value) overlaid.value = [...overlaid.value, key];
 }
@@ -97,6 +102,9 @@ useCommands({ id: 'runs.refresh', title: 'Refresh the runs', keys: 'F5', run: re
         placeholder="Filter by name, state, host or id"
       />
       <p v-if="queue.error.value" class="padded tone-error" role="alert">{{ queue.error.value }}</p>
+      <p v-else-if="queueHost && queue.data.value?.host !== queueHost" class="hint muted" role="status">
+        Reading the queue of {{ queueHost }}…
+      </p>
       <DataTable
         v-if="rows.length"
         label="Runs"
@@ -112,11 +120,11 @@ useCommands({ id: 'runs.refresh', title: 'Refresh the runs', keys: 'F5', run: re
           <span :title="row.where">{{ row.where }}</span>
         </template>
         <template #state="{ row }">
-          <span :class="row.tone ? `tone-${row.tone}` : 'muted'" :title="row.run?.reason ?? row.job?.explanation">
-            <template v-if="row.run?.state === 'running' && row.run.progress?.total">
-              {{ percent(row.run.progress.done / row.run.progress.total) }} done
-            </template>
-            <template v-else>{{ row.label }}</template>
+          <span
+            :class="row.tone ? `tone-${row.tone}` : 'muted'"
+            :title="runsById.get(row.key)?.reason ?? row.job?.explanation"
+          >
+            {{ percentDone(runsById.get(row.key)) ?? row.label }}
           </span>
         </template>
       </DataTable>

@@ -33,6 +33,11 @@ export function percent(share: number): string {
   return `${Math.floor(100 * share)}%`;
 }
 
+export function percentDone(run: Run | undefined): string | undefined {
+  const progress = run?.state === 'running' && !run.cancelRequested ? run.progress : undefined;
+  return progress?.total ? `${percent(progress.done / progress.total)} done` : undefined;
+}
+
 const CLOCK = new Intl.DateTimeFormat(undefined, { hour: '2-digit', minute: '2-digit', hourCycle: 'h23' });
 const DAY = new Intl.DateTimeFormat(undefined, { month: 'short', day: 'numeric' });
 

@@ -11,7 +11,8 @@ export interface Row {
   label: string;
   tone: Tone;
   time?: number;
-  run?: Run;
+  /** Slurm's id, for the filter. */
+  jobId?: string;
   job?: QueuedJob;
 }
 
@@ -29,28 +30,26 @@ export const COLUMNS: Column<Row>[] = [
 ];
 
 export function runRow(run: Run): Row {
-  return { key: run.id, name: run.name, where: run.remote?.host ?? 'here', ...stateOf(run), time: run.createdAt, run };
+  const { id, name, remote, createdAt } = run;
+  return { key: id, name, where: remote?.host ?? 'here', ...stateOf(run), time: createdAt, jobId: remote?.jobId };
+}
+
+export function queueRow(host: string, job: QueuedJob): Row {
+  const { id, name, user, start } = job;
+  return { key: `${host} ${id}`, name, where: `${user}@${host}`, ...queueStateOf(job), time: start, job };
 }
 
 /** The queue without the jobs that are listed as runs already. */
-export function queueRows(host: string, queue: QueuedJob[], ownJobIds: Set<string>): Row[] {
-  return queue
-    .filter(({ id }) => !ownJobIds.has(`${Number.parseInt(id)}`))
-    .map((job) => ({
-      key: `${host} ${job.id}`,
-      name: job.name,
-      where: `${job.user}@${host}`,
-      ...queueStateOf(job),
-      time: job.start,
-      job,
-    }));
+export function withoutOwn(queue: Row[], own: Row[], host: string): Row[] {
+  const ids = new Set(own.filter(({ where }) => where === host).map(({ jobId }) => Number(jobId)));
+  return queue.filter(({ job }) => !ids.has(Number.parseInt(job?.id ?? '')));
 }
 
 export function filterRows(rows: Row[], filter: string): Row[] {
   const words = filter.toLowerCase().split(/\s+/).filter(Boolean);
   if (words.length === 0) return rows;
-  return rows.filter(({ key, name, where, label, run, job }) => {
-    const text = `${key} ${name} ${where} ${label} ${run?.remote?.jobId ?? job?.partition ?? ''}`.toLowerCase();
+  return rows.filter(({ key, name, where, label, jobId, job }) => {
+    const text = `${key} ${name} ${where} ${label} ${jobId ?? job?.partition ?? ''}`.toLowerCase();
     return words.every((word) => text.includes(word));
   });
 }

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
 import { readConfiguration } from '../remote/configuration';
 import { Host } from '../remote/host';
@@ -7,7 +8,7 @@ import { explainPending } from '../remote/pending-reasons';
 import { siteOf } from '../remote/site';
 import { readNodes, readQueue } from '../remote/slurm';
 import type { QueueRow } from '../remote/slurm-text';
-import { operation } from './operation';
+import { type Context, operation } from './operation';
 
 export type { HostConfiguration } from '../remote/configuration';
 export type { Comparison, Installed } from '../remote/install';
@@ -20,6 +21,8 @@ export interface QueuedJob extends QueueRow {
 
 /** However often screens ask, the controller is asked no more often than this. */
 const FRESH_FOR_MS = 2000;
+
+const QUEUE_BATCH = 500;
 
 const onHost = z.object({ host: z.string().min(1) });
 
@@ -46,6 +49,15 @@ export const queue = operation(onHost, async (input, context): Promise<QueuedJob
   const host = new Host(input.host, context);
   const rows = await host.remember('queue', FRESH_FOR_MS, () => readQueue(host));
   return rows.map((row) => (row.state === 'PENDING' ? { ...row, explanation: explainPending(row.reason) } : row));
+});
+
+/** Emits the queue in batches. Taking in a long one at once would stall the window. */
+export const queueInBatches = operation(onHost, async (input, context: Context<QueuedJob[]>) => {
+  const jobs = await queue.run(input, context);
+  for (let at = 0; at < jobs.length; at += QUEUE_BATCH) {
+    context.emit(jobs.slice(at, at + QUEUE_BATCH));
+    await sleep(5, undefined, context);
+  }
 });
 
 /** What `install` would change. `dir` is by default the folder of the host's slurm.conf. */
