@@ -1,4 +1,3 @@
-import { z } from 'zod';
 import { encodeSafetensors, requireTensor, toFloat64 } from '../../formats/safetensors';
 import type { StoredTensor, TensorFile } from '../../formats/safetensors';
 import { UserError } from '../../support/errors';
@@ -32,6 +31,27 @@ function modelTensors(table: ParameterTable, weights: Reals, normalisation?: Nor
   return [...namedTensors(table, 'weight', weights), ...statistics];
 }
 
+const EPOCH_COLUMNS = 7;
+
+function epochRow({ step, rate, seconds, trainingLoss, validation }: EpochRecord): number[] {
+  const { loss = NaN, mean = NaN, copy = NaN } = validation ?? {};
+  return [step, rate, seconds, trainingLoss, loss, mean, copy];
+}
+
+function epochsOf(rows: Float64Array): EpochRecord[] {
+  return Array.from({ length: rows.length / EPOCH_COLUMNS }, (_, epoch) => {
+    const [step, rate, seconds, trainingLoss, loss, mean, copy] = rows.subarray(epoch * EPOCH_COLUMNS);
+    return {
+      epoch,
+      step,
+      rate,
+      seconds,
+      trainingLoss,
+      validation: Number.isNaN(loss) ? undefined : { loss, mean, copy },
+    };
+  });
+}
+
 const metadataOf = (config: Config): Record<string, string> => ({
   format_version: `${FORMAT_VERSION}`,
   config: JSON.stringify(config),
@@ -50,8 +70,9 @@ export function encodeCheckpoint(table: ParameterTable, config: Config, checkpoi
       ...namedTensors(table, 'adam.first', first),
       ...namedTensors(table, 'adam.second', second),
       ['losses', storedReals(Float64Array.from(losses))],
+      ['epochs', storedReals(Float64Array.from(epochs.flatMap(epochRow)), [epochs.length, EPOCH_COLUMNS])],
     ],
-    { ...metadataOf(config), step: `${losses.length}`, epochs: JSON.stringify(epochs) },
+    { ...metadataOf(config), step: `${losses.length}` },
   );
 }
 
@@ -76,7 +97,7 @@ export function decodeCheckpoint(file: TensorFile, path: string, table: Paramete
     readFlat(file, path, table, prefix),
   );
   const losses = [...toFloat64(requireTensor(file, 'losses', path))];
-  const epochs = loadYaml(path, file.metadata.epochs ?? '', z.array(z.custom<EpochRecord>()));
+  const epochs = epochsOf(toFloat64(requireTensor(file, 'epochs', path)));
   return { weights, first, second, losses, epochs, normalisation: normalisationIn(file, path) };
 }
 

@@ -1,8 +1,12 @@
 import { createCipheriv, createHash } from 'node:crypto';
 import { sizeOf } from '../../compute/layout';
+import { UserError } from '../../support/errors';
+import { formatCount } from '../../support/units';
 import { EDGE_FEATURES, NODE_FEATURES } from '../partition/graphs';
 
 export const CHANNELS = 3;
+/** With Adam's moments in float64, these fill the largest checkpoint that can be read back. */
+const MAX_PARAMETERS = 85_000_000;
 /** Fused kernels load weights in 16-byte vectors. */
 const ALIGNMENT = 4;
 
@@ -94,6 +98,12 @@ export function parameterTable(size: ModelSize): ParameterTable {
     ];
     return { name, parameters, start, end: length };
   });
+  if (length > MAX_PARAMETERS) {
+    throw new UserError(
+      `${size.layers} layers of width ${hidden} make ${formatCount(length, 'parameter')}, and the limit is ` +
+        `${MAX_PARAMETERS.toLocaleString('en-US')}. Lower model.hidden_dim or model.processor_layers.`,
+    );
+  }
   const parameters = blocks.flatMap((block) => block.parameters);
   return { ...size, blocks: new Map(blocks.map((block) => [block.name, block])), parameters, length };
 }

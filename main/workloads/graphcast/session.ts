@@ -18,6 +18,8 @@ import type { Trainer } from './trainer';
 /** Validation and a forecast cost about as much as ten steps, so fewer steps than this earn no extra ones. */
 const STEPS_WORTH_A_FORECAST = 40;
 
+/** An epoch begins with a checkpoint, unless the last is more recent than this. */
+const EPOCH_CHECKPOINT_SECONDS = 1;
 const STOP_SKEW_MS = 2000;
 
 const short = (value: number): string => value.toPrecision(4);
@@ -52,7 +54,8 @@ export class Session {
     await this.closeEpoch(total, 0);
     while (losses.length < total) {
       const step = losses.length;
-      const due = step % perEpoch === 0 || performance.now() - savedAt >= 1000 * config.checkpoint_seconds;
+      const interval = Math.min(config.checkpoint_seconds, step % perEpoch === 0 ? EPOCH_CHECKPOINT_SECONDS : Infinity);
+      const due = performance.now() - savedAt >= 1000 * interval;
       const candidate = due && context.rank === 0 && step !== this.savedStep ? this.snapshot() : undefined;
 
       const loss = await this.update(step, total);

@@ -52,13 +52,14 @@ const ended = ({ json }, run) =>
 
 test('a run that is killed, then cancelled, resumes to the very losses of an unbroken one', async () => {
   const place = workspace();
-  const args = ['train', ...COURSE, '--steps', '900'];
+  const args = ['train', ...COURSE, 'checkpoint_seconds=0.02', '--steps', '600'];
   const unbroken = place.json(...args);
   const run = await place.json(...args, '--detach');
   await reaches(run, 60);
   process.kill(workersOf(run)[0], 'SIGKILL');
   expect((await ended(place, run)).state).not.toBe('completed');
   const killedAt = Number((await checkpoint(run)).metadata.step);
+  expect(killedAt).toBeGreaterThan(0);
 
   await place.json('resume', run.id, '--detach');
   await reaches(run, killedAt + 60);
@@ -140,11 +141,21 @@ test('training beats both baselines, and its weights load into another run', asy
 
 test.for([
   [['model.hiden_dim=8'], /Unknown key model.hiden_dim. Did you mean "model.hidden_dim"/],
-  [['data.angular_resolution=0.05', 'model.hidden_dim=1024'], /needs well over [\d.]+ GiB.*spread the model over/],
+  [['data.angular_resolution=0.05', 'model.hidden_dim=768'], /needs well over [\d.]+ GiB.*spread the model over/],
   [[...TINY, 'data.dt=36000', 'data.dt_solver=9000'], /unstable/],
 ])('refuses %j', async ([args, message]) => {
   const { status, stderr } = await slipway(['train', ...args]);
   expect([status, stderr]).toEqual([1, expect.stringMatching(message)]);
+});
+
+test("the documentation's commands run", async () => {
+  const commands = readFileSync('docs/training.md', 'utf8').match(/(?<=^slipway ).*/gm);
+  expect(commands).toHaveLength(3);
+  const place = workspace();
+  const [trained, losses, memory] = await Promise.all(commands.map((line) => place.json(...line.split(' '))));
+  expect(trained.losses).toHaveLength(20);
+  for (const run of losses.runs) expect(relativeError(run.losses, losses.runs[0].losses)).toBeLessThan(1e-4);
+  expect(memory.points.map(({ bytes }) => bytes.length)).toEqual([1, 2, 4, 8, 16]);
 });
 
 test('bench train reports times and memory', async () => {
