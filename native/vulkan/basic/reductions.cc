@@ -11,11 +11,11 @@ const Registration reduce({"reduceSum", "reduceMax"}, [](const Dispatch& dispatc
 
   // Neighbouring invocations take neighbouring elements, whether those belong to one output or to many.
   const bool alongLanes = outputs == 1 || reduced.items.stride(-1) < kept[1].items.stride(-1);
-  const int64_t lanes = lanesFor(length / 4, alongLanes ? kGroupSize : kGroupSize / lanesFor(outputs, 32));
+  const int64_t lanes = lanesFor(length / 8, alongLanes ? kGroupSize : kGroupSize / lanesFor(outputs, 32));
   const int64_t tiles = ceilDiv(outputs, kGroupSize / lanes);
   const int64_t splits = splitsFor(tiles, length, 16 * lanes);
   return Launch{.shader = "reduce",
-                .variant = dispatch.operation == "reduceMax",
+                .variant = (dispatch.operation == "reduceMax") + 2u * (reduced.items.rank == 1),
                 .groups = tiles * splits,
                 .sizes = {outputs, length, lanes, alongLanes, splits, ceilDiv(length, splits)},
                 .inputs = {kept[1], reduced},

@@ -5,11 +5,15 @@
 #include "functions.glsl"
 #include "partials.glsl"
 
-#define IDENTITY (VARIANT == 0 ? Real(0) : -INFINITY)
+#define IDENTITY (VARIANT % 2 == 0 ? Real(0) : -INFINITY)
+
+// Whether the reduced dimensions have become one.
+const bool STRIDED = VARIANT >= 2;
+const uint AHEAD = 8;
 
 shared Real values[GROUP_SIZE];
 
-Real combine(Real x, Real y) { return VARIANT == 0 ? x + y : greater(x, y); }
+Real combine(Real x, Real y) { return VARIANT % 2 == 0 ? x + y : greater(x, y); }
 
 Real acrossLanes(Real value, uint lane, uint lanes, uint laneStep) {
   uint me = gl_LocalInvocationIndex;
@@ -32,7 +36,16 @@ void main() {
 
   Real value = IDENTITY;
   uint start = locate(A, item), end = item < outputs ? min(terms, (split + 1) * chunk) : 0;
-  for (uint i = split * chunk + lane; i < end; i += lanes) value = combine(value, loadA(start + distanceOf(B, i)));
+  // Several loads are under way before the first is used.
+  for (uint i = split * chunk + lane; i < end; i += AHEAD * lanes) {
+    Real loaded[AHEAD];
+    [[unroll]] for (uint j = 0; j < AHEAD; j++) {
+      uint term = i + j * lanes;
+      loaded[j] =
+          term < end ? loadA(start + (STRIDED ? term * views[B].strides[0][0] : distanceOf(B, term))) : IDENTITY;
+    }
+    [[unroll]] for (uint j = 0; j < AHEAD; j++) value = combine(value, loaded[j]);
+  }
   value = acrossLanes(value, lane, lanes, laneStep);
 
   if (splits > 1) {
