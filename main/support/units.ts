@@ -18,5 +18,6 @@ export function formatDuration(milliseconds: number): string {
 
 /** "1 node", "20,000 nodes". */
 export function formatCount(count: number, singular: string, plural = `${singular}s`): string {
-  return `${count.toLocaleString('en-US')} ${count === 1 ? singular : plural}`;
+  // toLocaleString would spend 9 ms of every command on loading its locale.
+  return `${String(count).replace(/\B(?=(\d{3})+$)/g, ',')} ${count === 1 ? singular : plural}`;
 }
