@@ -23,8 +23,8 @@ const { all: places, current: place, chosen } = usePlaces(() => draft.value);
 const hosts = computed(() => [...new Set(places.value.flatMap(({ host }) => host ?? []))]);
 const offered = shallowRef<InstanceType<typeof NewJobDialog>['templates']>();
 
-function newJob(): void {
-  offered.value = catalogue.value?.templates;
+async function newJob(): Promise<void> {
+  offered.value = (await api.jobs.catalogue({})).templates;
 }
 
 async function importScript(): Promise<void> {

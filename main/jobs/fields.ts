@@ -15,6 +15,7 @@ export const text = z
 
 /** Text bound for an #SBATCH line. */
 export const line = text
+  .refine((value) => value.length <= 65_536, 'It is over 65,536 characters. Shorten it.')
   .refine((value) => value.trim() !== '', 'It is empty. Give a value, or remove the key.')
   .refine((value) => !/\p{Cc}/u.test(value), 'A line break or control character cannot be expressed here. Remove it.');
 

@@ -1,4 +1,4 @@
-import type { Cluster } from '../cluster/model';
+import { coreCount, type Cluster, type ClusterNode } from '../cluster/model';
 import { UserError } from '../support/errors';
 import { sweepSize, type Group, type Job, type Launcher } from './job';
 import { JobError } from './job-error';
@@ -9,6 +9,7 @@ import { notesOf } from './placement/notes';
 import { poolsFor, poolsOf } from './placement/pools';
 import { steeringOf } from './placement/steering';
 import type { Plan, Site } from './plan';
+import { shareOf } from './ratio';
 
 export interface PlaceOptions {
   /** Takes precedence over the job's own. */
@@ -28,8 +29,10 @@ function isNative(group: Group, index: number, launcher: Launcher | undefined): 
 }
 
 /** Partitions, features, node names and GRES types mean nothing without Slurm. */
-function forOneMachine(group: Group): Group {
-  return { ...group, partition: undefined, constraint: undefined, nodelist: undefined, gresType: undefined };
+function forOneMachine(group: Group, job: Job, [machine]: ClusterNode[]): Group {
+  const plain = { ...group, partition: undefined, constraint: undefined, nodelist: undefined, gresType: undefined };
+  const isUnderOneCore = group.share && group.gpus !== 'share' && shareOf(group.share, coreCount(machine)) === 0;
+  return job.oversubscribe && isUnderOneCore ? { ...plain, share: undefined, cores: 1 } : plain;
 }
 
 function defaultLauncher(cluster: Cluster, hasNativeRanks: boolean, nodes: number): Launcher {
@@ -53,7 +56,7 @@ export function placeJob(job: Job, cluster: Cluster, { launcher, scheduler = 'sl
     throw new UserError(`${cluster.name} has no partition that is up and has a usable node. Check its slurm.conf.`);
   }
   const members = job.groups.map((written, index) => {
-    const group = hasSlurm ? written : forOneMachine(written);
+    const group = hasSlurm ? written : forOneMachine(written, job, cluster.nodes);
     checkSelection(group, index, cluster, pools);
     return { index, group, ranks: group.processes, native: isNative(group, index, asked) };
   });

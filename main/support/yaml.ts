@@ -45,6 +45,7 @@ export function parseYaml<Schema extends z.ZodType>(
   const lineAt = (offset: number): number => Math.max(1, lineCounter.linePos(offset).line);
   // Later syntax errors are mostly echoes of the first.
   const [syntax] = document.errors;
+  if (syntax?.code === 'RESOURCE_EXHAUSTION') syntax.message = 'Lists or maps are nested too deeply. Flatten them.';
   if (syntax) return { ok: false, problems: [{ line: lineAt(syntax.pos[0]), message: syntax.message }] };
 
   let data: unknown;

@@ -24,7 +24,7 @@ export default defineCommand('job plan', 'Give every rank of a job its node, cor
           table(['Rank', 'Group', 'Node', 'Cores', 'Devices', 'Threads', 'HCAs'], rows),
           ...(shown.length < ranks.length ? [`… and ${ranks.length - shown.length} more; --all lists them.`] : []),
           '',
-          `${formatCount(usage.ranks, 'rank')} on ${formatCount(usage.nodes, 'node')} use ${usage.cores} of ` +
+          `${formatCount(usage.ranks, 'rank')} on ${formatCount(usage.nodes, 'node')}: ${usage.cores} of ` +
             `${usage.totalCores} cores and ${usage.devices} of ${usage.totalDevices} devices.`,
           ...describeNotes(file, plan.notes),
         ].join('\n');

@@ -22,11 +22,12 @@ const SHORT_OPTIONS = new Map(
     .split(',')
     .map((entry) => entry.trim().split(' ') as [string, string]),
 );
-const SHORT_FLAGS = 'HkOQsvW';
+const SHORT_FLAGS = /^[HkOQsvW]+/;
+const MAX_DIRECTIVE = 65_536;
 const OLD_NAMES = new Map([['tasks-per-node', 'ntasks-per-node']]);
 
 /** sbatch's rules: both kinds of quote, a backslash that escapes even inside them, and "#" to start a comment. */
-export function tokenize(directive: string): string[] | undefined {
+function tokenize(directive: string): string[] | undefined {
   const tokens: string[] = [];
   let token: string | undefined;
   let quote: string | undefined;
@@ -55,9 +56,10 @@ function optionsOf(tokens: string[], refuse: (message: string) => never): Option
       options.push({ name: OLD_NAMES.get(long[1]) ?? long[1], value: long[2] ?? nextValue() });
     } else if (short === undefined) {
       refuse(`"${token}" is not an option, so sbatch would refuse it. Quote a value that has spaces.`);
-    } else if (SHORT_FLAGS.includes(token[1])) {
-      options.push({ name: short });
-      if (token.length > 2) pending.push(`-${token.slice(2)}`);
+    } else if (SHORT_FLAGS.test(token[1])) {
+      const [flags] = token.slice(1).match(SHORT_FLAGS)!;
+      for (const flag of new Set(flags)) options.push({ name: SHORT_OPTIONS.get(flag)! });
+      if (token.length > flags.length + 1) pending.push(`-${token.slice(flags.length + 1)}`);
     } else {
       options.push({ name: short, value: token.slice(2) || nextValue() });
     }
@@ -78,6 +80,7 @@ export function readBatchScript(text: string, file: string): BatchScript {
     if (line.startsWith('#!') && script.interpreter === undefined) {
       script.interpreter = line.slice(2).trim();
     } else if (line.startsWith('#SBATCH')) {
+      if (line.length > MAX_DIRECTIVE) refuse(`The directive is over ${MAX_DIRECTIVE} characters. Shorten it.`);
       const tokens = tokenize(line.slice('#SBATCH'.length)) ?? refuse('A quote is not closed. Close or escape it.');
       if (/^(het|pack)job$/i.test(tokens[0] ?? '')) script.components.push([]);
       else script.components.at(-1)!.push(...optionsOf(tokens, refuse));

@@ -53,7 +53,7 @@ export function segmentsOf(fit: Fit, component: number, slots: NodeSlots[][], ta
   });
 }
 
-/** What Slurm would give `cores` cores if the job did not say, and the part of the node's memory that goes with them. */
+/** What Slurm gives `cores` cores unasked, and the part of the node's memory that goes with them. */
 function usualMemory(offer: Offer, cores: number, devices: number): { byDefault?: number; fair: number } {
   const { memory } = offer.kind.partition;
   const perGpu = devices * (memory.defaultPerGpuMiB ?? 0);

@@ -24,6 +24,7 @@ export interface Choice {
   notes: Note[];
 }
 
+const MAX_GROUPS_NAMED = 5;
 const USE_SHARED = { label: 'Let the groups share nodes', path: ['allocation'], value: 'shared' };
 const OVERSUBSCRIBE = { label: 'Let ranks share cores', path: ['oversubscribe'], value: true };
 
@@ -69,12 +70,13 @@ function explainAlone(request: Request, search: Search, place: string): JobError
 }
 
 function explainTogether({ members }: Request, search: Search, allocation: Allocation, place: string): JobError {
-  const sizes = members.map((member) => {
+  const sizes = members.slice(0, MAX_GROUPS_NAMED).map((member) => {
     const fits = fitMember(member, search)!;
     const { cores } = fits[0].layout.peak;
     const nodes = fits.reduce((sum, fit) => sum + fit.layout.nodes, 0);
     return `"${member.group.name}" needs ${formatCount(cores, 'core')} on ${formatCount(nodes, 'node')}`;
   });
+  if (members.length > sizes.length) sizes.push(`and ${members.length - sizes.length} more`);
   const message = `Each group fits on ${place} alone, but they can never fit together: ${sizes.join('; ')}.`;
   if (allocation === 'hetjob' || !fitSeparately(members, search)) {
     return new JobError(`${message} Use fewer or smaller processes.`, ['groups']);

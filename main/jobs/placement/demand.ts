@@ -33,6 +33,9 @@ export interface Bundle {
   devices: number;
 }
 
+/** Even an oversubscribed machine is not sent thousands of processes by a slip of the hand. */
+const MAX_THREADS_ON_CORE = 64;
+
 export const NO_LOAD: Load = { cores: 0, devices: 0, memoryMiB: 0 };
 
 /** One offer for each model of device that suits all of `members`. */
@@ -77,7 +80,8 @@ export function coresForMemory(kind: NodeKind, memoryMiB: number): number {
 
 export function holds({ kind, devices, oversubscribed }: Offer, load: Load): boolean {
   const cores = Math.max(load.cores, coresForMemory(kind, load.memoryMiB));
-  return (oversubscribed || cores <= kind.cores) && load.devices <= devices.length && load.memoryMiB <= kind.memoryMiB;
+  const capacity = kind.cores * (oversubscribed ? MAX_THREADS_ON_CORE : 1);
+  return cores <= capacity && load.devices <= devices.length && load.memoryMiB <= kind.memoryMiB;
 }
 
 /** The largest number from 0 to `most` that passes, given that all below it pass too. */

@@ -49,7 +49,7 @@ function noteWaste(plan: Plan, index: number, fit: Fit, cluster: Cluster, say: S
   }
   const charged = coresForMemory(kind, component.memoryMiB ?? 0);
   if (charged > perNode) {
-    const message = `To cover this memory under MaxMemPerCPU, Slurm reserves ${charged} CPUs a node for ${perNode} used.`;
+    const message = `Under MaxMemPerCPU, this memory takes ${charged} CPUs a node for ${perNode} used.`;
     say('warning', message, 'mem_per_process');
   }
 }

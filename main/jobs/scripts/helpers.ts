@@ -46,6 +46,7 @@ export const LIST_HOSTS = snippet(`
   # list_hosts FIRST COUNT TIMES: some of the nodes that Slurm chose, with a line for each task.
   list_hosts() {
     scontrol show hostnames "$SLURM_JOB_NODELIST" |
-      awk -v first="$1" -v count="$2" -v times="$3" 'NR > first && NR <= first + count { for (n = 0; n < times; n++) print }'
+      awk -v first="$1" -v count="$2" -v times="$3" \\
+        'NR > first && NR <= first + count { for (n = 0; n < times; n++) print }'
   }
 `);

@@ -2,9 +2,13 @@ import { formatRanges } from '../../cluster/hostlist';
 import { coreCount } from '../../cluster/model';
 import { commonEnvironment, deviceVariable } from '../environment';
 import type { Group } from '../job';
+import { JobError } from '../job-error';
 import type { Plan, Segment } from '../plan';
 import { defineFunction, offsetBy, quote, shifted, type Lines } from './shell';
 import { quoteWithSweep } from './sweep';
+
+/** The function reaches the ranks in one variable, which Linux limits to 128 KiB. */
+const MAX_FUNCTION_BYTES = 100 * 1024;
 
 /** A segment as one launch sees it. */
 export interface Part {
@@ -126,7 +130,7 @@ export function rankFunction(plan: Plan, part: Part, { command, modules, taskNum
   const firstOfGroup = plan.segments.find((other) => other.group === segment.group)!.firstRank;
   const word = (text: string): string => (group.workload ? quote(text) : quoteWithSweep(text, plan.job));
   const program = `exec ${command[0].startsWith('-') ? '-- ' : ''}${command.map(word).join(' ')}`;
-  return defineFunction(part.name, [
+  const lines = defineFunction(part.name, [
     'set -e',
     `export SLIPWAY_RANK=${shifted(taskNumber, segment.firstRank - part.firstTask)}`,
     `export SLIPWAY_GROUP_RANK=${shifted('SLIPWAY_RANK', -firstOfGroup)}`,
@@ -137,4 +141,9 @@ export function rankFunction(plan: Plan, part: Part, { command, modules, taskNum
     ...group.preExec,
     ...(group.postExec.length > 0 ? [`(${program})`, ...group.postExec] : [program]),
   ]);
+  if (Buffer.byteLength(lines.join('\n')) > MAX_FUNCTION_BYTES) {
+    const message = `The arguments and variables of "${group.name}" are over 100 KiB. Pass them in a staged file.`;
+    throw new JobError(message, ['groups', segment.group]);
+  }
+  return lines;
 }

@@ -150,6 +150,9 @@ test('this machine refuses too many ranks unless they may share cores', () => {
   expect(refusal(job, machineOf(2), { scheduler: 'none' }).message).toContain('oversubscribe: true');
   const plan = planOf({ ...job, oversubscribe: true }, machineOf(2), { scheduler: 'none' });
   expect(listRanks(plan).flatMap(({ cores }) => cores)).toEqual([0, 1, 0, 1, 0]);
+  const crowded = (group: object) => one(group, { oversubscribe: true });
+  expect(listRanks(planOf(crowded({ nodes: 0.5 }), machineOf(1), { scheduler: 'none' }))[0].cores).toEqual([0]);
+  expect(refusal(crowded({ processes: 5000 }), machineOf(2), { scheduler: 'none' }).message).toContain('at most 128');
 });
 
 test('constraints are read from left to right', () => {
