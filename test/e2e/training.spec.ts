@@ -39,4 +39,16 @@ test('a training run shows its losses and forecast, and runs both experiments', 
   await expect(page.getByText(/largest relative difference from one partition is \d/)).toBeVisible(patient);
   await expect(page.getByText('8 partitions', { exact: true })).toBeVisible();
   await window.inspect('training-experiments');
+
+  await page.getByRole('radio', { name: 'Loss and forecast' }).click();
+  await page
+    .getByText('train P=8', { exact: true })
+    .first()
+    .click({ modifiers: ['Control'] });
+  await expect(
+    page
+      .getByRole('group', { name: 'Loss', exact: true })
+      .getByText(/^train.* \d{8}-/)
+      .first(),
+  ).toBeVisible();
 });

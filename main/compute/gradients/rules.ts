@@ -1,3 +1,4 @@
+import { rowIndex, type RowIndex } from '../fused/row-index';
 import type { Graph } from '../graph';
 import type { Call } from '../operation';
 import type { ElementwiseName } from '../operations/elementwise';
@@ -98,28 +99,16 @@ function constantValues(indices: Tensor): Int32Array {
   return Int32Array.from({ length: indices.size }, (_, at) => initial[indices.offset + at * indices.strides[0]]);
 }
 
-const constant = (name: string, values: Int32Array): Tensor => persistent(name, 'int32', [values.length], values);
-
-/** For each of `rows` rows, the `labels` of the entries of `keys` that name it: a sparse transpose, in fixed order. */
-function transposed(keys: Int32Array, rows: number, label: (entry: number) => number): [Tensor, Tensor] {
-  const offsets = new Int32Array(rows + 1);
-  for (const key of keys) offsets[key + 1]++;
-  for (let row = 0; row < rows; row++) offsets[row + 1] += offsets[row];
-  const next = offsets.slice();
-  const order = new Int32Array(keys.length);
-  keys.forEach((key, entry) => (order[next[key]++] = label(entry)));
-  return [constant('transposed offsets', offsets), constant('transposed order', order)];
-}
-
-/** The layers of a model gather by the same indices, so they share one transpose. */
-const inverses = new WeakMap<Tensor, [Tensor, Tensor]>();
+/** The layers of a model gather by the same indices, so they share one inverse. */
+const inverses = new WeakMap<Tensor, RowIndex>();
 
 const gather: Rule = (graph, { inputs: [table, indices] }, gradient, adjoints) => {
   const [rows] = table.shape;
   const known = inverses.get(indices);
-  const inverse = known?.[0].size === rows + 1 ? known : transposed(constantValues(indices), rows, (entry) => entry);
+  const inverse =
+    known?.offsets.size === rows + 1 ? known : rowIndex(indices.storage.name, constantValues(indices), rows);
   inverses.set(indices, inverse);
-  graph.segmentSum(gradient, inverse[0], { order: inverse[1], out: adjoints.destination(table) });
+  graph.segmentSum(gradient, inverse.offsets, { order: inverse.order, out: adjoints.destination(table) });
 };
 
 const segmentSum: Rule = (graph, { inputs: [rows, offsets, order] }, gradient, adjoints) => {
@@ -130,8 +119,9 @@ const segmentSum: Rule = (graph, { inputs: [rows, offsets, order] }, gradient, a
     segments.fill(segment, starts[segment] - first, starts[segment + 1] - first);
   }
   const summed = order ? constantValues(order).subarray(first, last) : segments.map((_, entry) => first + entry);
-  const [rowOffsets, rowSegments] = transposed(summed, rows.shape[0], (entry) => segments[entry]);
-  graph.segmentSum(gradient, rowOffsets, { order: rowSegments, out: adjoints.destination(rows) });
+  const spread = graph.gather(gradient, persistent('segments', 'int32', [segments.length], segments));
+  const inverse = rowIndex('summed rows', summed, rows.shape[0]);
+  graph.segmentSum(spread, inverse.offsets, { order: inverse.order, out: adjoints.destination(rows) });
 };
 
 /** The gradient of each basic operation that has one, by name. */

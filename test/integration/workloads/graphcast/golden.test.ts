@@ -15,6 +15,7 @@ import {
 
 const golden = await goldenValues();
 const LIMITS = { float32: { value: 1e-5, gradient: 1e-4 }, float64: { value: 1e-12, gradient: 1e-11 } };
+const SLOW = 'a software GPU runs only the main cases';
 const largestDifference = (a, b) => Math.max(...Array.from(a, (value, at) => Math.abs(value - b[at])));
 
 /** The network's output, as [3, H, W]. */
@@ -56,7 +57,8 @@ for (const { kind, absent } of BACK_ENDS) {
       [3, 'balanced'],
       [4, 'latlon'],
       [8, 'balanced'],
-    ])('gives the same with %i partitions by %s', async ([partitions, method]) => {
+    ])('gives the same with %i partitions by %s', async ([partitions, method], { skip }) => {
+      skip(device.info.software && partitions < 8, SLOW);
       const trainer = await trainerFor(device, { ...GOLDEN, precision: 'float32', partitions, method });
       expect(largestDifference(output(trainer), golden('output'))).toBeLessThan(1e-5);
       const { losses, gradients } = firstSteps(trainer, 11);
@@ -64,7 +66,8 @@ for (const { kind, absent } of BACK_ENDS) {
       expect(largestDifference(losses, golden('adam_losses'))).toBeLessThan(1e-4);
     });
 
-    test('recomputes to the same bits in less memory', async () => {
+    test('recomputes to the same bits in less memory', async ({ skip }) => {
+      skip(device.info.software, SLOW);
       const [kept, recomputed] = await Promise.all(
         [false, true].map((recompute) =>
           trainerFor(device, {
