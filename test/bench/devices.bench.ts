@@ -1,4 +1,4 @@
-// The whole conformance suite and 100 random programs on every device, for machines that cannot run the tests.
+// The whole conformance suite with 100 random programs and 100 random sets of layouts, on every device, for machines that cannot run the tests.
 // Arguments: [DEVICE …].
 import type { ConformanceCase } from '../../main/compute/conformance/case';
 import { checkCase } from '../../main/compute/conformance/check';
@@ -7,6 +7,7 @@ import { defaultThreads, DEVICE_KINDS, findDevices } from '../../main/compute/de
 import { NativeDevice } from '../../main/compute/native/device';
 import { selfCheck } from '../../main/compute/self-check';
 import { formatDuration } from '../../main/support/units';
+import { randomCase } from '../support/random-cases';
 import { randomProgram } from '../support/random-programs';
 
 const programs = Array.from({ length: 100 }, (_, seed): ConformanceCase => ({
@@ -18,13 +19,15 @@ const programs = Array.from({ length: 100 }, (_, seed): ConformanceCase => ({
   },
 }));
 
+const random = [...programs, ...programs.map((_, seed) => randomCase(seed))];
+
 console.log('| Device | Passed | Skipped | Failed | Time |\n| --- | --- | --- | --- | --- |');
 for (const kind of process.argv.length > 2 ? (process.argv.slice(2) as DeviceKind[]) : DEVICE_KINDS) {
   const { devices, problem } = findDevices(kind);
   if (problem) console.log(`| ${kind}: ${problem} | | | | |`);
   for (const { ordinal, name } of devices) {
     const [device, start] = [new NativeDevice(kind, ordinal, defaultThreads()), performance.now()];
-    const results = [...(await selfCheck(device, true)), ...programs.map((each) => checkCase(device, each))];
+    const results = [...(await selfCheck(device, true)), ...random.map((each) => checkCase(device, each))];
     const groups = ['passed', 'skipped', 'failed'].map((wanted) => results.filter(({ outcome }) => outcome === wanted));
     const counts = groups.map(({ length }) => length).join(' | ');
     console.log(`| ${name} (${kind}) | ${counts} | ${formatDuration(performance.now() - start)} |`);

@@ -46,6 +46,11 @@ const PROGRAMS: Record<string, (count: number) => Graph> = {
       const matrix = tensor(count / 2, count / 2);
       return (i) => (i < count / 2 ? graph.fill(matrix.select(0, i), 1) : graph.sum(matrix.select(1, i - count / 2)));
     }),
+  'Even elements read, odd ones written': (count) =>
+    repeat(count, (graph) => {
+      const line = tensor(1 << 20);
+      return () => graph.copy(line.slice(0, 0, undefined, 2), line.slice(0, 1, undefined, 2));
+    }),
   'Random overlapping views': (count) => randomProgram(1, count).graph,
 };
 
@@ -56,6 +61,10 @@ console.log(`| --- |${' --- |'.repeat(sizes.length)}`);
 for (const [name, build] of Object.entries(PROGRAMS)) {
   const times = sizes
     .map(build)
-    .map((graph) => median([0, 1, 2].map(() => milliseconds(() => planGraph(graph, info)))));
+    .map((graph) =>
+      median(
+        Array.from({ length: graph.nodes.length > 20_000 ? 1 : 5 }, () => milliseconds(() => planGraph(graph, info))),
+      ),
+    );
   console.log(`| ${name} | ${times.map(formatDuration).join(' | ')} |`);
 }

@@ -51,7 +51,11 @@ const casesFor = (dtype: DType): ConformanceCase[] => [
       graph.add(x.slice(1, 0, 64), x.slice(1, 64, 128), x.slice(1, 0, 64));
       graph.add(square, square.transpose(), square);
       graph.copy(line.slice(0, 0, -1), line.slice(0, 1));
-      return [x, square, line, graph.copy(x.transpose(), data.output(dtype, [132, 300]))];
+      const turned = graph.copy(
+        x.reshape([3, 100, 132]).permute([2, 0, 1]).slice(2, 1),
+        data.output(dtype, [132, 3, 99]),
+      );
+      return [x, square, line, turned];
     },
   },
   {

@@ -23,8 +23,7 @@ export class NativeProgram implements Program {
     private readonly releaseMemory: () => void,
   ) {
     this.backend = backend;
-    const edges =
-      info.kind === 'cuda' && plan.policy === 'levelled' && !plan.summarised ? dependencies(plan) : undefined;
+    const edges = info.kind === 'cuda' ? dependencies(plan) : undefined;
     const exchanges = new Map<number, Exchange>();
     for (const { kind, dispatches } of splitAtCollectives(plan)) {
       if (kind === 'kernels') {

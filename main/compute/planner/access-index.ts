@@ -15,9 +15,9 @@ function bandOf({ offset, shape, strides }: Layout, pitch: number): { start: num
   return length >= pitch ? { start: 0, length: pitch } : { start: offset % pitch, length };
 }
 
-/** The stride within which the view fills the smallest share, if that is a small one. */
+/** The stride within which the view fills the smallest share, if that is a small one, and else 1. */
 function pitchOf(layout: Layout): number {
-  let [pitch, smallest] = [Infinity, 1 / FEW];
+  let [pitch, smallest] = [1, 1 / FEW];
   layout.strides.forEach((stride, dim) => {
     const share = layout.shape[dim] > 1 && stride >= FEW ? bandOf(layout, stride).length / stride : 1;
     if (share <= smallest) [pitch, smallest] = [stride, share];
@@ -25,35 +25,48 @@ function pitchOf(layout: Layout): number {
   return pitch;
 }
 
-/** Accesses by where their band starts, in buckets as wide as the longest band. */
-class Shelf<Access> {
-  private readonly buckets = new Map<number, Set<Access>>();
+/** Things filed by where they start on one axis, none of them longer than `width`. */
+class Buckets<Content extends { size: number }> {
+  private readonly contents = new Map<number, Content>();
 
   constructor(
-    readonly pitch: number,
-    readonly width: number,
+    private readonly width: number,
+    private readonly empty: () => Content,
   ) {}
 
-  update(layout: Layout, change: (bucket: Set<Access>) => unknown): void {
-    const key = Math.floor(bandOf(layout, this.pitch).start / this.width);
-    const bucket = this.buckets.get(key) ?? new Set();
-    change(bucket);
-    if (bucket.size > 0) this.buckets.set(key, bucket);
-    else this.buckets.delete(key);
+  get size(): number {
+    return this.contents.size;
   }
 
-  visit(layout: Layout, take: (access: Access) => void): void {
-    const { start, length } = bandOf(layout, this.pitch);
-    if (length / this.width + 2 >= this.buckets.size) return this.buckets.forEach((bucket) => bucket.forEach(take));
-    // Either band may wrap around the end of a row.
-    for (const shift of this.pitch === Infinity ? [0] : [-this.pitch, 0, this.pitch]) {
-      const last = Math.floor(Math.min(start + shift + length - 1, this.pitch) / this.width);
-      for (let key = Math.max(0, Math.floor((start + shift) / this.width) - 1); key <= last; key++) {
-        this.buckets.get(key)?.forEach(take);
-      }
+  update(start: number, change: (content: Content) => unknown): void {
+    const key = Math.floor(start / this.width);
+    const content = this.contents.get(key) ?? this.empty();
+    change(content);
+    if (content.size > 0) this.contents.set(key, content);
+    else this.contents.delete(key);
+  }
+
+  /** Visits the buckets whose things may reach between `start` and `end`. */
+  visit(start: number, end: number, take: (content: Content) => void): void {
+    const [first, last] = [Math.max(0, Math.floor(start / this.width) - 1), Math.floor((end - 1) / this.width)];
+    if (last - first >= this.size) {
+      this.contents.forEach((content, key) => key >= first && key <= last && take(content));
+      return;
+    }
+    for (let key = first; key <= last; key++) {
+      const content = this.contents.get(key);
+      if (content) take(content);
     }
   }
 }
+
+/** Accesses of like proportions, by their band within a row and then by their interval. */
+interface Shelf<Access> {
+  pitch: number;
+  bands: Buckets<Buckets<Set<Access>>>;
+}
+
+const powerOfTwoFrom = (length: number): number => 2 ** Math.ceil(Math.log2(length));
 
 /**
  * The outstanding accesses to one storage, so that thousands of disjoint slices are not compared pair by pair.
@@ -61,17 +74,17 @@ class Shelf<Access> {
  */
 export class AccessIndex<Access extends Indexed> {
   private few: Access[] | undefined = [];
-  private readonly shelves: Shelf<Access>[] = [];
+  private shelves: Map<string, Shelf<Access>> | undefined;
 
   add(access: Access): void {
     if (access.end === access.layout.offset || (this.few && this.few.push(access) <= FEW)) return;
-    for (const each of this.few ?? [access]) this.shelfOf(each).update(each.layout, (bucket) => bucket.add(each));
+    for (const each of this.few ?? [access]) this.update(each, (bucket) => bucket.add(each));
     this.few = undefined;
   }
 
   remove(access: Access): void {
     if (this.few) this.few = this.few.filter((each) => each !== access);
-    else this.shelfOf(access).update(access.layout, (bucket) => bucket.delete(access));
+    else this.update(access, (bucket) => bucket.delete(access));
   }
 
   /** Every access that overlaps the view, perhaps twice, and some that do not. */
@@ -83,14 +96,30 @@ export class AccessIndex<Access extends Indexed> {
     };
     if (end === layout.offset) return found;
     this.few?.forEach(take);
-    for (const shelf of this.shelves) shelf.visit(layout, take);
+    this.shelves?.forEach(({ pitch, bands }) => {
+      const { start, length } = bandOf(layout, pitch);
+      // Either band may wrap around the end of a row.
+      for (const shift of length === pitch ? [0] : [-pitch, 0, pitch]) {
+        bands.visit(start + shift, start + shift + length, (intervals) =>
+          intervals.visit(layout.offset, end, (bucket) => bucket.forEach(take)),
+        );
+      }
+    });
     return found;
   }
 
-  private shelfOf({ layout }: Access): Shelf<Access> {
+  private update({ layout, end }: Access, change: (bucket: Set<Access>) => unknown): void {
     const pitch = pitchOf(layout);
-    const width = 2 ** Math.ceil(Math.log2(bandOf(layout, pitch).length));
-    const shelf = this.shelves.find((each) => each.pitch === pitch && each.width === width);
-    return shelf ?? this.shelves[this.shelves.push(new Shelf(pitch, width)) - 1];
+    const band = bandOf(layout, pitch);
+    const [width, span] = [band.length, end - layout.offset].map(powerOfTwoFrom);
+    const key = `${pitch} ${width} ${span}`;
+    this.shelves ??= new Map();
+    const shelf = this.shelves.get(key) ?? {
+      pitch,
+      bands: new Buckets(width, () => new Buckets(span, () => new Set())),
+    };
+    shelf.bands.update(band.start, (intervals) => intervals.update(layout.offset, change));
+    if (shelf.bands.size > 0) this.shelves.set(key, shelf);
+    else this.shelves.delete(key);
   }
 }

@@ -21,7 +21,7 @@ function endsOfLife({ storages, views, dispatches, hazards }: Plan): { first: Se
 }
 
 /** Pairs of transient storages of which the second takes over bytes that the first was the last to hold. */
-export function reusedMemory({ storages }: Plan): [number, number][] {
+function reusedMemory({ storages }: Plan): [number, number][] {
   const pairs: [number, number][] = [];
   const holders = [{ start: 0, end: Infinity, storage: -1 }];
   const holderAt = (byte: number): number => {
@@ -45,12 +45,21 @@ export function reusedMemory({ storages }: Plan): [number, number][] {
   return pairs;
 }
 
-/** What each dispatch must wait for when there are no barriers: its hazards, and the former users of its memory. */
-export function dependencies(plan: Plan): number[][] {
+/** With more edges than this per dispatch, barriers are the cheaper way to keep order. */
+const MOST_EDGES = 64;
+
+/**
+ * What each dispatch must wait for when there are no barriers: its hazards, and the former users of its memory.
+ * Undefined where the plan should keep its barriers.
+ */
+export function dependencies(plan: Plan): number[][] | undefined {
+  if (plan.policy !== 'levelled' || plan.summarised) return undefined;
+  let allowance = MOST_EDGES * plan.dispatches.length;
   const edges = plan.dispatches.map(() => new Set<number>());
   for (const { from, to } of plan.hazards) edges[to].add(from);
   const ends = endsOfLife(plan);
   for (const [former, latter] of reusedMemory(plan)) {
+    if ((allowance -= ends[latter].first.size * ends[former].last.size) < 0) return undefined;
     for (const to of ends[latter].first) for (const from of ends[former].last) edges[to].add(from);
   }
   return edges.map((each) => [...each]);

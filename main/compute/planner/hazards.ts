@@ -45,7 +45,7 @@ export function findHazards(
   const layouts = footprints === 'exact' ? views : views.map(asInterval);
   const levels = new Int32Array(dispatches.length);
   const budget: Budget = {
-    pairs: 100_000 + 4 * dispatches.length,
+    pairs: 50_000 + 4 * dispatches.length,
     summarised: false,
     levelOf: (index) => levels[index],
   };

@@ -59,9 +59,10 @@ export interface Budget {
   levelOf(dispatch: number): number;
 }
 
-/** One access, or a summary of many: the interval around them, with the deepest and the latest of them. */
+/** Accesses to the same elements, or a summary of many: the interval around them, with the deepest and the latest of them. */
 interface Entry extends Indexed {
   accesses: Access[];
+  retired?: true;
 }
 
 const SMALLEST_SUMMARY = 16;
@@ -70,6 +71,9 @@ const SMALLEST_SUMMARY = 16;
 export class ViewHistory implements History {
   private readonly reads = new AccessIndex<Entry>();
   private readonly writes = new AccessIndex<Entry>();
+  /** A view that is read again and again is compared once. */
+  private readsByLayout: Map<string, Entry> | undefined;
+  private readCount = 0;
 
   constructor(private readonly budget: Budget) {}
 
@@ -78,7 +82,14 @@ export class ViewHistory implements History {
   }
 
   noteRead(access: Access): void {
-    this.reads.add(entryOf(access.layout, [access]));
+    if (++this.readCount < SMALLEST_SUMMARY) return this.reads.add(entryOf(access.layout, [access]));
+    const { offset, shape, strides } = access.layout;
+    const key = `${offset} ${shape.join()} ${strides.join()}`;
+    const earlier = (this.readsByLayout ??= new Map<string, Entry>()).get(key);
+    if (earlier && !earlier.retired) return void earlier.accesses.push(access);
+    const entry = entryOf(access.layout, [access]);
+    this.readsByLayout.set(key, entry);
+    this.reads.add(entry);
   }
 
   write(access: Access, meetRead: Meet, meetWrite: Meet): void {
@@ -93,11 +104,12 @@ export class ViewHistory implements History {
       const same = entry.layout === layout;
       if (!same && !mayOverlap(entry.layout, layout)) continue;
       entry.accesses.forEach(meet);
-      if (overwrites && (same || surelyCovers(layout, entry.layout))) index.remove(entry);
+      if (overwrites && (same || surelyCovers(layout, entry.layout))) retire(index, entry);
       else remaining.push(entry);
     }
-    this.budget.pairs -= remaining.length;
-    if (this.budget.pairs < 0 && remaining.length >= SMALLEST_SUMMARY) this.summarise(index, remaining);
+    const pairs = remaining.reduce((count, { accesses }) => count + accesses.length, 0);
+    this.budget.pairs -= pairs;
+    if (this.budget.pairs < 0 && pairs >= SMALLEST_SUMMARY) this.summarise(index, remaining);
   }
 
   private summarise(index: AccessIndex<Entry>, entries: Entry[]): void {
@@ -107,10 +119,15 @@ export class ViewHistory implements History {
     const latest = accesses.reduce((a, b) => (b.dispatch > a.dispatch ? b : a));
     const offset = entries.reduce((least, { layout }) => Math.min(least, layout.offset), Infinity);
     const end = entries.reduce((most, entry) => Math.max(most, entry.end), 0);
-    for (const entry of entries) index.remove(entry);
+    for (const entry of entries) retire(index, entry);
     index.add(entryOf({ offset, shape: [end - offset], strides: [1] }, [deepest, latest]));
     budget.summarised = true;
   }
+}
+
+function retire(index: AccessIndex<Entry>, entry: Entry): void {
+  index.remove(entry);
+  entry.retired = true;
 }
 
 const entryOf = (layout: Layout, accesses: Access[]): Entry => ({

@@ -28,7 +28,10 @@ export function useSlack(
   transientBytes: readonly number[],
 ): void {
   const storagesOf = ({ inputs, outputs }: PlanDispatch): number[] =>
-    [...inputs, ...outputs].map((view) => views[view].storage).filter((s, i, all) => all.indexOf(s) === i);
+    inputs
+      .concat(outputs)
+      .map((view) => views[view].storage)
+      .filter((s, i, all) => all.indexOf(s) === i);
   const used = dispatches.map(storagesOf);
   const firstUser = transientBytes.map(() => -1);
   const lastLevel = transientBytes.map(() => 0);
@@ -80,7 +83,7 @@ export function levelsInProgramOrder(
   const [read, written] = [new Set<number>(), new Set<number>()];
   let [level, levelStart] = [0, 0];
   return dispatches.map(({ inputs, outputs }, index) => {
-    const operands = [...inputs, ...outputs];
+    const operands = inputs.concat(outputs);
     const needsBarrier =
       policy === 'serial' ||
       waitsFor[index] >= levelStart ||

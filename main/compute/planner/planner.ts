@@ -18,18 +18,20 @@ class Catalogue {
 
   number = (tensor: Tensor): number => {
     const unseen: Tensor[] = [];
-    for (let next: Tensor | undefined = tensor; next && !this.numbers.has(next); next = next.origin?.parent) {
+    let known: number | undefined;
+    for (let next: Tensor | undefined = tensor; next; next = next.origin?.parent) {
+      if ((known = this.numbers.get(next)) !== undefined) break;
       unseen.push(next);
     }
-    if (!this.storages.has(tensor.storage)) this.storages.set(tensor.storage, this.storages.size);
-    for (const each of unseen.reverse()) {
-      const { offset, shape, strides, name, origin } = each;
-      const view: PlanView = { storage: this.storages.get(each.storage)!, offset, shape, strides };
-      if (name !== undefined) view.name = name;
-      if (origin) [view.parent, view.step] = [this.numbers.get(origin.parent), describeStep(origin.step)];
-      this.numbers.set(each, this.views.push(view) - 1);
+    const storage = this.storages.get(tensor.storage) ?? this.storages.size;
+    if (storage === this.storages.size) this.storages.set(tensor.storage, storage);
+    for (let next = unseen.pop(); next; next = unseen.pop()) {
+      const { offset, shape, strides, name, origin } = next;
+      const step = origin && describeStep(origin.step);
+      known = this.views.push({ storage, offset, shape, strides, name, parent: known, step }) - 1;
+      this.numbers.set(next, known);
     }
-    return this.numbers.get(tensor)!;
+    return known!;
   };
 }
 
@@ -54,7 +56,7 @@ export function schedule(
   const storages = plan.storages.map((storage) => ({ ...storage, firstLevel: levelCount, lastLevel: 0 }));
   dispatches.forEach(({ level, inputs, outputs }, index) => {
     levels[level].push(index);
-    for (const view of [...inputs, ...outputs]) {
+    for (const view of inputs.concat(outputs)) {
       const storage = storages[views[view].storage];
       storage.firstLevel = Math.min(storage.firstLevel, level);
       storage.lastLevel = Math.max(storage.lastLevel, level);

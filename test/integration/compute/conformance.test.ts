@@ -4,6 +4,9 @@ import { BASIC_CASES, fusedCases } from '../../../main/compute/conformance/suite
 import { findDevices } from '../../../main/compute/devices';
 import { NativeDevice } from '../../../main/compute/native/device';
 import { BACK_ENDS } from '../../support/devices';
+import { randomCase } from '../../support/random-cases';
+
+const CASES = [...BASIC_CASES, ...Array.from({ length: 45 }, (_, seed) => randomCase(seed))];
 
 /** The CPU's kernels are compiled once for each instruction set. */
 const TARGETS = BACK_ENDS.flatMap((backEnd) =>
@@ -28,7 +31,7 @@ for (const { kind, isa, absent } of TARGETS) {
     });
     afterAll(() => device.close());
 
-    test.for(BASIC_CASES)('$name', (each, { skip }) => {
+    test.for(CASES)('$name', (each, { skip }) => {
       const result = checkCase(device, each);
       skip(result.outcome === 'skipped', result.detail);
       expect(result.outcome, result.detail).toBe('passed');

@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { CaseData } from '../../../../main/compute/conformance/case';
 import { Graph } from '../../../../main/compute/graph';
 import { dependencies } from '../../../../main/compute/planner/edges';
 import { planGraph, schedule } from '../../../../main/compute/planner/planner';
@@ -23,7 +24,7 @@ describe('random programs, by brute force', () => {
   });
 
   test('the edges of a CUDA graph suffice without barriers, and hazards alone would not', () => {
-    for (const plan of plans) expect(faultsOf(plan, dependencies(plan))).toEqual([]);
+    for (const plan of plans) expect(faultsOf(plan, dependencies(plan) ?? [])).toEqual([]);
     const hazardsOnly = (plan) =>
       plan.dispatches.map((_, index) => plan.hazards.filter(({ to }) => to === index).map(({ from }) => from));
     expect(plans.some((plan) => faultsOf(plan, hazardsOnly(plan)).length > 0)).toBe(true);
@@ -52,6 +53,18 @@ describe('random programs, by brute force', () => {
     });
     expect(faultsOf(squashed(plans[4])).join()).toMatch(/share bytes while alive/);
   });
+});
+
+test('many overlapping blocks of a large matrix are levelled exactly', () => {
+  for (let seed = 0; seed < 6; seed++) {
+    const [graph, data, matrix] = [new Graph(), new CaseData(seed), persistent('m', 'float32', [300, 160])];
+    const corner = () => [40, 22].map((choices) => 7 * Math.floor(data.next() ** 4 * choices));
+    const block = ([row, column]) => matrix.slice(0, row, row + 9, 2).slice(1, column, column + 8, 1 + (seed % 2));
+    for (let step = 0; step < 120; step++) graph.copy(block(corner()), block(corner()));
+    const plan = planOf(graph);
+    expect(faultsOf(plan, dependencies(plan))).toEqual([]);
+    expect(plan.barriers).toBe(fewestBarriers(plan));
+  }
 });
 
 test('an output that overlaps its input costs one copy, and an update in place none', () => {
