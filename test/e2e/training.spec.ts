@@ -48,7 +48,7 @@ test('a training run shows its losses and forecast, and runs both experiments', 
   await expect(
     page
       .getByRole('group', { name: 'Loss', exact: true })
-      .getByText(/^train.* \d{8}-/)
+      .getByText(/train P=8 \d{8}-/)
       .first(),
   ).toBeVisible();
 });

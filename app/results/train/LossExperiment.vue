@@ -37,6 +37,9 @@ async function start(): Promise<void> {
       { workload: { ...setup.settings, device: 'auto' }, steps: steps.value },
       { onEvent },
     );
+  } catch (error) {
+    started.value = [];
+    throw error;
   } finally {
     running.value = false;
   }
