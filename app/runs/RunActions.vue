@@ -22,7 +22,9 @@ interface Action {
 const { run } = defineProps<{ run: Run }>();
 
 async function cancel({ id, name, kind }: Run): Promise<void> {
-  const detail = ['train', 'simulate'].includes(kind) ? 'It writes a checkpoint first, so it can be resumed.' : undefined;
+  const detail = ['train', 'simulate'].includes(kind)
+    ? 'It writes a checkpoint first, so it can be resumed.'
+    : undefined;
   if (await confirm({ title: `Cancel ${name}?`, detail, action: 'Cancel the run', danger: true })) {
     await api.runs.cancel({ id });
   }
@@ -30,8 +32,16 @@ async function cancel({ id, name, kind }: Run): Promise<void> {
 
 async function remove({ id, name, remote }: Run): Promise<void> {
   const detail = `Its logs, checkpoints and results are removed${remote ? `, here and on ${remote.host}` : ''}.`;
-  if (await confirm({ title: `Delete ${name}?`, detail, action: 'Delete', danger: true }))
-    await api.runs.remove({ id });
+  if (!(await confirm({ title: `Delete ${name}?`, detail, action: 'Delete', danger: true }))) return;
+  await api.runs.remove({ id }).catch(async (error: Error) => {
+    if (!remote) throw error;
+    const onlyHere = {
+      title: `Leave its folder on ${remote.host}?`,
+      detail: error.message,
+      action: 'Delete only here',
+    };
+    if (await confirm({ ...onlyHere, danger: true })) await api.runs.remove({ id, keepRemote: true });
+  });
 }
 
 const isQueued = ({ state, remote }: Run): boolean =>

@@ -5,8 +5,8 @@ import { connect } from './connect';
 import { type Outcome, SHELL_COMMAND, type Streams, converse } from './session';
 import { type Ask, ConnectionError, DroppedError, type Transport } from './transport';
 
-/** sshd allows 10 sessions on a connection, and frees each a moment after it closes. */
-const MAX_CHANNELS = 6;
+/** sshd allows 10 sessions, and may still count those just closed when the next ones open. A master takes one more. */
+const MAX_CHANNELS = 4;
 /** How long one step keeps trying to get its connection back. */
 const PATIENCE_MS = 120_000;
 
@@ -87,9 +87,9 @@ export class Host {
       } catch (error) {
         const dropped = error instanceof DroppedError;
         // A transfer that ran for a while before it was cut has made progress.
-        if (dropped && Date.now() - began > 5000) lastContact = Date.now();
+        if (dropped && this.reached && Date.now() - began > 5000) lastContact = Date.now();
         const worthRetrying = dropped || (error instanceof ConnectionError && this.reached);
-        if (!worthRetrying || Date.now() - lastContact > (this.reached ? PATIENCE_MS : PATIENCE_MS / 8)) throw error;
+        if (!worthRetrying || Date.now() - lastContact > (this.reached ? PATIENCE_MS : PATIENCE_MS / 4)) throw error;
       }
       // Clients that sshd turned away together must not all come back together.
       await sleep(pause * (0.5 + Math.random()), undefined, { signal: this.caller.signal });

@@ -56,13 +56,10 @@ async function logIn(settings: SshSettings, ask: Ask, sock?: Duplex): Promise<ss
       reject(error as Error);
       client.destroy();
     };
-    // ssh2's own time-out would go on running while the user types.
-    const restartTimer = (): void => {
-      timer = setTimeout(() => fail(unreachable(settings, 'it does not answer')), settings.connectTimeoutMs);
-    };
+    // ssh2's own time-out would go on running while the user types, or looks for their phone.
+    timer = setTimeout(() => fail(unreachable(settings, 'it does not answer')), settings.connectTimeoutMs);
     let asked = false;
-    const askPatiently: Ask = (question) => {
-      clearTimeout(timer);
+    const askUser: Ask = (question) => {
       asked = true;
       return ask(question);
     };
@@ -71,8 +68,7 @@ async function logIn(settings: SshSettings, ask: Ask, sock?: Duplex): Promise<ss
       // Trying again by ourselves would put the same questions again.
       fail(asked ? new LoginError(explained.message) : explained);
     };
-    const login = new Login(settings, askPatiently, fail);
-    restartTimer();
+    const login = new Login(settings, askUser, fail);
     client
       .on('ready', () => resolve(client.setNoDelay(true)))
       .on('error', (error) => error.level !== 'agent' && drop(error))
@@ -86,7 +82,8 @@ async function logIn(settings: SshSettings, ask: Ask, sock?: Duplex): Promise<ss
         keepaliveInterval: KEEPALIVE_MS,
         algorithms: { serverHostKey },
         hostVerifier: (key: Buffer, verify: (trusted: boolean) => void) => {
-          verifyHostKey(settings, key, askPatiently).then(() => verify(true), fail);
+          clearTimeout(timer);
+          verifyHostKey(settings, key, askUser).then(() => verify(true), fail);
         },
         authHandler: (accepted, _partial, next) => {
           login.next(accepted).then(next, fail);

@@ -3,13 +3,12 @@ import { quote } from 'shlex';
 import { type Caller, Host } from '../remote/host';
 import { controlJob } from '../remote/slurm';
 import { UserError } from '../support/errors';
-import { writesCheckpoints } from '../workloads/settings';
 import { OWNER_FILE } from './folder';
 import { stopLocal } from './local';
 import { excite, refreshRun } from './monitor';
-import { type Run, type RunRecord, isFinished } from './record';
+import { type Run, isFinished } from './record';
+import { cancelOnHost } from './remote-cancel';
 import { DamagedRecordError, readRecord, updateRecord } from './store';
-import { CHECKPOINT_GRACE_SECONDS } from './supervisor';
 import { viewRun } from './view';
 
 async function current(dir: string, caller: Caller): Promise<Run> {
@@ -17,20 +16,6 @@ async function current(dir: string, caller: Caller): Promise<Run> {
   if (!run.remote || isFinished(run.state)) return run;
   await refreshRun(dir, run.remote.host, caller, 'now');
   return viewRun(dir);
-}
-
-export async function cancelOnHost(host: Host, { remote, attempt, kind, state }: RunRecord): Promise<void> {
-  if (remote?.jobId === undefined) return;
-  const enter = `cd ${quote(remote.dir)} || exit 0`;
-  if (remote.scheduler === 'none') {
-    await host.run('stop the run', `${enter}; [ ! /proc/${remote.jobId}/cwd -ef . ] || kill ${remote.jobId}`);
-    return;
-  }
-  // scancel leaves the ranks no time for a checkpoint.
-  const askToStop = `${enter}; : >status/${attempt}.stop
-    until grep -q ^exited status/${attempt} || ((SECONDS >= ${CHECKPOINT_GRACE_SECONDS})); do sleep 0.2; done`;
-  if (writesCheckpoints(kind) && state === 'running') await host.run('stop the run', askToStop);
-  await controlJob(host, 'cancel', remote.jobId);
 }
 
 /** Asks a run to stop. A run that is still being staged is stopped by the process that stages it. */

@@ -10,7 +10,7 @@ import { type WorkloadSettings, mapFiles, writesCheckpoints } from '../workloads
 import { JOB_FILE, SCRIPT_FILE, SUBFOLDERS, SUPERVISOR_FILE, TASK_FILE, runFolder } from './folder';
 import { localWorker, spawnSupervisor } from './local';
 import { identify } from './process';
-import { RUN_FORMAT, type RunRecord, isFinished } from './record';
+import { CANCELLED, RUN_FORMAT, type RunRecord, isFinished } from './record';
 import { type Request, checkFiles, recallRequest, requireInput } from './request';
 import { newRunId, readRecord, updateRecord, writeRecord } from './store';
 import { supervisorScript } from './supervisor';
@@ -97,9 +97,7 @@ async function begin(placed: Placed, dir: string, record: RunRecord, signal: Abo
   try {
     return await placed.start(dir, record);
   } catch (error) {
-    const ended = signal.aborted
-      ? ({ state: 'cancelled', reason: 'You cancelled it.' } as const)
-      : ({ state: 'failed', reason: describeError(error) } as const);
+    const ended = signal.aborted ? CANCELLED : ({ state: 'failed', reason: describeError(error) } as const);
     const outcome = error instanceof UnconfirmedError ? {} : { ...ended, endedAt: Date.now() };
     await updateRecord(dir, () => ({ ...outcome, launcher: undefined })).catch(() => {});
     throw error;

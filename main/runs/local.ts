@@ -1,18 +1,20 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { closeSync, existsSync, openSync } from 'node:fs';
-import { statfs } from 'node:fs/promises';
+import { stat, statfs } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Writable } from 'node:stream';
 import { UserError } from '../support/errors';
 import { locate } from '../support/locations';
-import { SUPERVISOR_FILE } from './folder';
+import { RECORD_FILE, SUPERVISOR_FILE } from './folder';
 import { identify, isAlive } from './process';
 import { LOGS, type RunRecord } from './record';
 import { applyChanges } from './settle';
 import { readStatus } from './status';
 import { updateRecord } from './store';
 import { type Evidence, isOver, judge } from './verdict';
+
+const SILENCE_MS = 300_000;
 
 /** The command that runs a workload here. Inside the app, the runtime is Electron acting as Node. */
 export function localWorker(dir: string): string[] {
@@ -42,11 +44,17 @@ export async function spawnSupervisor(dir: string): Promise<RunRecord> {
   }
 }
 
+/** For a run of another machine that shares the workspace, whose supervisor touches its status file as it goes. */
+async function showsLife(dir: string, { attempt }: RunRecord): Promise<boolean> {
+  const files = [RECORD_FILE, `status/${attempt}`].map((name) => stat(join(dir, name)).catch(() => undefined));
+  return (await Promise.all(files)).some((file) => file && Date.now() - file.mtimeMs < SILENCE_MS);
+}
+
 /** Brings the record of an unfinished local run up to date. */
 export async function observeLocal(dir: string, record: RunRecord): Promise<RunRecord> {
   const owner = record.supervisor ?? record.launcher;
   // The process is looked at first: if it is gone by then, what it wrote is complete.
-  const alive = owner ? isAlive(owner) : false;
+  const alive = owner ? (isAlive(owner) ?? (await showsLife(dir, record))) : false;
   const evidence: Evidence = { alive, status: await readStatus(dir, record.attempt) };
   if (!isOver(record, evidence)) return record;
   const { bavail, blocks } = await statfs(dir);

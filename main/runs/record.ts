@@ -5,6 +5,8 @@ export const RUN_FORMAT = 1;
 export const RUN_STATES = ['pending', 'running', 'completed', 'failed', 'cancelled', 'timeout', 'lost'] as const;
 export type RunState = (typeof RUN_STATES)[number];
 
+export const CANCELLED = { state: 'cancelled', reason: 'You cancelled it.' } as const;
+
 export const LOGS = ['stdout', 'stderr'] as const;
 export type LogName = (typeof LOGS)[number];
 

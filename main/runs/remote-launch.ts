@@ -11,12 +11,12 @@ import { siteOf } from '../remote/site';
 import { SMALL_FILE_BYTES, upload } from '../remote/transfer';
 import { ConnectionError, LoginError } from '../remote/transport';
 import { UserError, describeError } from '../support/errors';
-import { cancelOnHost } from './control';
 import { JOB_FILE, OWNER_FILE, SUBFOLDERS } from './folder';
 import { type Launcher, type Placed, UnconfirmedError, launchFiles, writeFiles } from './launch';
 import { excite } from './monitor';
 import { arrayTasks, placeRequest } from './placing';
-import type { RemotePart, RunRecord } from './record';
+import { CANCELLED, type RemotePart, type RunRecord } from './record';
+import { cancelOnHost } from './remote-cancel';
 import type { Request } from './request';
 import { type StagedFile, earlierFiles, planStaging, withStagedInputs } from './staging';
 import { parseStatus } from './status';
@@ -66,6 +66,28 @@ async function sendInputs(host: Host, files: StagedFile[], dir: string, launcher
   });
 }
 
+/** Staging may take hours, and the run may be cancelled from another process meanwhile. */
+async function untilCancelled(
+  dir: string,
+  launcher: Launcher,
+  work: (launcher: Launcher) => Promise<void>,
+): Promise<void> {
+  const cancelled = new AbortController();
+  const look = async (): Promise<void> => {
+    if ((await readRecord(dir).catch(() => undefined))?.cancelRequested) cancelled.abort();
+  };
+  const timer = setInterval(() => void look(), 500);
+  try {
+    await work({ ...launcher, signal: AbortSignal.any([launcher.signal, cancelled.signal]) });
+  } catch (error) {
+    if (!cancelled.signal.aborted) throw error;
+  } finally {
+    clearInterval(timer);
+    // One failed transfer ends the others.
+    cancelled.abort();
+  }
+}
+
 async function submit(host: Host, { id, attempt }: RunRecord, remote: RemotePart): Promise<string> {
   const unconfirmed = (cause: string): Error =>
     new UnconfirmedError(`${cause} Run ${id} may have been submitted; "slipway runs" will find out.`);
@@ -98,9 +120,10 @@ export async function placeOnHost(request: Request, hostName: string, launcher: 
     await writeFiles(dir, files);
     await createFolder(host, remote.dir, staging.cwd, { [OWNER_FILE]: record.id, [JOB_FILE]: request.text, ...files });
     const inputs = [...staging.files, ...(record.attempt > 1 ? await earlierFiles(dir) : [])];
-    await sendInputs(host, inputs, remote.dir, launcher);
+    await untilCancelled(dir, launcher, (caller) => sendInputs(new Host(hostName, caller), inputs, remote.dir, caller));
+    if ((await readRecord(dir)).cancelRequested)
+      return updateRecord(dir, () => ({ ...CANCELLED, launcher: undefined, endedAt: Date.now() }));
     if (launcher.check) await preflight(host, plan, script, cwd);
-    if ((await readRecord(dir)).cancelRequested) return updateRecord(dir, () => ({ launcher: undefined }));
     launcher.report({ label: `Submitting to ${hostName}` });
     const jobId = await submit(host, record, remote);
     const submitted = await updateRecord(dir, () => ({ launcher: undefined, remote: { ...remote, jobId } }));

@@ -30,7 +30,7 @@ function underSlurm(graceful: boolean): string[] {
   ];
 }
 
-/** Does Slurm's part: keeps the time limit, stops the whole job, and lets no rank outlive the supervisor. */
+/** Does Slurm's part: keeps the time limit, shows signs of life, and lets no rank outlive the supervisor. */
 function alone(graceful: boolean, limit: number | undefined): string[] {
   const timer = limit ? `; ((SECONDS < ${limit})) || kill -ALRM $$` : '';
   return [
@@ -38,7 +38,8 @@ function alone(graceful: boolean, limit: number | undefined): string[] {
     graceful && limit ? `note deadline $(($(date +%s) + ${limit}))` : '',
     `set -m; ${RUN_JOB} &`,
     'job=$!; set +m',
-    `(while kill -0 $$; do sleep 1${timer}; done; kill -KILL -- -$job) >/dev/null 2>&1 &`,
+    `(while kill -0 $$; do sleep 1${timer}; ((++beat % 10)) || touch "$status"; done`,
+    '  kill -KILL -- -$job) >/dev/null 2>&1 &',
     'trap "kill $!" EXIT',
     AWAIT_JOB,
     'if [ -n "$cause" ]; then',

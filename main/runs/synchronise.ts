@@ -8,7 +8,8 @@ import { deliver } from './deliver';
 import { mirror } from './mirror';
 import { isAlive } from './process';
 import { readTail } from './reading';
-import { type RemotePart, type RunRecord, isFinished } from './record';
+import { CANCELLED, type RemotePart, type RunRecord, isFinished } from './record';
+import { cancelOnHost } from './remote-cancel';
 import { applyChanges } from './settle';
 import { type Snapshot, parseSnapshots, snapshotScript } from './snapshot';
 import { type Status, parseStatus } from './status';
@@ -55,7 +56,7 @@ function recover({ record, remote }: Subject, status: Status, now: number): Part
   if (refusal === undefined && claimedAt !== undefined && now - claimedAt < 2000 * SUBMIT_PATIENCE_SECONDS) return {};
   const ended = { launcher: undefined, endedAt: Date.now() };
   if (refusal !== undefined) return { ...ended, state: 'failed', reason: `Slurm refused the job: ${refusal}` };
-  if (record.cancelRequested) return { ...ended, state: 'cancelled', reason: 'You cancelled it.' };
+  if (record.cancelRequested) return { ...ended, ...CANCELLED };
   return {
     ...ended,
     state: 'lost',
@@ -78,7 +79,12 @@ function liveDetails(remote: RemotePart, rows: QueueRow[] | undefined): RemotePa
 }
 
 /** A run counts as ended only once everything it left has arrived. */
-async function conclude(host: Host, subject: Subject, snapshot: Snapshot, accounts?: Map<string, Accounting>): Promise<void> {
+async function conclude(
+  host: Host,
+  subject: Subject,
+  snapshot: Snapshot,
+  accounts?: Map<string, Accounting>,
+): Promise<void> {
   const { dir, record, remote, evidence } = subject;
   const accounting = accounts?.get(remote.jobId ?? '');
   const accounted = accounts === undefined || accounting?.states.every((state) => ENDED.test(state));
@@ -135,7 +141,11 @@ export async function synchronise(host: Host, dirs: string[], askSlurm: boolean)
     const { dir, record, remote } = subject;
     const snapshot = snapshots[index];
     const status = parseStatus(snapshot.status, record.attempt);
-    if (remote.jobId === undefined) return applyChanges(dir, record, recover(subject, status, snapshot.now));
+    if (remote.jobId === undefined) {
+      const found = recover(subject, status, snapshot.now);
+      if (record.cancelRequested) await cancelOnHost(host, { ...record, ...found });
+      return applyChanges(dir, record, found);
+    }
     const rows = queue && inSlurm(subject) ? rowsById.get(remote.jobId) : undefined;
     subject.evidence = { status, rows, alive: snapshot.alive };
     const ended = isOver(record, subject.evidence);
@@ -150,8 +160,6 @@ export async function synchronise(host: Host, dirs: string[], askSlurm: boolean)
   const jobIds = over.filter(inSlurm).map(({ remote }) => remote.jobId ?? '');
   const accounts = jobIds.length > 0 ? await readAccounting(host, jobIds) : undefined;
   const finals = await look(host, over, true);
-  await each(over, (subject, index) =>
-    conclude(host, subject, finals[index], accounts),
-  );
+  await each(over, (subject, index) => conclude(host, subject, finals[index], accounts));
   return round;
 }

@@ -1,7 +1,7 @@
 import { constants } from 'node:os';
 import { explainPending, isHeld } from '../remote/pending-reasons';
 import type { Accounting, QueueRow } from '../remote/slurm-text';
-import type { RunRecord } from './record';
+import { CANCELLED, type RunRecord } from './record';
 import type { Status } from './status';
 
 export interface Evidence {
@@ -18,7 +18,8 @@ export interface Evidence {
 
 export type Verdict = Pick<RunRecord, 'state' | 'reason' | 'outOfMemory'>;
 
-export const ENDED = /^(COMPLETED|CANCELLED|FAILED|TIMEOUT|DEADLINE|OUT_OF_MEMORY|NODE_FAIL|BOOT_FAIL|PREEMPTED|REVOKED)$/;
+export const ENDED =
+  /^(COMPLETED|CANCELLED|FAILED|TIMEOUT|DEADLINE|OUT_OF_MEMORY|NODE_FAIL|BOOT_FAIL|PREEMPTED|REVOKED)$/;
 const WAITING = /^(PENDING|REQUEUE|RESV_DEL_HOLD|SPECIAL_EXIT|CONFIGURING)/;
 
 export function hasExited({ remote }: RunRecord, { tasks }: Status): boolean {
@@ -74,7 +75,7 @@ function afterwards(record: RunRecord, { status, rows = [], accounting, stderr =
   const failures = status.tasks.filter(({ exitCode }) => exitCode);
   const failed = (reason: string): Verdict => ({ state: 'failed', reason });
 
-  if (record.cancelRequested) return { state: 'cancelled', reason: 'You cancelled it.' };
+  if (record.cancelRequested) return CANCELLED;
   if (slurmSays('TIMEOUT', 'DEADLINE') || causes.includes('timeout') || endedBySlurm?.includes('TIME LIMIT')) {
     return { state: 'timeout', reason: 'It reached its time limit.' };
   }

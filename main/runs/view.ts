@@ -4,9 +4,8 @@ import { join } from 'node:path';
 import { parseEvents } from './events';
 import { EVENTS_FILE, planFile } from './folder';
 import { observeLocal } from './local';
-import { isAlive } from './process';
 import { readTail } from './reading';
-import { type Progress, type Run, type RunRecord, isFinished } from './record';
+import { type Progress, type Run, isFinished } from './record';
 import { readRecord } from './store';
 
 /** Why this process could not refresh a run, by its folder. */
@@ -19,11 +18,6 @@ async function latestProgress(dir: string): Promise<Progress | undefined> {
   return { done: event.done, total: event.total, label: event.label, secondsLeft: event.secondsLeft };
 }
 
-function noticeOf(dir: string, { supervisor }: RunRecord): string | undefined {
-  const elsewhere = supervisor && isAlive(supervisor) === undefined;
-  return elsewhere ? `It was started on ${supervisor.machine}, so it cannot be checked from here.` : notices.get(dir);
-}
-
 /** A run as it stands in its folder. A local run's process is checked; a host is not asked. */
 export async function viewRun(dir: string): Promise<Run> {
   const stored = await readRecord(dir);
@@ -34,7 +28,7 @@ export async function viewRun(dir: string): Promise<Run> {
     ...record,
     dir,
     progress: record.state === 'running' || endedEarly ? await latestProgress(dir) : undefined,
-    notice: ended ? undefined : noticeOf(dir, record),
+    notice: ended ? undefined : notices.get(dir),
     hasPlan: existsSync(join(dir, planFile())),
     resumable: endedEarly && (await readdir(join(dir, 'checkpoints')).catch(() => [])).length > 0,
   };

@@ -66,6 +66,19 @@ describe.concurrent('when the connection drops', () => {
     context.expect(Math.max(proxy.bytes.up, proxy.bytes.down)).toBeLessThan(36 * MIB);
   });
 
+  test('an upload that cannot go on is cancelled from the other front', async (context) => {
+    const { proxy, bench } = await behindProxy(context);
+    bench.write('data', Buffer.alloc(8 * MIB));
+    proxy.cutAt.up = MIB;
+    const starting = bench.start(shellJob('true', { stage: ['data'] }));
+    await eventually('a connection', () => proxy.connections);
+    proxy.down = true;
+    await eventually('the cut', () => proxy.cutAt.up === Infinity);
+    const [{ id }] = await bench.api.runs.list();
+    context.expect((await bench.command('cancel', id).ended).stdout).toContain('was cancelled');
+    context.expect((await starting).remote?.jobId).toBeUndefined();
+  });
+
   test('during submission, the job is submitted exactly once', async (context) => {
     const { proxy, bench } = await behindProxy(context);
     const running = bench.run(shellJob('echo once', { name: `hold:${bench.dir}` }));
@@ -130,6 +143,20 @@ describe.concurrent('when Slipway is killed', () => {
     context.expect(bench.read(await bench.finish(bench.api.runs.resume({ id })))).toBe(`${8 * MIB}\n`);
   });
 
+  test('a job that was cancelled before its id was known is still cancelled in Slurm', async ({ expect }) => {
+    const bench = workbench(cluster.dir, cluster);
+    const job = bench.write('job.json', shellJob('sleep 600', { name: `hold:${bench.dir}` }));
+    const command = bench.command('run', job, '--on', cluster.host);
+    await eventually('sbatch', () => existsSync(join(bench.dir, 'submitted')));
+    command.child.kill('SIGKILL');
+    await command.ended;
+    const [run] = await bench.api.runs.list();
+    const cancelling = bench.api.runs.cancel({ id: run.id });
+    await bench.until(run, ({ cancelRequested }) => cancelRequested);
+    bench.write('go', '');
+    expect([(await cancelling).state, await timesRun(run)]).toEqual(['cancelled', 1]);
+  });
+
   test('two fronts that follow one run both see all of it', async ({ expect }) => {
     const bench = workbench(cluster.dir, cluster);
     const run = await bench.start(shellJob('for i in $(seq 30); do seq 2000; sleep 0.05; done; seq 99999 >result'));
@@ -155,7 +182,6 @@ test('a node that goes down fails its run, or has it requeued', async () => {
   expect(await bench.finish(once)).toMatchObject({ state: 'failed', reason: 'A node failed while it ran.' });
   await bench.until(requeued, ({ state }) => state === 'pending');
   expect((await bench.api.runs.cancel({ id: requeued.id })).state).toBe('cancelled');
-  await cluster.run('scontrol', 'update', 'nodename=aurora2', 'state=resume');
 });
 
 test('while the controller is down, runs keep their state and a submission waits', async () => {

@@ -61,6 +61,7 @@ describe.concurrent('on a Slurm host', () => {
     await bench.until(released, ({ reason }) => reason?.includes('earliest start time'));
     const queue = await bench.api.hosts.queue({ host: cluster.host });
     expect(queue.find((job) => job.id === released.remote?.jobId)).toMatchObject({ name: 'a|b', state: 'PENDING' });
+    expect((await bench.command('queue', cluster.host).ended).stdout).toMatch(/a\|b .*earliest start time/);
     await expect(bench.api.runs.remove({ id })).rejects.toThrow('Cancel it first');
     expect((await bench.api.runs.cancel({ id })).state).toBe('cancelled');
   });
@@ -147,8 +148,9 @@ describe.concurrent('on a Slurm host', () => {
   test('the configuration and the nodes are read, and files are replaced only as they were compared', async ({
     expect,
   }) => {
-    const { api, dir, write } = newBench();
+    const { api, dir, write, command } = newBench();
     const { host } = cluster;
+    expect((await command('hosts', host).ended).stdout).toMatch(/Scheduler +slurm/);
     const { files, dir: confDir } = await api.hosts.configuration({ host });
     expect([confDir, files['gres.conf']]).toEqual([cluster.confDir, readFileSync(join(confDir, 'gres.conf'), 'utf8')]);
     expect(await api.hosts.nodes({ host })).toContainEqual(expect.objectContaining({ name: 'gpu0', cpusTotal: 32 }));
@@ -166,7 +168,7 @@ describe.concurrent('on a Slurm host', () => {
     ];
     write('gres.conf', 'edited meanwhile\n');
     await expect(api.hosts.install({ host, dir, files: copies })).rejects.toThrow('changed after it was compared');
-    expect(readdirSync(dir)).toEqual(['gres.conf']);
+    expect(readdirSync(dir)).toEqual(['gres.conf', 'workspace']);
     write('gres.conf', 'old\n');
     const [, { backup }] = await api.hosts.install({ host, dir, files: copies });
     expect([path, backup!].map((file) => readFileSync(file, 'utf8'))).toEqual(['new\n', 'old\n']);

@@ -1,4 +1,4 @@
-import { appendFileSync, existsSync, readFileSync, readdirSync, symlinkSync, writeFileSync } from 'node:fs';
+import { appendFileSync, existsSync, readFileSync, readdirSync, symlinkSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { identify, isAlive } from '../../main/runs/process';
@@ -112,6 +112,20 @@ test("another process that has the supervisor's id is neither taken for it nor s
   record.supervisor.pid = process.pid;
   writeFileSync(join(done.dir, 'run.json'), JSON.stringify(record));
   expect((await bench.api.runs.cancel({ id: done.id })).state).toBe('lost');
+});
+
+test("another machine's run counts as running for as long as it shows signs of life", async () => {
+  const bench = workbench(scratchFolder());
+  const done = await bench.run(shellJob('true'));
+  const supervisor = { machine: 'elsewhere.invalid', pid: 1, birth: '' };
+  const path = join(done.dir, 'run.json');
+  writeFileSync(
+    path,
+    JSON.stringify({ ...JSON.parse(readFileSync(path, 'utf8')), state: 'running', attempt: 2, supervisor }),
+  );
+  await expect(bench.api.runs.cancel({ id: done.id })).rejects.toThrow('Cancel it there');
+  utimesSync(path, 0, 0);
+  expect((await bench.api.runs.get({ id: done.id })).state).toBe('lost');
 });
 
 test('a torn last event costs only that event, also after a resume', async () => {
