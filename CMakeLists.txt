@@ -56,12 +56,14 @@ target_compile_definitions(node_api INTERFACE NAPI_VERSION=8 NAPI_CPP_EXCEPTIONS
 # A module carries its own C++ library, so that it runs on clusters with an older one.
 function(slipway_module name)
   add_library(slipway-${name} MODULE ${ARGN})
-  set_target_properties(slipway-${name} PROPERTIES PREFIX "" SUFFIX .node LIBRARY_OUTPUT_DIRECTORY ${SLIPWAY_NATIVE_DIR})
+  set_target_properties(slipway-${name} PROPERTIES
+    PREFIX "" SUFFIX .node LIBRARY_OUTPUT_DIRECTORY ${SLIPWAY_NATIVE_DIR})
   target_link_libraries(slipway-${name} PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
   if(APPLE)
     target_link_options(slipway-${name} PRIVATE -undefined dynamic_lookup)
   elseif(NOT SLIPWAY_SANITIZE)
-    target_link_options(slipway-${name} PRIVATE -static-libstdc++ -static-libgcc LINKER:--exclude-libs,ALL,--gc-sections)
+    target_link_options(slipway-${name} PRIVATE
+      -static-libstdc++ -static-libgcc LINKER:--exclude-libs,ALL,--gc-sections)
   endif()
 endfunction()
 

@@ -48,7 +48,7 @@ export const plan = operation(ofPlan, async ({ source, policy }, { workspace }):
   return { plan: chosen, fewestBarriers: Math.max(0, chosen.criticalPath.length - 1), policies, ranks };
 });
 
-/** Why a barrier is there (barrier i follows level i), what a dispatch waits for and holds up, or what a policy missed. */
+/** The hazards of a barrier (barrier i follows level i) or of a dispatch, or those that a policy missed. */
 export const hazards = operation(
   ofPlan.extend({
     of: z.union([z.object({ barrier: z.int() }), z.object({ dispatch: z.int() }), z.literal('missed')]),

@@ -52,13 +52,13 @@ export interface Rows {
   receiveRows: readonly number[];
 }
 
-/** With `graph.gather` before it, this is the indexed all-to-all. With zeros for all but a root, it gathers or scatters. */
+/** After `graph.gather`, this is the indexed all-to-all. With zeros for all but a root, it gathers or scatters. */
 export function allToAll(graph: Tape, ranks: Communicator, { send, sendRows, receive, receiveRows }: Rows): Tensor {
   const bytesOf = (tensor: Tensor, rows: readonly number[]): number[] => {
     const whole = rows.every((count) => Number.isInteger(count) && count >= 0);
     demand(
       whole && rows.length === ranks.size && rows.reduce((sum, count) => sum + count, 0) === tensor.shape[0],
-      `allToAll needs a count for each of ${ranks.size} ranks, adding up to the rows of ${tensor}, not [${rows.join(', ')}].`,
+      `allToAll needs ${ranks.size} counts that add up to the rows of ${tensor}, not [${rows.join(', ')}].`,
     );
     return rows.map((count) => count * sizeOf(tensor.shape.slice(1)) * BYTES[tensor.dtype]);
   };

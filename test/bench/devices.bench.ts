@@ -1,4 +1,4 @@
-// The whole conformance suite with 100 random programs and 100 random sets of layouts, on every device, for machines that cannot run the tests.
+// The whole conformance suite and 200 random cases on every device, for machines that cannot run the tests.
 // Arguments: [DEVICE …].
 import type { ConformanceCase } from '../../main/compute/conformance/case';
 import { checkCase } from '../../main/compute/conformance/check';

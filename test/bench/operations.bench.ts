@@ -43,10 +43,9 @@ console.log(`${device.info.name}\n\n| Operation | Time | Rate | PyTorch |\n| ---
 products.forEach(({ precision, sizes: [m, n, k] }, index) => {
   const dtype = precision === 'tf32' ? 'float32' : precision;
   const ms = time((graph, tensor) => graph.matmul(tensor([m, k], dtype), tensor([k, n], dtype)), precision);
+  const rate = Math.round((2 * m * n * k) / ms / 1e6);
   const beside = peerMs[index] ? formatDuration(peerMs[index]) : 'not run';
-  console.log(
-    `| matmul ${precision} ${m} × ${n} × ${k} | ${formatDuration(ms)} | ${Math.round((2 * m * n * k) / ms / 1e6)} GFLOP/s | ${beside} |`,
-  );
+  console.log(`| matmul ${precision} ${m} × ${n} × ${k} | ${formatDuration(ms)} | ${rate} GFLOP/s | ${beside} |`);
 });
 
 const indices = persistent(
@@ -73,8 +72,7 @@ const STREAMS: [name: string, passes: number, build: (graph: Graph, x: typeof in
 ];
 for (const [name, passes, build] of STREAMS) {
   const ms = time((graph, tensor) => build(graph, tensor([rows, 128])));
-  console.log(
-    `| ${name}, float32 ${rows} × 128 | ${formatDuration(ms)} | ${Math.round((passes * rows * 512) / ms / 1e6)} GB/s | |`,
-  );
+  const rate = Math.round((passes * rows * 512) / ms / 1e6);
+  console.log(`| ${name}, float32 ${rows} × 128 | ${formatDuration(ms)} | ${rate} GB/s | |`);
 }
 device.close();

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { POLICIES } from '../../compute/planner/plan';
 
-export const programSource = z.union([z.strictObject({ text: z.string() }), z.strictObject({ file: z.string() })]);
+const programSource = z.union([z.strictObject({ text: z.string() }), z.strictObject({ file: z.string() })]);
 const source = z.union([programSource, z.strictObject({ runId: z.string(), rank: z.int().min(0).default(0) })]);
 
 export type ProgramSource = z.output<typeof programSource>;

@@ -67,7 +67,7 @@ export function checkCase(device: Device, testCase: ConformanceCase, options?: P
       const [actual, expected] = [device.read(result), answer[index]];
       const { at, error } = worstError(actual, expected);
       if (error > (result.dtype === 'int32' ? 0 : (testCase.tolerance ?? loosest))) {
-        const detail = `element ${at} of result ${index} is ${actual[at]}, not ${expected[at]} (error ${error.toPrecision(2)})`;
+        const detail = `element ${at} of result ${index} is ${actual[at]}, not ${expected[at]}`;
         return { name, outcome: 'failed', detail };
       }
       largest = Math.max(largest, error);

@@ -1,5 +1,6 @@
 import type { DType } from '../dtype';
 import { FORMULAS, type ElementwiseName } from '../operations/elementwise';
+import type { Tensor } from '../tensor';
 import type { ConformanceCase } from './case';
 
 export const FLOATS = ['float64', 'float32', 'bfloat16'] as const;
@@ -14,7 +15,7 @@ const casesFor = (dtype: DType): ConformanceCase[] => [
     build(graph, data) {
       const x = data.random(dtype, [7, 3, 5], 0.25, 3).permute([1, 2, 0]);
       const inputs = [x, data.random(dtype, [5, 1], 0.5, 2), data.random(dtype, [14]).slice(0, 1, 14, 2)];
-      const out = () => data.output(dtype, [3, 6, 15]).slice(1, 1).slice(2, 1, 15, 2);
+      const out = (): Tensor => data.output(dtype, [3, 6, 15]).slice(1, 1).slice(2, 1, 15, 2);
       const mapped = NAMES.map((name) => graph.map(name, inputs.slice(0, FORMULAS[name].length), out()));
       return [...mapped, graph.affine(x, -2.5, 0.1, out()), graph.fill(out(), 0.3)];
     },
@@ -79,7 +80,7 @@ const casesFor = (dtype: DType): ConformanceCase[] => [
     quick: index === 0,
     build(graph, data) {
       const x = data.random(dtype, shape, -1, 2);
-      const out = () => data.output(dtype, [...shape.filter((_, dim) => !dims.includes(dim)), 2]).select(-1, 1);
+      const out = (): Tensor => data.output(dtype, [...shape.filter((_, dim) => !dims.includes(dim)), 2]).select(-1, 1);
       return [graph.sum(x, dims, out()), graph.maximum(graph.add(x, -3), dims, out())];
     },
   })),

@@ -39,7 +39,7 @@ const products = PRODUCT_TYPES.flatMap(({ precision, ...types }) =>
         .transpose(0, 1)
         .slice(2, 1, undefined, 2);
       const sum = data.random(types.out, [batch, n, m]).transpose();
-      const out = () => data.output(types.out, [batch, m, n]);
+      const out = (): Tensor => data.output(types.out, [batch, m, n]);
       return [
         graph.matmul(a, b, { out: out() }),
         graph.matmul(a, bTurned, { add: data.random(types.b, [n]), out: out() }),
@@ -78,7 +78,7 @@ const factorisations = WIDE.flatMap((dtype) =>
       quick: index === 0,
       build(graph, data) {
         const [a, indefinite] = [lowerTriangles(data, dtype, batch, n), lowerTriangles(data, dtype, batch, n, n >> 1)];
-        const status = () => data.output('int32', [batch, 2]).select(1, 0);
+        const status = (): Tensor => data.output('int32', [batch, 2]).select(1, 0);
         return [
           graph.cholesky(
             a,

@@ -53,7 +53,7 @@ function sharedElements(first: Layout, second: Layout): { count: number; exact: 
   return { count, exact: true };
 }
 
-export function chainOfViews({ views }: Plan, view: number): ViewLink[] {
+function chainOfViews({ views }: Plan, view: number): ViewLink[] {
   const chain: ViewLink[] = [];
   for (let next: number | undefined = view; next !== undefined; next = views[next].parent) {
     const { name, step, offset, shape, strides } = views[next];

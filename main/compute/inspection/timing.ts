@@ -2,7 +2,7 @@ import type { Program } from '../device';
 import type { Plan } from '../planner/plan';
 import { roleOf } from '../planner/segments';
 
-/** Replays once, which counts as a replay like any other, and gives the plan with each dispatch's time, for a run to store. */
+/** Replays once, with the usual effects, and gives the plan with each dispatch's time, for a run to store. */
 export function runMeasured(program: Program): Plan {
   return { ...program.plan, milliseconds: program.profile() };
 }

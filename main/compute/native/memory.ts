@@ -62,7 +62,8 @@ export class Memory {
   private refuse(bytes: number, purpose: string, reason: string): never {
     throw new UserError(
       `${this.info.name} cannot supply ${formatBytes(bytes)} for ${purpose}, with ${formatBytes(this.usage.bytes)} ` +
-        `in use: ${reason.replace(/\.$/, '')}. Make the problem smaller, spread it over more processes, or use another --device.`,
+        `in use: ${reason.replace(/\.$/, '')}. ` +
+        'Make the problem smaller, spread it over more processes, or use another --device.',
     );
   }
 }

@@ -83,7 +83,7 @@ export const rfft: Operation<{ scale: number }> = {
   check: ({ inputs, outputs }) => checkTransform(inputs[0], outputs[0]),
 };
 
-/** [c (…, modes, 2)] → [x (…, n)], x_j = scale · Σ c_m e^(2πi jm/n) over the Hermitian extension; absent modes are 0. */
+/** [c (…, modes, 2)] → [x (…, n)], x_j = scale · Σ c_m e^(2πi jm/n) over the Hermitian extension, zero-padded. */
 export const irfft: Operation<{ scale: number }> = {
   name: 'irfft',
   scratch: (device, { outputs }) => transformScratch(device, outputs[0]),

@@ -10,7 +10,7 @@ export interface Access {
 
 type Meet = (earlier: Access) => void;
 
-/** What is outstanding on one storage. Whatever conflicts with an access that was overwritten conflicts with the write too. */
+/** What is outstanding on one storage. An overwritten access is not: its conflicts are the write's too. */
 export interface History {
   /** Meets the writes that a view must wait for. */
   look(layout: Layout, meetWrite: Meet): void;
@@ -59,7 +59,7 @@ export interface Budget {
   levelOf(dispatch: number): number;
 }
 
-/** Accesses to the same elements, or a summary of many: the interval around them, with the deepest and the latest of them. */
+/** Accesses to the same elements, or a summary of many: their interval, with the deepest and the latest of them. */
 interface Entry extends Indexed {
   accesses: Access[];
   retired?: true;

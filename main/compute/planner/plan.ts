@@ -17,7 +17,7 @@ export interface PlanOptions {
   policy?: Policy;
   /** False runs every fused operation's expansion. */
   fuse?: boolean;
-  /** `intervals` treats a view as touching all from its first element to its last, as Vulkan's validation layer does. */
+  /** With `intervals`, a view touches all from its first element to its last, as for Vulkan's validation layer. */
   footprints?: 'exact' | 'intervals';
 }
 

@@ -3,7 +3,7 @@ import { MAX_RANK } from '../layout';
 import { FORMULAS, type ElementwiseName } from '../operations/elementwise';
 
 export const MAX_PROGRAM_BYTES = 16 * 1024 ** 2;
-export const MAX_OPERATIONS = 200_000;
+const MAX_OPERATIONS = 200_000;
 
 // YAML reads a name such as 1 as a number.
 const name = z.union([z.string(), z.number().transform(String)]);

@@ -26,7 +26,7 @@ test('graph shows a plan that misses a hazard, and does not run it', async () =>
   expect(stderr).toMatch(/misses 3 hazards.*write-after-write on t1/);
 });
 
-test('without the GPU modules, doctor says what is missing, auto takes the CPU, and asking for CUDA fails', async () => {
+test('without the GPU modules, doctor says what is missing, and asking for CUDA fails', async () => {
   const env = { SLIPWAY_NATIVE_DIR: scratchFolder(), XDG_CACHE_HOME: scratchFolder() };
   copyFileSync('build/native/slipway-cpu.node', join(env.SLIPWAY_NATIVE_DIR, 'slipway-cpu.node'));
   expect((await slipway(['doctor', '--json'], { env })).json()).toMatchObject({

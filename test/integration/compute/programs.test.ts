@@ -28,7 +28,7 @@ for (const { kind, absent } of BACK_ENDS) {
     beforeAll(() => void (device = new NativeDevice(kind, 0, 3)));
     afterAll(() => device.close());
 
-    test('random programs match the sequential interpreter, levelled, shuffled and conservative, over two replays', () => {
+    test('random programs match the interpreter over two replays: levelled, shuffled and conservative', () => {
       for (let seed = 0; seed < 60; seed++) {
         const { graph, results } = randomProgram(seed);
         const reference = new ReferenceDevice();

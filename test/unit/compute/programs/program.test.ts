@@ -16,7 +16,11 @@ function valuesOf(text) {
 test('views may be written in any order, and an operation reads before it writes', () => {
   const text = `
     tensors: {m: {shape: [2, 2], values: [1, 2, 3, 4]}, top: {shape: [2]}}
-    views: {row: {of: flat, slice: {dim: 0, end: -2}}, flat: {of: same, reshape: [-1]}, same: {of: m}, t: {of: m, permute: [1, 0]}}
+    views:
+      row: {of: flat, slice: {dim: 0, end: -2}}
+      flat: {of: same, reshape: [-1]}
+      same: {of: m}
+      t: {of: m, permute: [1, 0]}
     ops: [{op: matmul, in: [m, t], out: m}, {op: affine, in: row, scale: 2, out: top}]`;
   expect(valuesOf(text)).toEqual({ m: [5, 11, 11, 25], top: [10, 22] });
 });
