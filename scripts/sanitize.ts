@@ -20,7 +20,7 @@ export async function sanitize(): Promise<void> {
     const libraries = [runtime, 'libstdc++.so'].map((name) => outputOf('c++', [`-print-file-name=${name}`])?.trim());
     const options = {
       ASAN_OPTIONS: 'detect_leaks=0',
-      TSAN_OPTIONS: 'halt_on_error=1',
+      TSAN_OPTIONS: 'halt_on_error=1:ignore_noninstrumented_modules=1',
     };
     run(process.execPath, ['out/bench/devices.js', 'cpu'], {
       env: { ...env, ...options, LD_PRELOAD: libraries.join(' '), OMP_NUM_THREADS: '4' },
