@@ -20,7 +20,7 @@ const chosenWidth = shallowRef<number>();
 
 const grid = computed(() => arrange(plan));
 const fitting = computed(() => Math.min(MAX_COLUMN_WIDTH, (size.width.value || 1) / Math.max(1, plan.levels.length)));
-const columnWidth = computed(() => Math.max(fitting.value, chosenWidth.value ?? 110));
+const columnWidth = computed(() => Math.max(fitting.value, chosenWidth.value ?? (plan.milliseconds ? 170 : 110)));
 const layout = computed(() => new TimelineLayout(plan, grid.value, columnWidth.value));
 
 function draw(context: CanvasRenderingContext2D): void {

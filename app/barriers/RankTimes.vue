@@ -6,6 +6,7 @@ import DataTable from '../ui/DataTable.vue';
 import StateMessage from '../ui/StateMessage.vue';
 import { api } from '../ui/api';
 import type { Column } from '../ui/data-table';
+import { formatValue } from '../ui/line-chart';
 import { useQuery } from '../ui/use-query';
 
 type Row = TimeSplit & { rank: number };
@@ -41,7 +42,7 @@ const columns: Column<Row>[] = [
   <StateMessage v-else-if="!rows.length" title="This run did not time its dispatches" />
   <DataTable v-else label="Time per rank" :columns :rows>
     <template v-for="({ id }, i) in PARTS" :key="id" #[id]="{ row }">
-      <span class="swatch" :style="{ background: `var(--series-${i})` }" /> {{ formatDuration(row[id]) }}
+      <span class="swatch" :style="{ background: `var(--series-${i})` }" /> {{ formatValue(row[id]) }}
     </template>
     <template #total="{ row }">
       <div class="bar" role="img" :aria-label="formatDuration(total(row))">

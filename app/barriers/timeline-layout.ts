@@ -5,7 +5,7 @@ export type Focus = { barrier: number } | { dispatch: number };
 
 export const AXIS_HEIGHT = 22;
 export const MEMORY_HEIGHT = 46;
-export const MAX_COLUMN_WIDTH = 150;
+export const MAX_COLUMN_WIDTH = 220;
 
 export interface Box {
   x: number;
