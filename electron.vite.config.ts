@@ -1,11 +1,12 @@
 import vue from '@vitejs/plugin-vue';
 import { defineConfig } from 'electron-vite';
-import { COMMONJS_GLOBALS, OPTIONAL_NATIVE } from './scripts/bundle';
+import { COMMONJS_GLOBALS, LICENCES, OPTIONAL_NATIVE } from './scripts/bundle';
 
 export default defineConfig({
   main: {
     define: COMMONJS_GLOBALS,
     build: {
+      license: LICENCES,
       rolldownOptions: {
         input: { desktop: 'main/desktop/main.ts', service: 'main/desktop/service.ts' },
         external: OPTIONAL_NATIVE,
@@ -20,6 +21,11 @@ export default defineConfig({
   renderer: {
     root: 'app',
     plugins: [vue()],
-    build: { minify: true, chunkSizeWarningLimit: 2000, rolldownOptions: { input: 'app/index.html' } },
+    build: {
+      minify: true,
+      license: LICENCES,
+      chunkSizeWarningLimit: 2000,
+      rolldownOptions: { input: 'app/index.html' },
+    },
   },
 });

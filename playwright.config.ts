@@ -1,7 +1,7 @@
 import { defineConfig } from '@playwright/test';
 
 export default defineConfig({
-  testDir: 'test/e2e',
+  projects: ['e2e', 'install'].map((name) => ({ name, testDir: `test/${name}` })),
   workers: 1,
   timeout: 180_000,
   expect: { timeout: 30_000 },

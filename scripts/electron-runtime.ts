@@ -40,7 +40,7 @@ function installFromConda(): string {
     const runtime = join(scratch, 'runtime');
     // existsSync is false for the links to libraries that were not installed.
     const filter = (path: string): boolean => existsSync(path) && path !== join(source, 'resources', 'app');
-    cpSync(source, runtime, { recursive: true, filter });
+    cpSync(source, runtime, { recursive: true, verbatimSymlinks: true, filter });
     renameSync(join(runtime, 'pgadmin4'), join(runtime, 'electron'));
     renameSync(runtime, dirname(condaRuntime));
   } finally {

@@ -34,7 +34,7 @@ function debianPackage(architecture: string): void {
   };
   const fields = Object.entries(control).map(([name, value]) => `${name}: ${value}\n`);
   writeFileSync(place('DEBIAN/control'), fields.join(''));
-  run('dpkg-deb', ['--root-owner-group', '-Zgzip', '--build', TREE, 'dist']);
+  run('dpkg-deb', ['--root-owner-group', '-Zgzip', '-z6', '--build', TREE, 'dist']);
 }
 
 /** An archive and, where dpkg is, a .deb of the unpacked application. Neither needs a download. */

@@ -14,15 +14,19 @@ export function hasDisplay(): boolean {
 }
 
 /** Runs the application until its window closes. */
-export async function openWindow({ workspace, sshConfig }: CommonOptions): Promise<void> {
+export async function openWindow({ workspace, sshConfig }: CommonOptions, switches: string[]): Promise<void> {
   if (!hasDisplay()) throw new UserError(NO_DISPLAY);
   // The packaged command runs inside the application's own binary.
   const [binary, ...application] = process.versions.electron ? [process.execPath] : [electronRuntime(), locate('root')];
   const options = [workspace && `--workspace=${workspace}`, sshConfig && `--ssh-config=${sshConfig}`];
-  const child = spawn(binary, [...application, ...sandboxArguments(), ...options.flatMap((option) => option || [])], {
-    stdio: 'inherit',
-    env: { ...process.env, ELECTRON_RUN_AS_NODE: undefined },
-  });
+  const child = spawn(
+    binary,
+    [...application, ...sandboxArguments(), ...switches, ...options.flatMap((option) => option || [])],
+    {
+      stdio: 'inherit',
+      env: { ...process.env, ELECTRON_RUN_AS_NODE: undefined },
+    },
+  );
   for (const signal of ['SIGINT', 'SIGTERM'] as const) process.on(signal, () => child.kill(signal));
   const [status] = (await once(child, 'exit')) as [number | null];
   process.exitCode = status ?? 1;

@@ -6,7 +6,15 @@ import { sanitize } from '../sanitize';
 import build from './build';
 import format from './format';
 
-const STAGES: Record<string, (filters: string[]) => unknown> = {
+type Stages = Record<string, (filters: string[]) => unknown>;
+
+function playwright(project: string, filters: string[]): void {
+  electronRuntime();
+  const display = ['--auto-servernum', '--server-args=-screen 0 1920x1200x24'];
+  run('xvfb-run', [...display, 'playwright', 'test', `--project=${project}`, ...filters]);
+}
+
+const USUAL: Stages = {
   lint() {
     format(['--check']);
     run('eslint', ['--max-warnings=0', '.']);
@@ -19,16 +27,23 @@ const STAGES: Record<string, (filters: string[]) => unknown> = {
   },
   async e2e(filters) {
     await build([]);
-    electronRuntime();
-    run('xvfb-run', ['--auto-servernum', '--server-args=-screen 0 1920x1200x24', 'playwright', 'test', ...filters]);
+    playwright('e2e', filters);
   },
 };
 
-/** `npm test` runs every stage; `npm test -- STAGE [FILTER …]` runs one. The slow `sanitize` runs only if named. */
+/** These run only when named. */
+const SLOW: Stages = {
+  sanitize,
+  async install(filters) {
+    await (await import('./package')).default();
+    playwright('install', filters);
+  },
+};
+
+/** `npm test` runs the usual stages; `npm test -- STAGE [FILTER …]` runs one. */
 export default async function test([only, ...filters]: string[]): Promise<void> {
-  if (only === 'sanitize') return sanitize();
-  const stages = Object.keys(STAGES);
-  if (only && !stages.includes(only)) throw new UsageError(`The stages are ${stages.join(', ')} and sanitize.`);
+  const stages = { ...USUAL, ...SLOW };
+  if (only && !Object.hasOwn(stages, only)) throw new UsageError(`The stages are ${Object.keys(stages).join(', ')}.`);
   ensureSystemPackages([...TO_BUILD, ...TO_OPEN_WINDOW, ...TO_TEST]);
-  for (const stage of only ? [only] : stages) await STAGES[stage](filters);
+  for (const stage of only ? [only] : Object.keys(USUAL)) await stages[stage](filters);
 }

@@ -2,8 +2,10 @@ import { defineCommand } from '../command';
 import { session } from '../session';
 
 export default defineCommand('open', 'Open the window', (command) =>
-  command.action(async () => {
-    const { openWindow } = await import('../open-window');
-    await openWindow(session(command).options);
-  }),
+  command
+    .argument('[switches...]', "Chromium's own, after --, such as --force-device-scale-factor=2")
+    .action(async (switches) => {
+      const { openWindow } = await import('../open-window');
+      await openWindow(session(command).options, switches);
+    }),
 );
