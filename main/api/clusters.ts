@@ -3,7 +3,7 @@ import { readdir } from 'node:fs/promises';
 import { hostname } from 'node:os';
 import { join, resolve } from 'node:path';
 import { z } from 'zod';
-import { analyse } from '../cluster/analyse';
+import { analyse, errorsOf, requireNodes } from '../cluster/analyse';
 import { assignCores, assignHcas } from '../cluster/assign';
 import { deployedNames, exportFolder } from '../cluster/deploy';
 import { changedFiles, fixAll } from '../cluster/fix';
@@ -12,7 +12,6 @@ import { clusterName } from '../cluster/generate/spec';
 import { TEMPLATES } from '../cluster/generate/templates';
 import { checkPresent } from '../cluster/gres/check-present';
 import { MAIN_FILES, SITE_FILE } from '../cluster/layout';
-import { loadCluster } from '../cluster/load';
 import { NEWEST_RELEASE, RELEASES, parseRelease } from '../cluster/release';
 import { formatSite, readSite } from '../cluster/site';
 import { applyEdits } from '../cluster/syntax/edit';
@@ -54,7 +53,12 @@ export const list = operation(z.object({}), async (_, { workspace }) => {
   );
 });
 
-export const show = operation(z.object({ dir, release }), (input) => loadCluster(input.dir, chosen(input.release)));
+/** Slurm would not start on files with `errors`, so the cluster is then only what could be read. */
+export const show = operation(z.object({ dir, release }), async (input) => {
+  const options = chosen(input.release);
+  const analysis = analyse((await openFolder(input.dir)).files, options);
+  return { ...requireNodes(analysis), errors: errorsOf(analysis) };
+});
 
 /** Device files are looked for too when this machine is one of the nodes: by its name, or because `node` says so. */
 export const check = operation(
@@ -126,7 +130,7 @@ export const mend = operation(
   (input) => (input.edits ? applyEdits(input.files, input.edits) : fixAll(input.files, chosen(input.release)).files),
 );
 
-/** The texts after giving a device, by its position in the node, other cores or HCAs. Without one, HCAs are the host's. */
+/** The texts after giving cores or HCAs to a device, by its position in the node, or HCAs to the host. */
 export const assign = operation(
   z.object({
     files,
@@ -181,7 +185,7 @@ export const create = operation(
   },
 );
 
-/** Copies what belongs on the cluster to another folder. With `node`, that node's own files take the common ones' place. */
+/** Copies what belongs on the cluster to another folder. With `node`, its own files replace the common ones. */
 export const exportTo = operation(
   z.object({ dir, to: dir, node: z.string().optional(), overwrite: z.boolean().optional() }),
   async (input) => {
@@ -203,7 +207,7 @@ export const compare = operation(
     const compared = await hosts.compare.run({ host: input.host, dir: input.hostDir, files: texts }, context);
     return {
       release: running,
-      errors: analyse(folder.files, { release: running }).diagnostics.filter(({ severity }) => severity === 'error'),
+      errors: errorsOf(analyse(folder.files, { release: running })),
       changes: compared.filter(({ diff }) => diff !== '').map((change) => ({ ...change, text: texts[change.name] })),
     };
   },

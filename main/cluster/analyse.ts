@@ -1,4 +1,5 @@
 import { UserError } from '../support/errors';
+import { Budget } from './budget';
 import { type Checking, type Diagnostic, Report, placeOf, startOf } from './diagnostic';
 import { checkGres } from './gres/check';
 import { type NodeKind, readKinds } from './gres/kinds';
@@ -38,12 +39,12 @@ function listNodes({ byName }: Nodes, kinds: NodeKind[], states: Map<string, str
   });
 }
 
-/** Reads the files together as Slurm would. Whatever is wrong with them is a diagnostic, never an exception. */
+/** Reads the files together as Slurm would. Whatever is wrong is a diagnostic; only exceeding the budget throws. */
 export function analyse(files: ConfigFiles, options: ReadOptions = {}): Analysis {
   const report = new Report();
   const site = { ...readSite(files, report), ...options.site };
   const release = options.release ?? site.slurm ?? NEWEST_RELEASE;
-  const checking: Checking = { files, release, report };
+  const checking: Checking = { files, release, report, budget: new Budget() };
   const hostlists = new Hostlists(checking);
 
   const slurm = readDocument(checking, 'slurm.conf', 'slurm');
@@ -68,11 +69,18 @@ export function analyse(files: ConfigFiles, options: ReadOptions = {}): Analysis
   return { cluster, kinds, diagnostics: report.sorted([...new Set([...MAIN_FILES, ...Object.keys(files)])]) };
 }
 
-/** Refuses only files that give no node at all: `analyse` tells of other faults. */
-export function clusterFromTexts(files: ConfigFiles, options?: ReadOptions): Cluster {
-  const { cluster, diagnostics } = analyse(files, options);
-  if (cluster.nodes.length > 0) return cluster;
-  const error = diagnostics.find(({ severity }) => severity === 'error');
+export function errorsOf({ diagnostics }: Analysis): Diagnostic[] {
+  return diagnostics.filter(({ severity }) => severity === 'error');
+}
+
+export function requireNodes(analysis: Analysis): Cluster {
+  if (analysis.cluster.nodes.length > 0) return analysis.cluster;
+  const error = errorsOf(analysis).at(0);
   const cause = error ? `${placeOf(error)}: ${error.message}` : 'It needs a slurm.conf with a NodeName line.';
   throw new UserError(`The cluster's configuration defines no nodes. ${cause}`);
+}
+
+/** Refuses only files that give no node at all: `analyse` tells of other faults. */
+export function clusterFromTexts(files: ConfigFiles, options?: ReadOptions): Cluster {
+  return requireNodes(analyse(files, options));
 }

@@ -1,3 +1,4 @@
+import { Budget } from './budget';
 import { Report } from './diagnostic';
 import { MAIN_FILES } from './layout';
 import type { ConfigFiles } from './model';
@@ -37,7 +38,9 @@ export async function collectFiles(read: ReadFile, { also = [], isCopy }: Collec
     const known = tried.size;
     // Old and new releases resolve relative paths differently, and the files may be checked for either.
     const missing = [OLDEST_RELEASE, NEWEST_RELEASE].flatMap((release) =>
-      including.flatMap((root) => readIncluded({ files, release, report: new Report() }, root, 'slurm').missing),
+      including.flatMap(
+        (root) => readIncluded({ files, release, report: new Report(), budget: new Budget() }, root, 'slurm').missing,
+      ),
     );
     for (const names of missing.slice(0, MAX_INCLUDES)) await take(isCopy ? names : names.slice(-1));
     if (tried.size === known) break;

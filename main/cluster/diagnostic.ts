@@ -1,3 +1,4 @@
+import type { Budget } from './budget';
 import type { Location } from './model';
 
 /** Offsets into the text of a file. */
@@ -98,4 +99,5 @@ export interface Checking {
   files: Record<string, string>;
   release: string;
   report: Report;
+  budget: Budget;
 }

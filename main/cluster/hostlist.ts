@@ -1,10 +1,12 @@
 import { UserError } from '../support/errors';
 import { formatCount } from '../support/units';
+import { excerpt } from './diagnostic';
 
 /** Slurm's own limit on one range. */
 const MAX_RANGE = 65_536;
 export const MAX_HOSTS = 262_144;
 const MAX_BRACKETS = 16;
+const MAX_NAME = 1024;
 
 export class HostlistError extends UserError {
   override name = 'HostlistError';
@@ -21,7 +23,7 @@ type Pattern = (string | Range[])[];
 
 function parseRange(text: string): Range {
   const match = /^\s*(\d{1,15})(?:-(\d{1,15}))?$/.exec(text);
-  if (!match) throw new HostlistError(`"${text}" is not a number or a range such as 01-16.`);
+  if (!match) throw new HostlistError(`"${excerpt(text)}" is not a number or a range such as 01-16.`);
   const low = Number(match[1]);
   const high = Number(match[2] ?? low);
   if (low > high) throw new HostlistError(`The range ${text} runs backwards. Write its lower bound first.`);
@@ -38,14 +40,15 @@ function parsePattern(text: string): Pattern {
   }
   return parts.map((part, index) => {
     if (index % 2 === 1) return part.split(',').map(parseRange);
-    if (/[[\]]/.test(part)) throw new HostlistError(`The brackets in "${text}" do not pair up.`);
+    if (/[[\]]/.test(part)) throw new HostlistError('Its brackets do not pair up.');
+    if (part.length > MAX_NAME) throw new HostlistError(`A name may have at most ${MAX_NAME} characters.`);
     return part;
   });
 }
 
 /** The items of a list, whose separators count only outside brackets. */
 export function splitHostlist(text: string): string[] {
-  return text.match(/(?:\[[^\]]*\]?|[^,\s[])+/g) ?? [];
+  return text.match(/(?:\[[^\]]*\]?|[^,\s[]+)+/g) ?? [];
 }
 
 function sizeOf(pattern: Pattern): number {
@@ -59,10 +62,12 @@ function numbersOf({ low, high, width }: Range): string[] {
 
 function namesOf(pattern: Pattern): string[] {
   return pattern.reduce<string[]>(
-    (stems, part) => {
+    (stems, part, index) => {
       if (typeof part === 'string') return part === '' ? stems : stems.map((stem) => stem + part);
       const numbers = part.flatMap(numbersOf);
-      return stems.flatMap((stem) => numbers.map((number) => stem + number));
+      // In Slurm's order the last bracket counts fastest, then the first, the second and so on.
+      if (index === pattern.length - 2) return stems.flatMap((stem) => numbers.map((number) => stem + number));
+      return numbers.flatMap((number) => stems.map((stem) => stem + number));
     },
     [''],
   );

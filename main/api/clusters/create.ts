@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { z } from 'zod';
-import { analyse } from '../../cluster/analyse';
+import { analyse, errorsOf } from '../../cluster/analyse';
 import { isInside } from '../../cluster/folder';
 import { generateFiles } from '../../cluster/generate/files';
 import { type ClusterSpec, clusterSpec } from '../../cluster/generate/spec';
@@ -37,8 +37,9 @@ interface Created {
   site: SiteSettings;
 }
 
+/** The example cluster holds the one copy. */
 export function readProlog(): Promise<string> {
-  return readText(locate('resources', 'cluster', PROLOG_FILE));
+  return readText(locate('resources', 'example', 'clusters', 'aurora', PROLOG_FILE));
 }
 
 export async function hostConfiguration(host: string, context: Context): Promise<HostConfiguration> {
@@ -48,7 +49,7 @@ export async function hostConfiguration(host: string, context: Context): Promise
 /** Refuses a form from which Slurm would refuse the files, such as one that names a node twice. */
 async function generate(spec: ClusterSpec, knowsAffinity = true): Promise<Created> {
   const files = generateFiles(spec, await readProlog(), knowsAffinity);
-  const error = analyse(files).diagnostics.find(({ severity }) => severity === 'error');
+  const error = errorsOf(analyse(files)).at(0);
   if (error) throw new UserError(`These nodes would not work: ${error.message}`);
   return { files, site: {} };
 }

@@ -1,4 +1,4 @@
-import { type Analysis } from '../../cluster/analyse';
+import type { Analysis } from '../../cluster/analyse';
 import type { Diagnostic } from '../../cluster/diagnostic';
 import { compressHostlist, formatRanges } from '../../cluster/hostlist';
 import type { ClusterNode, Partition, SiteSettings } from '../../cluster/model';

@@ -42,6 +42,8 @@ export default defineCommand('cluster show', 'Show the cluster as Slurm would se
     .action(async (dir, { slurm }) => {
       const { api, report } = session(command);
       const cluster = await api.clusters.show({ dir, release: slurm });
-      report(cluster, () => describe(cluster));
+      const errors = formatCount(cluster.errors.length, 'error');
+      const note = cluster.errors.length > 0 ? `\n\nThe files have ${errors}: see "slipway cluster check".` : '';
+      report(cluster, () => describe(cluster) + note);
     }),
 );

@@ -22,7 +22,8 @@ function deal(count: number, places: number): [place: number, devices: number[]]
 function nodeLine(group: NodeGroup): string {
   const { nodes, sockets, coresPerSocket, threadsPerCore, memoryMiB, deviceType, devices } = group;
   const topology = `Sockets=${sockets} CoresPerSocket=${coresPerSocket} ThreadsPerCore=${threadsPerCore}`;
-  return `NodeName=${nodes} ${topology} RealMemory=${memoryMiB}${devices > 0 ? ` Gres=gpu:${deviceType}:${devices}` : ''}`;
+  const gres = devices > 0 ? ` Gres=gpu:${deviceType}:${devices}` : '';
+  return `NodeName=${nodes} ${topology} RealMemory=${memoryMiB}${gres}`;
 }
 
 function slurmConf({ name, controller, confDir, groups }: ClusterSpec): string {
@@ -70,7 +71,7 @@ function gresLines(group: NodeGroup, knowsAffinity: boolean): string[] {
 function vehcaConf({ devices, hcas }: NodeGroup): string {
   const hca = (index: number): string => `mlx5_${index}:1`;
   return text(
-    '# The InfiniBand adapters of each Vector Engine slot, and of host processes.',
+    '# The HCAs of each Vector Engine slot, and of host processes.',
     deal(devices, hcas).map(([index, slots]) => `${slots.join(' ')} => ${hca(index)}`),
     `CPU => ${idRange(0, hcas).map(hca).join(',')}`,
   );

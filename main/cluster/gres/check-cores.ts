@@ -7,33 +7,36 @@ import { listed } from '../syntax/hostlists';
 import type { Pair } from '../syntax/lexer';
 import { idRange } from '../syntax/values';
 import type { NodeKind } from './kinds';
-import type { GresRecord } from './records';
+import { type GresRecord, badCoresOutcome } from './records';
+
+/** The Cores of one line, on one kind of node. */
+interface Affinity {
+  kind: NodeKind;
+  pair: Pair;
+  ids: number[];
+  severity: Severity;
+}
 
 function writeCores(pair: Pair, ids: number[], make: typeof safeFix): Fix {
   return make(`Write ${pair.key}=${formatRanges(ids)}`, setValue(pair, formatRanges(ids)));
 }
 
-function checkRange({ report }: Checking, kind: NodeKind, pair: Pair, ids: number[], severity: Severity): void {
+function checkRange({ release, report }: Checking, { kind, pair, ids, severity }: Affinity): void {
   const { shape } = kind.line;
   const cores = coreCount(shape);
   const has = `${listed(kind.names)} has cores 0-${cores - 1}`;
+  const outcome = badCoresOutcome(release);
   if (ids.at(-1)! >= cores * shape.threadsPerCore) {
-    return report.add(severity, 'cores-range', pair, `${has}, but this goes up to ${ids.at(-1)}, so the node drains.`);
+    return report.add(severity, 'cores-range', pair, `${has}, but this goes up to ${ids.at(-1)}, so ${outcome}.`);
   }
   // Linux numbers the threads of core c as c, c + cores and so on. The intent is clear when each core is there whole.
   const folded = [...new Set(ids.map((id) => id % cores))];
   const isWhole = folded.length * shape.threadsPerCore === ids.length;
-  const message = `${pair.key} counts cores, not threads: ${has}, so the node drains.`;
+  const message = `${pair.key} counts cores, not threads: ${has}, so ${outcome}.`;
   report.add(severity, 'cores-as-threads', pair, message, isWhole ? writeCores(pair, folded, safeFix) : undefined);
 }
 
-function checkSockets(
-  { release, report }: Checking,
-  kind: NodeKind,
-  pair: Pair,
-  ids: number[],
-  severity: Severity,
-): void {
+function checkSockets({ release, report }: Checking, { kind, pair, ids, severity }: Affinity): void {
   const { shape } = kind.line;
   const { coresPerSocket } = shape;
   const isOneSocket =
@@ -63,8 +66,8 @@ export function checkCores(checking: Checking, kind: NodeKind, record: GresRecor
   const { shape, stated } = kind.line;
   if (!record.cores || stated === 'nothing') return;
   const { pair, ids } = record.cores;
-  if (ids.at(-1)! >= coreCount(shape)) checkRange(checking, kind, pair, ids, severity);
-  else if (stated === 'sockets') checkSockets(checking, kind, pair, ids, severity);
+  if (ids.at(-1)! >= coreCount(shape)) checkRange(checking, { kind, pair, ids, severity });
+  else if (stated === 'sockets') checkSockets(checking, { kind, pair, ids, severity });
 }
 
 /** A GPU job gets only the cores near its GPUs, so it waits for good when it asks for more. */

@@ -8,7 +8,7 @@ import { lastPair } from '../syntax/lexer';
 import { isVectorEngine } from './check-records';
 import { serves } from './devices';
 import type { NodeKind } from './kinds';
-import { type GresRecord, isShared } from './records';
+import { type GresRecord, MAX_DEVICES, isShared } from './records';
 
 /** What the two files say about one GRES name on one kind of node. */
 export interface Comparison {
@@ -83,7 +83,7 @@ function checkEntry(checking: Checking, comparison: Comparison, entry: Gres, unc
 export function checkCounts(checking: Checking, comparison: Comparison): void {
   const { report } = checking;
   const { kind, name, entries, records, isDetected, severity } = comparison;
-  if (records.some(({ broken }) => broken)) return;
+  if (records.length > MAX_DEVICES || records.some(({ broken }) => broken)) return;
   const fileless = name === 'gpu' && !isDetected ? records.filter(({ files }) => files.length === 0) : [];
   for (const { statement } of fileless) {
     const outcome = entries.length > 0 ? 'Slurm drops it and the node drains' : 'Slurm drops it';
@@ -93,7 +93,7 @@ export function checkCounts(checking: Checking, comparison: Comparison): void {
 
   const typed = records.find(({ type }) => type !== null);
   if (typed && entries[0]?.type === null && severity === 'error') {
-    const message = `Gres has no type, so jobs cannot ask for ${label({ name, type: typed.type })} on ${listed(kind.names)}.`;
+    const message = `Gres has no type, so jobs cannot ask for ${name}:${typed.type} on ${listed(kind.names)}.`;
     const add = isVectorEngine(typed.type) ? 'warning' : 'info';
     report.add(add, 'gres-type-dropped', lastPair(kind.line.pairs, 'Gres')!, message, matchFix(comparison));
   }
@@ -101,7 +101,7 @@ export function checkCounts(checking: Checking, comparison: Comparison): void {
   const unclaimed = records.filter((record) => !entries.some((entry) => serves(record, entry)));
   for (const entry of entries) checkEntry(checking, comparison, entry, unclaimed);
   for (const record of unclaimed) {
-    const text = `gres.conf has ${label({ name, type: record.type })} but Gres in slurm.conf does not, so it is never used.`;
+    const text = `gres.conf has ${label({ name, type: record.type })} but slurm.conf has none, so it is never used.`;
     const isCertain = record.files.length > 0 && !(isDetected && entries.length > 0);
     disagree(
       checking,

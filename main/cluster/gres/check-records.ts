@@ -17,8 +17,9 @@ export function filePair({ statement }: GresRecord): Pair {
 
 function envFlagsOf({ statement }: GresRecord): { pair: Pair; flags: string[] } | undefined {
   const pair = lastPair(statement.pairs, 'Flags');
-  const flags = parseList(pair?.value.toLowerCase()).filter((flag) => flag.endsWith('_env'));
-  return flags.length > 0 ? { pair: pair!, flags: flags.sort() } : undefined;
+  if (!pair) return undefined;
+  const flags = parseList(pair.value.toLowerCase()).filter((flag) => flag.endsWith('_env'));
+  return flags.length > 0 ? { pair, flags: flags.sort() } : undefined;
 }
 
 /** Faults that one line has by itself. */
@@ -48,13 +49,14 @@ function checkUniform({ report }: Checking, records: GresRecord[]): void {
   const differs = (has: (record: GresRecord) => boolean, key: string): void => {
     const odd = records.some(has) && records.find((record) => !has(record));
     if (!odd) return;
-    const message = `This ${first.name} line has no ${key} while ${placeOf(records.find(has)!.source)} has, so ${REFUSAL}.`;
+    const other = placeOf(records.find(has)!.source);
+    const message = `This ${first.name} line has no ${key} while ${other} has, so ${REFUSAL}.`;
     report.error('gres-mixed', odd.statement, message);
   };
   differs(({ files }) => files.length > 0, 'File');
   differs(({ type }) => type !== null, 'Type');
   if (records.every(({ files, type }) => files.length === 0 && type === null)) {
-    const message = `${first.name} is at ${placeOf(first.source)} too, and neither line has File or Type, so ${REFUSAL}.`;
+    const message = `${first.name} is at ${placeOf(first.source)} too, with no File or Type, so ${REFUSAL}.`;
     for (const { statement } of records.slice(1)) report.error('gres-duplicate', statement, `${message} Add File.`);
   }
   let earlier: string | undefined;
@@ -76,7 +78,7 @@ function checkDevices({ files, report }: Checking, records: GresRecord[]): void 
         owners.set(file, record);
         continue;
       }
-      const message = `${excerpt(file)} is already at ${placeOf(owner.source)}, so one device is lost or given out twice.`;
+      const message = `${excerpt(file)} is at ${placeOf(owner.source)} too, so a device is lost or given out twice.`;
       const fix = owner === record ? undefined : offeredFix('Remove this line', removePair(files, record.statement));
       report.error('duplicate-device', filePair(record), message, fix);
     }

@@ -10,7 +10,9 @@ import { type Comparison, agrees, checkCounts } from './check-counts';
 import { checkAutoDetect, checkRecord, checkTogether, filePair } from './check-records';
 import { devicesOf } from './devices';
 import type { GresFile, NodeKind } from './kinds';
-import { isShared } from './records';
+import { MAX_DEVICES, isShared } from './records';
+
+const sum = (numbers: number[]): number => numbers.reduce((total, number) => total + number, 0);
 
 /** Returns the GRES names that Slurm keeps. */
 function checkNames({ report }: Checking, slurm: Document, kinds: NodeKind[], gresFiles: GresFile[]): Set<string> {
@@ -47,6 +49,9 @@ function comparisonsOf(checking: Checking, kind: NodeKind): Comparison[] {
   }
   for (const entry of kind.line.gres ?? []) if (entry.count > 0) about(entry.name).entries.push(entry);
   for (const record of kind.records) if (record.name !== undefined) about(record.name).records.push(record);
+  const devices = (kind.line.gres ?? []).map(({ name, count }) => (name === 'gpu' ? Math.min(count, MAX_DEVICES) : 1));
+  const listedThings = kind.records.map(({ files, cores }) => files.length + (cores?.ids.length ?? 0) / 32);
+  checking.budget.spend(sum(devices) + sum(listedThings) + devices.length * kind.records.length);
   return [...byName.values()];
 }
 
@@ -89,19 +94,22 @@ export function checkGres(checking: Checking, slurm: Document, kinds: NodeKind[]
   for (const { records } of gresFiles) for (const record of records) checkRecord(checking, record);
   if (kinds.length === 0) checkWithoutNodes(checking, gresFiles);
 
-  const all = kinds.map((kind) => comparisonsOf(checking, kind));
-  const unaddressed = all.flat().filter(isUnaddressed);
+  const holders = kinds.filter(({ records }) => records.some(({ nodes }) => !nodes));
+  const unaddressed = holders.flatMap((kind) => comparisonsOf(checking, kind)).filter(isUnaddressed);
   const declared = new Set(unaddressed.filter(({ entries }) => entries.length > 0).map(({ name }) => name));
   const satisfied = new Set(unaddressed.filter(agrees).map(({ name }) => name));
 
-  for (const comparisons of all) {
+  for (const kind of kinds) {
+    const comparisons = comparisonsOf(checking, kind);
     const gpus = comparisons.find(({ name }) => name === 'gpu');
     for (const comparison of comparisons) {
-      const { kind, name, entries, records } = comparison;
+      const { name, entries, records } = comparison;
       if (records.length > 0) checkTogether(checking, records, gpus?.records ?? []);
       if (types.has(name) || !slurm.complete) {
-        kind.gres.push(...entries);
-        kind.devices.push(...devicesOf(entries, records, coreCount(kind.line.shape)));
+        kind.gres = kind.gres.concat(entries);
+        kind.devices = kind.devices.concat(
+          devicesOf(entries, records, coreCount(kind.line.shape), comparison.isDetected),
+        );
       }
       if (isShared(name) && entries.length > 0 && !gpus?.entries.length) {
         const message = `${name} divides GPUs, but ${listed(kind.names)} has no gpu in Gres, so the node drains.`;

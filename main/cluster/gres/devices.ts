@@ -4,9 +4,9 @@ import { type GresRecord, MAX_DEVICES, isShared } from './records';
 
 const ANY: never[] = [];
 
-/** An untyped entry takes lines of any type. Detected GPUs match when their name contains the type. */
+/** An untyped entry takes lines of any type. Otherwise the types must be the same, in case too. */
 export function serves(record: GresRecord, { type }: Gres): boolean {
-  return type === null || type === record.type || record.type?.toLowerCase() === type.toLowerCase();
+  return type === null || type === record.type;
 }
 
 /** The number that a device file ends in: a Vector Engine's slot. */
@@ -27,8 +27,8 @@ function deviceOf({ name, type }: Gres, file: string | null, cores: number, reco
   return { name, type, kind, index: 0, file, cores: near, hcas: ANY, source: record?.source };
 }
 
-/** The devices of one name: as many as slurm.conf declares, in the order of their files. */
-export function devicesOf(entries: Gres[], records: GresRecord[], cores: number): Device[] {
+/** The devices of one name: as many as slurm.conf declares, in the order of Gres and then of gres.conf. */
+export function devicesOf(entries: Gres[], records: GresRecord[], cores: number, isDetected: boolean): Device[] {
   const devices: Device[] = [];
   for (const entry of entries) {
     if (isShared(entry.name)) continue;
@@ -39,6 +39,8 @@ export function devicesOf(entries: Gres[], records: GresRecord[], cores: number)
     }
     while (entry.name === 'gpu' && devices.length < end) devices.push(deviceOf(entry, null, cores));
   }
-  devices.sort(compareFiles).forEach((device, index) => (device.index = index));
+  // Only merging with detected GPUs sorts them.
+  if (isDetected) devices.sort(compareFiles);
+  devices.forEach((device, index) => (device.index = index));
   return devices;
 }

@@ -76,20 +76,21 @@ export function readKinds(checking: Checking, nodes: Nodes, hostlists: Hostlists
   const ownVehca = ownFiles(checking, 'vehca.conf', nodes, hostlists);
 
   const kinds: NodeKind[] = [];
+  // For each chain, the kinds of the node line that last had it.
+  const recent = new Map<Chain | GresFile, NodeKind[]>();
   for (const line of nodes.lines) {
-    const found = new Map<Chain | GresFile, Map<string, NodeKind>>();
     for (const name of line.names) {
       const { gresFile, unnamed, chains } = sources.get(ownGres.get(name) ?? 'gres.conf')!;
       const vehcaFile = ownVehca.get(name) ?? 'vehca.conf';
       const chain = chains.get(name);
-      const alike = found.get(chain ?? gresFile) ?? new Map<string, NodeKind>();
-      found.set(chain ?? gresFile, alike);
-      if (!alike.has(vehcaFile)) {
-        const records = recordsIn(chain, unnamed);
-        kinds.push({ line, names: [], gresFile, records, vehcaFile, gres: [], devices: [], hostHcas: [] });
-        alike.set(vehcaFile, kinds.at(-1)!);
-      }
-      alike.get(vehcaFile)!.names.push(name);
+      const known = recent.get(chain ?? gresFile);
+      const alike = known?.[0].line === line ? known : [];
+      const kind = alike.find((other) => other.vehcaFile === vehcaFile);
+      if (kind?.names.push(name)) continue;
+      const records = recordsIn(chain, unnamed);
+      checking.budget.spend(records.length + alike.length);
+      kinds.push({ line, names: [name], gresFile, records, vehcaFile, gres: [], devices: [], hostHcas: [] });
+      if (line.names.length > 1) recent.set(chain ?? gresFile, [...alike, kinds.at(-1)!]);
     }
   }
   return [kinds, [...sources.values()].map(({ gresFile }) => gresFile)];

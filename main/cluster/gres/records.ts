@@ -1,6 +1,7 @@
 import { type Checking, excerpt, offeredFix, safeFix } from '../diagnostic';
 import type { Location } from '../model';
-import type { Document } from '../schema/document';
+import { atLeast } from '../release';
+import { type Document, isUnknown } from '../schema/document';
 import { removePair, setKey } from '../syntax/edit';
 import type { Hostlists } from '../syntax/hostlists';
 import { type Pair, type Statement, lastPair } from '../syntax/lexer';
@@ -71,7 +72,17 @@ function readCount({ files, report }: Checking, pairs: Pair[], name: string, dev
   return count;
 }
 
-function readCores({ report }: Checking, pairs: Pair[], known: Map<string, number[]>): GresRecord['cores'] {
+export function badCoresOutcome(release: string): string {
+  return atLeast(release, '24.11')
+    ? 'the node drains'
+    : 'Slurm discards the list and jobs get cores far from the device';
+}
+
+function readCores(
+  { release, report, budget }: Checking,
+  pairs: Pair[],
+  known: Map<string, number[]>,
+): GresRecord['cores'] {
   const pair = lastPair(pairs, 'Cores', 'CPUs');
   if (!pair) return undefined;
   if (pair.key === 'CPUs' && !lastPair(pairs, 'Cores')) {
@@ -79,12 +90,13 @@ function readCores({ report }: Checking, pairs: Pair[], known: Map<string, numbe
     report.info('deprecated', pair, message, safeFix('Write Cores', setKey(pair, 'Cores')));
   }
   const ids = known.get(pair.value) ?? parseIds(pair.value, 8191);
+  if (!known.has(pair.value)) budget.spend(ids?.length ?? 0);
   if (ids) known.set(pair.value, ids);
   else
     report.error(
       'cores-range',
       pair,
-      `${excerpt(pair.value)} is not a list of cores such as 0-15, so the node drains.`,
+      `${excerpt(pair.value)} is not a list of cores such as 0-15, so ${badCoresOutcome(release)}.`,
     );
   return ids && { pair, ids };
 }
@@ -130,8 +142,4 @@ export function readRecords(checking: Checking, document: Document, hostlists: H
       broken: !files || count === undefined || (!name && !autoDetect) || !!statement.stray || pairs.some(isUnknown),
     };
   });
-}
-
-function isUnknown({ key }: Pair): boolean {
-  return key.startsWith('?');
 }

@@ -23,7 +23,6 @@ function writeFix(pair: Pair, value: string, make = safeFix): Fix {
 
 function checkInteger({ report }: Checking, pair: Pair, type: values.IntegerType, refusal: string): void {
   const { key, value } = pair;
-  if (/^[1-9]\d{0,3}$/.test(value)) return;
   const number = values.parseInteger(value, type);
   const decimal = /^0\d+$/.test(value) ? String(Number(value)) : undefined;
   if (number !== undefined) {
@@ -62,7 +61,8 @@ function checkWord(checking: Checking, pair: Pair, word: string, choices: Choice
     const successor = SUCCESSORS.get(known.name);
     const rest = rewritten(successor ? [successor] : []);
     const removal = (choices.prefix ? offeredFix : safeFix)(`Remove ${pair.key}`, removePair(files, pair));
-    const message = `Slurm ${known.removed} removed ${word}, so ${consequence}.${successor ? ` Use ${successor}.` : ''}`;
+    const remedy = successor ? `Use ${successor}.` : 'Remove it.';
+    const message = `Slurm ${known.removed} removed ${word}, so ${consequence}. ${remedy}`;
     return report.add(severity, 'removed-value', pair, message, rest ? writeFix(pair, rest) : removal);
   }
   if (known) {
@@ -103,7 +103,10 @@ export function checkMeaning(checking: Checking, scope: Scope, pair: Pair, refus
   const choices = CHOICES[scope]?.[pair.key];
   if (choices) {
     const words = choices.many ? new Set(values.parseList(pair.value)) : [pair.value];
+    checking.budget.spend(choices.many ? pair.value.length ** 2 / 1000 : 0);
     for (const word of words) checkWord(checking, pair, word, choices, refusal);
+  } else if (pair.key === 'SuspendTime' && (parseInt(pair.value) < -1 || parseInt(pair.value) >= 2 ** 32)) {
+    checking.report.error('bad-time', pair, `SuspendTime=${excerpt(pair.value)} is out of range, so ${refusal}.`);
   } else if (TIME_KEYS.has(pair.key) && values.parseMinutes(pair.value) === undefined) {
     const message = `${pair.key}=${excerpt(pair.value)} is not a time, so ${refusal}.`;
     checking.report.error('bad-time', pair, `${message} Write minutes, HH:MM:SS, D-HH:MM:SS or INFINITE.`);

@@ -79,27 +79,28 @@ function resolveKey({ release, report }: Checking, scope: Scope, pair: Pair, ref
 }
 
 function checkRepeat({ files, report }: Checking, earlier: Pair | undefined, pair: Pair): void {
-  if (!earlier) return;
+  if (!earlier || report.isFull('warning', 'duplicate-key')) return;
   const message = `${pair.key} is set again here, which overrides ${excerpt(earlier.value)} at ${placeOf(earlier)}.`;
   const make = earlier.value === pair.value ? safeFix : offeredFix;
   report.warning('duplicate-key', pair, message, make('Remove the earlier one', removePair(files, earlier)));
 }
 
 function checkRecord(checking: Checking, scope: Scope, { pairs }: Statement, refusal: string): void {
-  const seen = new Map<Key, Pair>();
+  const counting: Pair[] = [];
   for (let index = 1; index < pairs.length; index++) {
     const pair = pairs[index]!;
     const key = resolveKey(checking, scope, pair, refusal);
     if (!key) continue;
     checkType(checking, pair, key, refusal);
-    checkRepeat(checking, seen.get(key), pair);
-    seen.set(key, pair);
+    const earlier = lastPair(counting, key.name);
+    checkRepeat(checking, earlier, pair);
+    counting[earlier ? counting.indexOf(earlier) : counting.length] = pair;
     if (pair.valueFrom > pair.keyTo + 1 && findKey(scope, /^(\w+)=/.exec(pair.value)?.[1] ?? '')) {
-      const message = `${pair.key}= has no value, so it takes "${excerpt(pair.value)}" as one and that setting is lost.`;
+      const message = `${pair.key}= is empty, so it takes "${excerpt(pair.value)}" as its value.`;
       checking.report.warning('missing-value', pair, message);
     }
   }
-  for (const pair of seen.values()) checkMeaning(checking, scope, pair, refusal);
+  for (const pair of counting) checkMeaning(checking, scope, pair, refusal);
 }
 
 /** `slurm` is where fixes put what has moved from another file to slurm.conf. */
@@ -159,10 +160,14 @@ export function recordsOf({ records }: Document, key: string): Statement[] {
 export function* withDefaults(document: Document, key: string): Generator<[Statement, Pair[]]> {
   let defaults: Pair[] = [];
   for (const statement of recordsOf(document, key)) {
-    const pairs = defaults.concat(statement.pairs);
+    const pairs = defaults.length === 0 ? statement.pairs : defaults.concat(statement.pairs);
     if (!isDefault(statement)) yield [statement, pairs];
-    else defaults = [...new Set(pairs.map((pair) => pair.key))].map((name) => lastPair(pairs, name)!);
+    else defaults = [...new Map(pairs.filter((pair) => !isUnknown(pair)).map((pair) => [pair.key, pair])).values()];
   }
+}
+
+export function isUnknown({ key }: Pair): boolean {
+  return key.startsWith('?');
 }
 
 export function isDefault({ pairs }: Statement): boolean {

@@ -114,8 +114,8 @@ const CONFLICTS: Conflict[] = [
   },
   {
     key: 'PriorityCalcPeriod',
-    cause: 'PriorityCalcPeriod may not be 0',
-    holds: (_, value) => parseMinutes(value) === 0,
+    cause: 'PriorityCalcPeriod may not be 0 or INFINITE',
+    holds: (_, value) => [0, Infinity].includes(parseMinutes(value) ?? 1),
   },
   {
     key: 'SlurmSchedLogLevel',

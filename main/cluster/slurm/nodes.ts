@@ -31,9 +31,10 @@ export interface Nodes {
 }
 
 const ADDRESS_KEYS = ['NodeAddr', 'NodeHostname', 'BcastAddr'];
+const PER_NODE_KEYS = [...ADDRESS_KEYS, 'Port'];
 
 function checkAddresses({ release, report }: Checking, hostlists: Hostlists, pairs: Pair[], nodes: number): void {
-  for (const key of [...ADDRESS_KEYS, 'Port']) {
+  for (const key of PER_NODE_KEYS) {
     const pair = lastPair(pairs, key);
     if (!pair) continue;
     const text = key === 'Port' && !pair.value.startsWith('[') ? `[${pair.value}]` : pair.value;
@@ -81,6 +82,7 @@ function checkDefaults({ report }: Checking, slurm: Document): void {
 export function readNodes(checking: Checking, slurm: Document, hostlists: Hostlists): Nodes {
   const { release, report } = checking;
   const nodes: Nodes = { lines: [], byName: new Map(), complete: slurm.complete };
+  const knownGres = new Map<string | undefined, Gres[] | undefined>();
   checkDefaults(checking, slurm);
   for (const [statement, pairs] of withDefaults(slurm, 'NodeName')) {
     const head = statement.pairs[0]!;
@@ -91,19 +93,19 @@ export function readNodes(checking: Checking, slurm: Document, hostlists: Hostli
     if (!names) nodes.complete = false;
     else checkAddresses(checking, hostlists, statement.pairs, names.length);
 
-    const gres = readNodeGres(report, lastPair(pairs, 'Gres'));
+    const declared = lastPair(pairs, 'Gres');
+    const gres = knownGres.get(declared?.value) ?? readNodeGres(report, declared);
+    knownGres.set(declared?.value, gres);
     const { shape, stated } = readShape(checking, head, pairs);
-    const line: NodeLine = { statement, head, pairs, names: [], shape, stated, gres };
+    checking.budget.spend(shape.reservedCores.length + shape.features.length + (gres?.length ?? 0));
+    const line: NodeLine = { statement, head, pairs, names: names ?? [], shape, stated, gres };
     const repeated: string[] = [];
-    for (const name of names ?? []) {
-      if (nodes.byName.has(name)) {
-        repeated.push(name);
-      } else {
-        nodes.byName.set(name, line);
-        line.names.push(name);
-      }
+    for (const name of line.names) {
+      if (nodes.byName.has(name)) repeated.push(name);
+      else nodes.byName.set(name, line);
     }
     if (repeated.length > 0) {
+      line.names = [...new Set(line.names)].filter((name) => nodes.byName.get(name) === line);
       const first = placeOf(nodes.byName.get(repeated[0]!)!.head);
       report.error('duplicate-node', head, `${listed(repeated)} is already defined at ${first}, so ${REFUSAL.slurm}.`);
     }

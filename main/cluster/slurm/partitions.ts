@@ -12,7 +12,7 @@ const REFUSAL = 'slurmctld will not start';
 type Resolve = (pair: Pair | undefined) => string[];
 
 /** Resolves a Nodes= value, whose items are hostlists, node sets or ALL. */
-function nodeResolver({ report }: Checking, slurm: Document, nodes: Nodes, hostlists: Hostlists): Resolve {
+function nodeResolver({ report, budget }: Checking, slurm: Document, nodes: Nodes, hostlists: Hostlists): Resolve {
   const everyNode = [...nodes.byName.keys()];
   const sets = new Map<string, string[]>();
   const resolved = new Map<string, string[]>();
@@ -28,6 +28,7 @@ function nodeResolver({ report }: Checking, slurm: Document, nodes: Nodes, hostl
       report.error('undefined-node', pair, `No NodeName line defines ${listed(unknown)}, so ${REFUSAL}.`);
     }
     const members = [...new Set(items)].flatMap((item) => sets.get(item) ?? []);
+    budget.spend(members.length);
     const names = [...new Set([...plain.filter((name) => nodes.byName.has(name)), ...members])];
     if (unknown.length === 0) resolved.set(pair.value, names);
     return names;
@@ -39,6 +40,7 @@ function nodeResolver({ report }: Checking, slurm: Document, nodes: Nodes, hostl
       report.error('duplicate-node', head, `A node is called ${head.value} too, so ${REFUSAL}. Rename the set.`);
     }
     const feature = lastPair(pairs, 'Feature')?.value;
+    budget.spend(nodes.byName.size / 8);
     const featured = nodes.lines.filter(({ shape }) => feature !== undefined && shape.features.includes(feature));
     sets.set(head.value, [...resolve(lastPair(pairs, 'Nodes')), ...featured.flatMap(({ names }) => names)]);
   }
@@ -110,6 +112,7 @@ export function readPartitions(checking: Checking, slurm: Document, nodes: Nodes
       report.error('duplicate-partition', head, message);
       continue;
     }
+    checking.budget.spend(partition.nodes.length / 8);
     partitions.set(head.value, partition);
     if (partition.isDefault && chosen) {
       report.warning(

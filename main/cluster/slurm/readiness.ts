@@ -1,5 +1,6 @@
 import { type Checking, type Span, offeredFix, startOf } from '../diagnostic';
 import type { NodeKind } from '../gres/kinds';
+import { PROLOG_FILE } from '../layout';
 import type { Scheduling } from '../model';
 import { atLeast } from '../release';
 import { type Document, recordsOf } from '../schema/document';
@@ -36,12 +37,14 @@ function checkCgroups({ release, report }: Checking, configuration: Configuratio
   }
 }
 
-function checkVectorEngines({ release, report }: Checking, { slurm, scheduling, kinds }: Configuration): void {
+function checkVectorEngines({ files, release, report }: Checking, { slurm, scheduling, kinds }: Configuration): void {
   const kind = kinds.find(({ devices }) => devices.some((device) => device.kind === 've'));
   if (!kind) return;
   if (scheduling.taskProlog === undefined) {
     const message = 'Without a TaskProlog, tasks get no VE_NODE_NUMBER of their own and all start on the same VE.';
-    const fix = offeredFix('Set TaskProlog', slurm.settings.set('TaskProlog', '/etc/slurm/taskprolog.sh'));
+    // A TaskProlog that does not exist fails every job.
+    const edit = slurm.settings.set('TaskProlog', `/etc/slurm/${PROLOG_FILE}`);
+    const fix = PROLOG_FILE in files ? offeredFix('Set TaskProlog', edit) : undefined;
     report.warning('no-task-prolog', kind.line.head, `${message} "slipway cluster prolog" prints one.`, fix);
   }
   const hasSeveralRoutes = ({ devices }: NodeKind): boolean => new Set(devices.map(({ hcas }) => hcas.join())).size > 1;
@@ -62,7 +65,7 @@ export function checkReadiness(checking: Checking, configuration: Configuration)
   }
   const gpuLine = kinds.find(({ gres }) => gres.some(({ name }) => name === 'gpu'))?.line.head;
   if (gpuLine && scheduling.selectType !== 'cons_tres') {
-    const message = `With select/${scheduling.selectType}, jobs that use --gpus or its like are refused. Use cons_tres.`;
+    const message = `With select/${scheduling.selectType}, jobs that use --gpus are refused. Use cons_tres.`;
     const fix = offeredFix('Use select/cons_tres', settings.set('SelectType', 'select/cons_tres'));
     report.warning('needs-cons-tres', settings.pair('SelectType') ?? gpuLine, message, fix);
   }
@@ -73,7 +76,7 @@ export function checkReadiness(checking: Checking, configuration: Configuration)
   }
   for (const { line } of scheduling.tracksMemory ? kinds : []) {
     if (lastPair(line.pairs, 'RealMemory')) continue;
-    const message = `Without RealMemory, ${listed(line.names)} has 1 MiB, so jobs that ask for memory cannot run there.`;
+    const message = `Without RealMemory, ${listed(line.names)} has 1 MiB, so no job that asks for memory runs there.`;
     report.warning('no-memory', line.head, message);
   }
   checkCgroups(checking, configuration, gpuLine);

@@ -68,9 +68,10 @@ export function readReservedCores(report: Report, pairs: Pair[], topology: Topol
     return [...new Set(ids?.map((id) => Math.floor((id * cores) / cpus)))];
   }
   const pair = lastPair(pairs, 'CoreSpecCount');
-  let count = parseLimit(pair?.value) ?? 0;
+  if (!pair) return [];
+  let count = parseLimit(pair.value) ?? 0;
   if (count >= cores) {
-    report.warning('reserved-cores', pair!, `CoreSpecCount=${count} leaves none of ${cores} cores, so Slurm uses 1.`);
+    report.warning('reserved-cores', pair, `CoreSpecCount=${count} leaves none of ${cores} cores, so Slurm uses 1.`);
     count = 1;
   }
   // Slurm takes the last core of each socket in turn, from the last socket down.

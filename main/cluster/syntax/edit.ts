@@ -37,7 +37,7 @@ export function removePair(files: ConfigFiles, { file, from, to }: Span): TextEd
 }
 
 export function lineEndOf(text = ''): string {
-  return text.includes('\r\n') ? '\r\n' : '\n';
+  return text[text.indexOf('\n') - 1] === '\r' ? '\r\n' : '\n';
 }
 
 /** Adds a line at the end of a file, which is created if need be. */

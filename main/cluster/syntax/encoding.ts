@@ -1,5 +1,19 @@
-import { type Checking, safeFix, startOf } from '../diagnostic';
+import { type Checking, type Report, safeFix, startOf } from '../diagnostic';
 import { replace } from './edit';
+
+/** Text pasted from a web page has no-break spaces, which look like blanks but join two words. */
+function checkSpaces(report: Report, text: string, file: string): void {
+  let from = 0;
+  text.split('\n').forEach((content, index) => {
+    const [code] = content.split(/[#"]/, 1);
+    if (code.includes('\u00A0')) {
+      const at = { file, line: index + 1, from, to: from + code.length };
+      const fix = safeFix('Use plain blanks', replace(at, code.replaceAll('\u00A0', ' ')));
+      report.warning('no-break-space', at, 'A no-break space is not a blank, so it becomes part of a word.', fix);
+    }
+    from += content.length + 1;
+  });
+}
 
 /** Reports ways of saving a file that its reader does not understand. False when nothing can be read from it. */
 export function checkEncoding({ files, report }: Checking, file: string, consequence: string): boolean {
@@ -19,5 +33,6 @@ export function checkEncoding({ files, report }: Checking, file: string, consequ
     report.error('line-ends', start, message, safeFix('Use Unix line ends', edit));
     return false;
   }
+  if (text.includes('\u00A0')) checkSpaces(report, text, file);
   return true;
 }

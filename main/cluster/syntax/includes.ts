@@ -21,7 +21,7 @@ export interface Included {
 function namesOf(path: string, includer: string, release: string): string[] {
   // A relative path started at the including file until 23.02, and at the configuration folder since.
   if (!posix.isAbsolute(path)) return [posix.join(atLeast(release, '23.02') ? '.' : posix.dirname(includer), path)];
-  const parts = posix.normalize(path).split('/');
+  const parts = posix.normalize(path).split('/').slice(-MAX_INCLUDE_DEPTH);
   const tails = parts.slice(1).map((_, index) => parts.slice(index + 1).join('/'));
   return [...tails.filter((tail) => tail !== includer), path];
 }
@@ -65,6 +65,7 @@ export function readIncluded(checking: Checking, root: string, scope: FileScope)
 
   function read(file: string, above: string[]): boolean {
     if (!checkEncoding(checking, file, refusal)) return false;
+    checking.budget.spend(files[file].length / 12);
     let complete = true;
     for (const statement of lex(files[file]!, file)) {
       if (result.statements.push(statement) > MAX_STATEMENTS) {

@@ -29,13 +29,25 @@ interface LogicalLine {
 }
 
 // Slurm's blanks are ASCII only, so \s would hide a pasted no-break space.
-const PAIR = /([\w.]+)[ \t-\r]*[-*+/]?=[ \t-\r]*(?:"([^"]*)"(?![^ \t-\r])|([^ \t-\r]+))/y;
+const KEY = /[\w.]+/y;
+const EQUALS = /[ \t-\r]*[-*+/]?=[ \t-\r]*(?=[^ \t-\r])/y;
+const QUOTED = /"[^"]*"(?![^ \t-\r])/y;
 const WORD = /[^ \t-\r]+/y;
 const INCLUDE = /^include[ \t]+([^ \t-\r]+)/i;
 const NO_BREAKS: number[] = [];
 
 function isBlank(code: number): boolean {
   return code === 32 || (code >= 9 && code <= 13);
+}
+
+/** Where a match that starts at `from` ends, or -1. */
+function endOf(pattern: RegExp, text: string, from: number): number {
+  pattern.lastIndex = from;
+  return pattern.test(text) ? pattern.lastIndex : -1;
+}
+
+function sliceOr(same: string | undefined, text: string, from: number, to: number): string {
+  return same?.length === to - from && text.startsWith(same, from) ? same : text.slice(from, to);
 }
 
 function lineEnd(text: string, from: number): number {
@@ -72,7 +84,13 @@ function logicalLine(text: string, from: number): LogicalLine {
   return { content: comment < 0 ? physical : physical.slice(0, comment), breaks: NO_BREAKS, end };
 }
 
-function readStatement(logical: LogicalLine, file: string, firstLine: number, start: number): Statement | undefined {
+function readStatement(
+  logical: LogicalLine,
+  file: string,
+  firstLine: number,
+  start: number,
+  previous?: Statement,
+): Statement | undefined {
   const { content, origins, breaks, end } = logical;
   const offset = (index: number): number => (origins ? origins[index]! : start + index);
   const statement: Statement = { file, line: firstLine, from: start, to: start, end, pairs: [] };
@@ -90,31 +108,45 @@ function readStatement(logical: LogicalLine, file: string, firstLine: number, st
     const from = offset(at);
     while (joined < breaks.length && breaks[joined]! <= from) joined++;
     const line = firstLine + joined;
-    PAIR.lastIndex = WORD.lastIndex = at;
-    const match = include ? null : PAIR.exec(content);
-    const text = (match ?? WORD.exec(content)!)[0];
-    const next = at + text.length;
+    const keyEnd = include ? -1 : endOf(KEY, content, at);
+    const valueAt = keyEnd < 0 ? -1 : endOf(EQUALS, content, keyEnd);
+    const quoteEnd = content[valueAt] === '"' ? endOf(QUOTED, content, valueAt) : -1;
+    const next = quoteEnd < 0 ? endOf(WORD, content, Math.max(at, valueAt)) : quoteEnd;
     const to = (statement.to = offset(next - 1) + 1);
-    if (match) {
-      const key = match[1]!;
-      const value = match[3] ?? match[2]!;
-      const valueFrom = offset(next - value.length - (match[3] === undefined ? 2 : 0));
-      statement.pairs.push({ file, line, from, to, key, value, keyTo: offset(at + key.length - 1) + 1, valueFrom });
+    if (valueAt < 0) {
+      statement.stray ??= { file, line, from, to, text: content.slice(at, next) };
     } else {
-      statement.stray ??= { file, line, from, to, text };
+      // Generated files repeat the line before, and sharing its strings halves the memory.
+      const like: Pair | undefined = previous?.pairs[statement.pairs.length];
+      const key = sliceOr(like?.key, content, at, keyEnd);
+      const quote = quoteEnd < 0 ? 0 : 1;
+      const value = sliceOr(like?.value, content, valueAt + quote, next - quote);
+      statement.pairs.push({
+        file,
+        line,
+        from,
+        to,
+        key,
+        value,
+        keyTo: offset(keyEnd - 1) + 1,
+        valueFrom: offset(valueAt),
+      });
     }
     at = next;
   }
+  // A grown array keeps spare room, and a copy does not.
+  statement.pairs = statement.pairs.slice();
   return statement.to > start ? statement : undefined;
 }
 
 /** Splits slurm.conf, gres.conf or cgroup.conf as Slurm does. The text itself stays the only copy of the file. */
 export function* lex(text: string, file: string): Generator<Statement> {
   let line = 1;
+  let previous: Statement | undefined;
   for (let from = text.startsWith('\uFEFF') ? 1 : 0; from < text.length;) {
     const logical = logicalLine(text, from);
-    const statement = readStatement(logical, file, line, from);
-    if (statement) yield statement;
+    const statement = readStatement(logical, file, line, from, previous);
+    if (statement) yield (previous = statement);
     line += 1 + logical.breaks.length;
     from = logical.end;
   }

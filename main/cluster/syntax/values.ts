@@ -5,6 +5,7 @@ export type IntegerType = keyof typeof LIMITS;
 
 /** As C's strtoul reads it: 010 is 8 and 0x10 is 16. The wider types take a k. UNLIMITED is Infinity. */
 export function parseInteger(text: string, type: IntegerType = 'uint64'): number | undefined {
+  if (/^[1-9]\d{0,3}$/.test(text)) return Number(text);
   const match = /^ *\+?(?:(0x[\da-f]+|[1-9]\d*)|(0[0-7]*))(k?)$/i.exec(text);
   if (!match) return UNLIMITED.test(text) ? Infinity : text === '' ? 0 : undefined;
   if (match[3] && type === 'uint16') return undefined;
@@ -34,7 +35,7 @@ export function isFloat(text: string): boolean {
 /** Minutes, rounded up, from M, M:S, H:M:S, D-H, D-H:M or D-H:M:S. */
 export function parseMinutes(text: string): number | undefined {
   if (text === '-1' || UNLIMITED.test(text)) return Infinity;
-  const match = /^(?:(\d+)-)?(\d+)(?::(\d+))?(?::(\d+))?$/.exec(text);
+  const match = /^(?:(\d+)-)?(\d+)(?::(\d+))?(?::(\d+))?$/.exec(text.replace(/^\d+-$/, '$&0'));
   if (!match) return undefined;
   const [days, first, second, third] = match.slice(1).map((field) => Number(field ?? 0)) as [number, ...number[]];
   const hasHours = match[1] !== undefined || match[4] !== undefined;

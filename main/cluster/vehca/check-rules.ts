@@ -1,4 +1,5 @@
-import { type Checking, type Fix, excerpt, safeFix } from '../diagnostic';
+import { formatBytes } from '../../support/units';
+import { type Checking, type Fix, excerpt, safeFix, startOf } from '../diagnostic';
 import { replace } from '../syntax/edit';
 import { checkEncoding } from '../syntax/encoding';
 import { parseIds } from '../syntax/values';
@@ -9,6 +10,8 @@ export interface Vehca {
   rules: Rule[];
   meant: Set<string>;
 }
+
+const MAX_LENGTH = 64 * 1024;
 
 const isId = (word: string): boolean => /^(0|[1-9]\d*)$/.test(word);
 
@@ -40,7 +43,7 @@ function checkComment({ report }: Checking, rule: Rule): void {
 function checkRule({ report }: Checking, rule: Rule): void {
   const who = rule.isCpu ? 'host processes get' : `VE ${meantIds(rule).slice(0, 16).join(', ') || 'processes'} gets`;
   const refuse = (code: string, message: string): void =>
-    report.error(code, rule, message, rule.text.length < 1000 ? rewrite(rule) : undefined);
+    report.error(code, rule, message, rule.text.length < 200 ? rewrite(rule) : undefined);
   const stray = rule.isCpu ? undefined : rule.ids.find((word) => !isId(word));
   const value = rule.value.replace('\r', '').trim();
   if (!rule.hasArrow) return refuse('vehca-no-arrow', `The rule has no "=>", so ${who} the whole line as an HCA.`);
@@ -87,6 +90,10 @@ export function readVehca(checking: Checking, file: string): Vehca | undefined {
   const { files, report } = checking;
   if (!checkEncoding(checking, file, 'VEs can get wrong HCAs')) return undefined;
   const text = files[file]!;
+  if (text.length > MAX_LENGTH) {
+    report.error('too-large', startOf(file), `Slipway reads a vehca.conf of at most ${formatBytes(MAX_LENGTH)}.`);
+    return undefined;
+  }
   const rules = readRules(text.replace(/^\uFEFF#/, '##'), file);
   const written = rules.filter((rule) => rule.text.trim() !== '');
   const carriage = written.find((rule) => rule.text.endsWith('\r'));

@@ -18,7 +18,8 @@ function assignHcas({ report }: Checking, file: string, { rules, meant }: Vehca,
       const slot = String(slotOf(device));
       present.add(slot);
       device.hcas = hcas.get(slot) ?? [];
-      if (!meant.has(slot)) uncovered.push(slot);
+      // A VE that gres.conf lacks is reported there.
+      if (!meant.has(slot) && (device.file !== null || kind.records.length === 0)) uncovered.push(slot);
     }
     if (uncovered.length === 0) continue;
     const message = `No rule gives VE ${uncovered.join(', ')} of ${listed(kind.names)} an HCA.`;
@@ -42,7 +43,7 @@ export function checkVehca(checking: Checking, kinds: NodeKind[]): void {
   const holders = new Map(names.map((file) => [file, [] as NodeKind[]]));
   for (const kind of kinds.filter(({ devices }) => devices.some((device) => device.kind === 've'))) {
     if (holders.get(kind.vehcaFile)?.push(kind)) continue;
-    const message = `There is no vehca.conf here. Unless ${listed(kind.names)} has one, its VEs get no HCA in MPI jobs.`;
+    const message = `There is no vehca.conf here. Unless ${listed(kind.names)} has one, its VEs get no HCA.`;
     report.warning('no-vehca-conf', kind.line.head, message);
   }
   for (const [file, holding] of holders) {

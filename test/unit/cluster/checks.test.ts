@@ -68,6 +68,7 @@ describe('slurm.conf', () => {
     expect(saved(text.replaceAll('\n', '\r\n'))).toEqual([]);
     expect(saved(`\uFEFF${text}`)).toEqual(['slurm.conf:1 error byte-order-mark']);
     expect(saved(text.replaceAll('\n', '\r'))).toEqual(['slurm.conf:1 error line-ends']);
+    expect(fixAll({ 'slurm.conf': text.replaceAll(' ', '\u00A0') }).files['slurm.conf']).toBe(text);
     expect(saved(Buffer.from(text, 'utf16le').toString())).toEqual(['slurm.conf:1 error encoding']);
   });
 });
@@ -80,7 +81,7 @@ describe('gres.conf', () => {
   it.each([
     ['gpu:2', TWO, []],
     ['gpu:a:2', 'AutoDetect=nvml', []],
-    ['gpu:A100:2', `${TWO} type=a100 Count=2 Cores=4-7`, []],
+    ['gpu:a100:2', `${TWO} type=a100 Count=2 Cores=4-7`, []],
     ['gpu:1g.5gb:1', 'Name=gpu Type=1g.5gb MultipleFiles=/dev/a,/dev/b', []],
     ['gpu:3', TWO, both('gres-count')],
     ['gpu:1', TWO, both('gres-count')],

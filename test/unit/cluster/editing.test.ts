@@ -17,7 +17,9 @@ const generated = (group) =>
 
 describe('fixes', () => {
   it('upgrade an old site and change nothing else', () => {
-    const old = `SelectType = select/cons_res  # why\r\nFastSchedule=2\r\nCacheGroups=0\r\n${NODE}G Gres=gpu:1\r\n#GresTypes`;
+    const old =
+      `SelectType = select/cons_res  # why\r\nFastSchedule=2\r\nCacheGroups=0\r\n` +
+      `${NODE}G Gres=gpu:1\r\n#GresTypes`;
     const files = site(old, {
       'cgroup.conf': 'CgroupAutomount=yes\nConstrainDevices=yes\nTaskAffinity=yes\n',
       'gres.conf': 'Name=gpu File=/dev/nvidia0 CPUs=0-1,8-9\n',

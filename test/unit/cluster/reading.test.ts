@@ -68,9 +68,10 @@ describe('nodes', () => {
     expect(nodeOf(`${NODE} CpuSpecList=0-1,8`).reservedCores).toEqual([0, 4]);
   });
 
-  it('order devices by file, with their cores', () => {
+  it('order devices as Gres does, with their cores', () => {
     const gres =
-      'Name=gpu Type=b File=/dev/nvidia10 Cores=4-7\nName=gpu Type=a File=/dev/nvidia[2,9] Cores=0-3\nName=mps Count=3K';
+      'Name=gpu Type=b File=/dev/nvidia10 Cores=4-7\n' +
+      'Name=gpu Type=a File=/dev/nvidia[2,9] Cores=0-3\nName=mps Count=3K';
     const files = site(`${NODE} Gres=gpu:a:2,gpu:b:1(S:1),mps:3k\nGresTypes=gpu,mps`, { 'gres.conf': gres });
     const [node] = clusterFromTexts(files).nodes;
     expect(found(files)).toEqual([]);
@@ -99,7 +100,8 @@ describe('nodes', () => {
 
 it('resolves partitions through node sets and defaults', () => {
   const text = `${NODE} Feature=fast\nNodeName=m\nNodeSet=quick Feature=fast\nDefMemPerCPU=100
-PartitionName=DEFAULT MaxTime=1-12\nPartitionName=p Nodes=quick,m DefMemPerNode=500\nPartitionName=q Nodes=m MaxTime=90:30`;
+PartitionName=DEFAULT MaxTime=1-12\nPartitionName=p Nodes=quick,m DefMemPerNode=500
+PartitionName=q Nodes=m MaxTime=90:30`;
   expect(clusterFromTexts(site(text)).partitions).toMatchObject([
     { nodes: ['m', 'n1', 'n2'], maxTimeMinutes: 2160, memory: { defaultPerNodeMiB: 500, defaultPerCpuMiB: undefined } },
     { nodes: ['m'], maxTimeMinutes: 91, memory: { defaultPerCpuMiB: 100 } },
@@ -130,9 +132,9 @@ describe('Include', () => {
 });
 
 it('answers any text with diagnostics that lie inside their files', () => {
-  const tokens =
-    `NodeName= Name= gpu mps Gres= gpu:ve1:2 File= /dev/veslot [0-1] [ ] Cores= 0-3 CPUs= Count= Type= ve1 Include 
-    slurm.conf gres.conf constructor __proto__ DEFAULT PartitionName= Nodes= NodeSet= => CPU 0 1 65535 UNLIMITED , : " \\ # = %c
+  const tokens = `NodeName= Name= gpu mps Gres= gpu:ve1:2 File= /dev/veslot [0-1] [ ] Cores= 0-3 CPUs= Count= Type= ve1
+    Include     slurm.conf gres.conf constructor __proto__ DEFAULT PartitionName= Nodes= NodeSet= =>
+    CPU 0 1 65535 UNLIMITED , : " \\ # = %c
     CoreSpecCount= Sockets= GresTypes= TaskAffinity= SelectType= AutoDetect= Flags= MultipleFiles=`.split(/\s+/);
   const token = fc.oneof(
     fc.constantFrom(...tokens),
@@ -150,6 +152,11 @@ it('answers any text with diagnostics that lie inside their files', () => {
     { seed: 1, numRuns: 400 },
   );
 });
+
+it('refuses files that multiply out past its budget', () => {
+  const files = site('NodeName=n[1-60000]', { 'gres.conf': 'NodeName=n[1-60000] Name=gpu File=/dev/a\n'.repeat(200) });
+  expect(() => analyse(files)).toThrow('limit');
+}, 60_000);
 
 it('has help only for keys that exist', () => {
   const helped = Object.entries(KEY_HELP).flatMap(([scope, help]) => Object.keys(help).map((key) => [scope, key]));

@@ -8,11 +8,11 @@ if [ -n "${SLURM_STEP_ID-}" ]; then devices=${SLURM_STEP_GPUS-}; else devices=${
 [ -n "$devices${SLURM_GPUS_ARE_VES-}" ] || exit 0
 
 folder=${0%/*}
-gres_folder=$folder
-[ -r "$folder/gres.conf" ] || gres_folder=${SLURM_CONF%/*}
+conf_folder=$folder
+[ -r "$folder/gres.conf" ] || conf_folder=${SLURM_CONF%/*}
 
-DEVICES=$devices GRES_FOLDER=$gres_folder VEHCA=${HCACONF:-$folder/vehca.conf} PATH=/usr/bin:/bin exec awk '
-# Adds the names of a hostlist to the keys of "names".
+DEVICES=$devices CONF_FOLDER=$conf_folder VEHCA=${HCACONF:-$folder/vehca.conf} PATH=/usr/bin:/bin exec awk '
+# Appends the names of a hostlist to "names", whose element 0 is their count.
 function expand(list, names,    item) {
   while (match(list, /([^],[]|\[[^]]*\])+/)) {
     item = substr(list, RSTART, RLENGTH)
@@ -22,7 +22,7 @@ function expand(list, names,    item) {
 }
 
 function expand_item(stem, item, names,    rest, count, ranges, i, bounds, n) {
-  if (!match(item, /\[[^]]*\]/)) { names[stem item]; return }
+  if (!match(item, /\[[^]]*\]/)) { names[++names[0]] = stem item; return }
   stem = stem substr(item, 1, RSTART - 1)
   rest = substr(item, RSTART + RLENGTH)
   count = split(substr(item, RSTART + 1, RLENGTH - 2), ranges, ",")
@@ -41,37 +41,59 @@ function value_of(line, key) {
   return line
 }
 
-function read_gres(file, depth,    part, line, words, nodes, files, name, type) {
+function names_this_node(line,    nodes) {
+  expand(value_of(line, "nodename"), nodes)
+  for (; nodes[0] > 0; nodes[0]--) if (nodes[nodes[0]] == ENVIRON["SLURMD_NODENAME"]) return 1
+  return value_of(line, "nodename") == ""
+}
+
+function take_gres_line(line,    detector, type) {
+  if (!names_this_node(line)) return
+  if ((detector = tolower(value_of(line, "autodetect"))) != "") is_detected = detector != "off"
+  if (tolower(value_of(line, "name")) != "gpu") return
+  type = value_of(line, "type")
+  for (expand(value_of(line, "files?"), files); gpus < files[0]; ) types[++gpus] = type
+  if (type != types[1]) is_mixed = 1
+}
+
+function take_slurm_line(line,    gres) {
+  if (tolower(line) !~ /^[ \t]*nodename[ \t]*=/) return
+  gres = tolower(value_of(line, "gres"))
+  if (tolower(value_of(line, "nodename")) == "default") { if (gres != "") default_gres = gres }
+  else if (names_this_node(line)) node_gres = gres != "" ? gres : default_gres
+}
+
+function read_conf(file, is_gres, depth,    part, line, words) {
+  if (file !~ /^\//) file = ENVIRON["CONF_FOLDER"] "/" file
   while ((getline part < file) > 0) {
     sub(/#.*/, "", part)
     if (sub(/\\[ \t\r]*$/, "", part)) { line = line part; continue }
     part = " " line part
     line = ""
     if (tolower(part) ~ /^ include[ \t]/ && depth < 16) {
-      split(part, words)
-      gsub(/%c/, ENVIRON["SLURM_CLUSTER_NAME"], words[2])
-      read_gres(words[2] ~ /^\// ? words[2] : ENVIRON["GRES_FOLDER"] "/" words[2], depth + 1)
-    }
-    if (tolower(value_of(part, "name")) != "gpu") continue
-    split("", nodes)
-    expand(value_of(part, "nodename"), nodes)
-    if (value_of(part, "nodename") != "" && !(ENVIRON["SLURMD_NODENAME"] in nodes)) continue
-    split("", files)
-    expand(value_of(part, "files?"), files)
-    type = value_of(part, "type")
-    for (name in files) is_engine[name] = type ~ /^ve/ && type !~ /^vega/
+      split(part, words, /[ \t\r]+/)
+      gsub(/%c/, ENVIRON["SLURM_CLUSTER_NAME"], words[3])
+      read_conf(words[3], is_gres, depth + 1)
+    } else if (is_gres) take_gres_line(part)
+    else take_slurm_line(part)
   }
   close(file)
 }
 
 function number_of(file) { return match(file, /[0-9]+$/) ? substr(file, RSTART) + 0 : 0 }
 
-function stem_of(file) { sub(/[0-9]+$/, "", file); return file }
+# Slurm orders devices as the node lists their types in Gres, then as gres.conf lists them. AutoDetect sorts by file.
+function sort_key(gpu,    stem) {
+  if (!is_detected) return sprintf("at %06d %06d", index(node_gres, "gpu:" tolower(types[gpu]) ":"), gpu)
+  stem = files[gpu]
+  sub(/[0-9]+$/, "", stem)
+  return sprintf("%s%06d", stem, number_of(files[gpu]))
+}
 
-# Slurm numbers the devices of a node in the natural order of their files.
-function index_of(file,    other, before) {
-  for (other in is_engine)
-    before += stem_of(other) == stem_of(file) ? (number_of(other) < number_of(file)) : (other < file)
+# What SLURM_STEP_GPUS calls a device: its place in that order or, up to 20.11 (protocol 9216), the number of its file.
+function id_of(gpu,    fields, other, before) {
+  if (split(ENVIRON["SLURM_WORKING_CLUSTER"], fields, ":") >= 4 && fields[4] + 0 == 9216) return number_of(files[gpu])
+  for (other = 1; other <= gpus; other++) before += sort_key(other) < sort_key(gpu)
   return before
 }
 
@@ -90,8 +112,9 @@ function read_hcas(file,    part, line, sides, ids, i) {
 function set(name, value) { print "export " name "=" value }
 
 BEGIN {
-  read_gres(ENVIRON["GRES_FOLDER"] "/gres.conf", 0)
-  for (file in is_engine) if (is_engine[file]) slot_at[index_of(file)] = number_of(file)
+  read_conf("gres.conf", 1, 0)
+  if (is_mixed) read_conf(ENVIRON["SLURM_CONF"] != "" ? ENVIRON["SLURM_CONF"] : "slurm.conf", 0, 0)
+  for (i = 1; i <= gpus; i++) if (types[i] ~ /^ve/ && types[i] !~ /^vega/) slot_at[id_of(i)] = number_of(files[i])
   listed = split(ENVIRON["DEVICES"], given, ",")
   for (i = 1; i <= listed; i++) if (given[i] in slot_at) slots[count++] = slot_at[given[i]]
 
