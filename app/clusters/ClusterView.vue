@@ -1,10 +1,11 @@
 <script setup lang="ts">
-import { computed, shallowRef, useTemplateRef } from 'vue';
+import { computed, nextTick, shallowRef, useTemplateRef } from 'vue';
 import type { ConfigFiles, Device, Fix, Inspection } from '../../main/api/clusters';
 import SplitPane from '../ui/SplitPane.vue';
 import StateMessage from '../ui/StateMessage.vue';
 import { api } from '../ui/api';
 import { useCommands } from '../ui/commands';
+import { showError } from '../ui/toasts';
 import { useQuery } from '../ui/use-query';
 import ConfigEditor from './ConfigEditor.vue';
 import NodePanel, { type Assignment } from './NodePanel.vue';
@@ -40,6 +41,8 @@ const inspection = query.data;
 const diagnostics = computed(() => inspection.value?.diagnostics ?? []);
 
 function followCursor(line: number): void {
+  const { at } = selection.value;
+  if (at?.line === line && at.file === file.value) return;
   selection.value = { node: inspection.value?.node?.name, at: { file: file.value, line } };
 }
 
@@ -63,17 +66,36 @@ async function applyFix({ edits }: Fix): Promise<void> {
 }
 
 const fixAll = (): Promise<void> => change((files) => api.clusters.mend({ files, release: props.release }));
-const assign = (assignment: Assignment): Promise<void> =>
-  change((files) =>
-    api.clusters.assign({ files, release: props.release, node: inspection.value!.node!.name, ...assignment }),
-  );
 
-useCommands({
-  id: 'cluster-fix',
-  title: 'Apply safe fixes',
-  enabled: () => diagnostics.value.some(({ fix }) => fix?.safe),
-  run: fixAll,
-});
+/** Clicks may come faster than the drawing follows, so each waits for the one before and starts from its text. */
+let assigning = Promise.resolve();
+function assign({ device, change: changeOf }: Assignment): void {
+  const target = { release: props.release, node: inspection.value!.node!.name };
+  const apply = async (files: ConfigFiles): Promise<ConfigFiles> => {
+    const { node } = await api.clusters.inspect({ files, ...target });
+    const now = node?.devices.at(device ?? Infinity) ?? { cores: [], hcas: node?.hostHcas ?? [] };
+    return api.clusters.assign({ files, ...target, device, ...changeOf(now) });
+  };
+  assigning = assigning.then(() => change(apply)).then(() => nextTick(), showError);
+}
+
+const addProlog = (): Promise<void> =>
+  change(async (files) => ({ ...files, 'taskprolog.sh': await api.clusters.prolog({}) }));
+
+useCommands(
+  {
+    id: 'cluster-prolog',
+    title: 'Add the Vector Engine task prolog',
+    enabled: () => !('taskprolog.sh' in props.files),
+    run: addProlog,
+  },
+  {
+    id: 'cluster-fix',
+    title: 'Apply safe fixes',
+    enabled: () => diagnostics.value.some(({ fix }) => fix?.safe),
+    run: fixAll,
+  },
+);
 </script>
 
 <template>

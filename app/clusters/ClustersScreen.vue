@@ -109,7 +109,7 @@ useCommands(
       </ItemList>
     </template>
     <template #toolbar>
-      <h2 class="ellipsis" :title="dir">{{ current?.label }}</h2>
+      <h2 v-if="current" class="ellipsis" :title="dir">{{ current.label }}</h2>
       <UiButton v-if="current?.isOutside" variant="quiet" :icon="X" label="Close this folder" @click="closeFolder" />
       <span class="grow" />
       <template v-if="files">

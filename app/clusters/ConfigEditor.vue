@@ -81,6 +81,7 @@ defineExpose({
       :document-id="`${dir}/${file}`"
       :diagnostics="marks"
       :extensions
+      wrap
       @cursor="emit('cursor', $event)"
     />
   </div>

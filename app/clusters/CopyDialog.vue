@@ -108,7 +108,7 @@ async function proceed(): Promise<void> {
   padding: 8px;
   border: 1px solid var(--border);
   border-radius: var(--radius);
-  white-space: pre;
+  white-space: pre-wrap;
 }
 .path {
   font-weight: bold;

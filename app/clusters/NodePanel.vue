@@ -9,10 +9,10 @@ import UiButton from '../ui/UiButton.vue';
 import { ask } from '../ui/dialogs';
 import { type NodePart, type PartStyle, coresPerBlock, deviceName, hcasOf } from '../ui/node-layout';
 
+/** A change to a device, by its position, or to the host. It is worked out from what they have when its turn comes. */
 export interface Assignment {
   device?: number;
-  cores?: number[] | string;
-  hcas?: string[];
+  change(now: Pick<Device, 'cores' | 'hcas'>): { cores?: number[] | string; hcas?: string[] };
 }
 
 const { node, nearCores } = defineProps<{
@@ -28,7 +28,6 @@ const chosen = shallowRef<NodePart>();
 const position = computed(() => (chosen.value?.kind === 'device' ? chosen.value.index : undefined));
 const device = computed(() => (position.value === undefined ? undefined : node.devices.at(position.value)));
 const takesHcas = computed(() => chosen.value?.kind === 'host' || device.value?.kind === 've');
-const ownHcas = computed(() => device.value?.hcas ?? node.hostHcas);
 let anchor = 0;
 
 /** An HCA stays in the picture after its last line is taken away, so that it can be given again. */
@@ -59,15 +58,19 @@ function toggled<T>(items: T[], item: T): T[] {
   return items.includes(item) ? items.filter((other) => other !== item) : [...items, item];
 }
 
-function coresAfter({ kind, index }: NodePart, isExtending: boolean): number[] {
-  const now = device.value!.cores;
-  if (kind === 'socket') {
-    const whole = span(index * coresPerBlock(node), (index + 1) * coresPerBlock(node) - 1);
-    return isExtending ? [...new Set([...now, ...whole])] : whole.join() === now.join() ? [] : whole;
-  }
-  if (isExtending) return span(Math.min(anchor, index), Math.max(anchor, index));
-  anchor = index;
-  return toggled(now, index);
+function assign(change: Assignment['change']): void {
+  emit('assign', { device: position.value, change });
+}
+
+function pickSocket(socket: number, isExtending: boolean): void {
+  const whole = span(socket * coresPerBlock(node), (socket + 1) * coresPerBlock(node) - 1);
+  assign(({ cores }) => ({ cores: isExtending ? [...cores, ...whole] : whole.join() === cores.join() ? [] : whole }));
+}
+
+function pickCore(core: number, isExtending: boolean): void {
+  const range = span(Math.min(anchor, core), Math.max(anchor, core));
+  if (!isExtending) anchor = core;
+  assign(({ cores }) => ({ cores: isExtending ? range : toggled(cores, core) }));
 }
 
 function pick(part: NodePart, { shiftKey }: MouseEvent | KeyboardEvent): void {
@@ -75,12 +78,17 @@ function pick(part: NodePart, { shiftKey }: MouseEvent | KeyboardEvent): void {
     chosen.value = part;
     if (device.value) emit('reveal', device.value.source);
   } else if (part.kind === 'hca') {
-    unlinked.add(hcas.value[part.index]);
-    if (takesHcas.value)
-      emit('assign', { device: position.value, hcas: toggled(ownHcas.value, hcas.value[part.index]) });
+    const name = hcas.value[part.index];
+    unlinked.add(name);
+    if (takesHcas.value) assign((now) => ({ hcas: toggled(now.hcas, name) }));
   } else if (device.value) {
-    emit('assign', { device: position.value, cores: coresAfter(part, shiftKey) });
+    (part.kind === 'socket' ? pickSocket : pickCore)(part.index, shiftKey);
   }
+}
+
+function typeCores(event: Event): void {
+  const cores = (event.target as HTMLInputElement).value;
+  assign(() => ({ cores }));
 }
 
 async function addHca(): Promise<void> {
@@ -91,7 +99,7 @@ async function addHca(): Promise<void> {
     detail: 'Its device and port, as ibstat lists them.',
     initial,
   });
-  if (name) emit('assign', { device: position.value, hcas: [...new Set([...ownHcas.value, name.trim()])] });
+  if (name) assign((now) => ({ hcas: [...new Set([...now.hcas, name.trim()])] }));
 }
 
 const hint = computed(() => {
@@ -101,7 +109,7 @@ const hint = computed(() => {
 </script>
 
 <template>
-  <FigureFrame :title="`Node ${node.name}`" class="grow">
+  <FigureFrame :title="`Node ${node.name}`" class="grow padded">
     <template #actions>
       <span v-if="alike && alike !== node.name" class="alike muted ellipsis" :title="alike">one of {{ alike }}</span>
     </template>
@@ -112,14 +120,9 @@ const hint = computed(() => {
     <div v-if="node.devices.length" class="tools row">
       <label v-if="device" class="row">
         <span class="label">{{ deviceName(node, position!) }} cores</span>
-        <input
-          :value="nearCores[position!]"
-          placeholder="any"
-          class="mono cores"
-          @change="emit('assign', { device: position, cores: ($event.target as HTMLInputElement).value })"
-        />
+        <input :value="nearCores[position!]" placeholder="any" class="mono cores" @change="typeCores" />
       </label>
-      <span class="muted grow ellipsis" :title="hint">{{ hint }}</span>
+      <span class="muted grow hint">{{ hint }}</span>
       <UiButton v-if="takesHcas" variant="quiet" :icon="Plus" label="Add an HCA" @click="addHca" />
       <UiButton v-if="chosen" variant="quiet" :icon="Undo2" label="Undo" @click="emit('undo')" />
     </div>
@@ -144,6 +147,10 @@ const hint = computed(() => {
 }
 .tools {
   min-height: 28px;
+}
+.hint {
+  font-size: 11px;
+  line-height: 1.25;
 }
 .label {
   white-space: nowrap;

@@ -67,7 +67,7 @@ function draw(context: CanvasRenderingContext2D, _: number, visible: number): vo
       const [x, y] = [(cell % columns) * step, top + HEADING + Math.floor(cell / columns) * step];
       if (painted !== nodeClass[members[cell]]) context.fillStyle = colours[(painted = nodeClass[members[cell]])];
       context.fillRect(x, y, side, side);
-      if (members[cell] === current) context.strokeRect(x, y, side, side);
+      if (members[cell] === current) context.strokeRect(x - 0.5, y - 0.5, side + 1, side + 1);
     }
   }
 }
@@ -83,7 +83,7 @@ function choose(position: number | undefined): void {
 </script>
 
 <template>
-  <FigureFrame title="Partitions" class="grow">
+  <FigureFrame title="Partitions" class="grow padded">
     <template #actions><slot /></template>
     <div class="frame grow">
       <div
@@ -108,7 +108,8 @@ function choose(position: number | undefined): void {
     <p v-if="caption" class="legend ellipsis">{{ caption }}</p>
     <p v-else class="legend row muted">
       <span v-for="{ label, series, count } in legend" :key="label">
-        <span class="swatch" :style="{ background: `var(--series-${series})` }" /> {{ label }}: {{ count }}
+        <span class="swatch" :style="{ background: `var(--series-${series})` }" /> {{ label }}:
+        {{ count.toLocaleString('en-US') }}
       </span>
     </p>
   </FigureFrame>

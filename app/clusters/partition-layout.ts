@@ -52,7 +52,7 @@ export function layoutMap(inspection: Inspection, width: number, height: number)
     return { bands: placed, step, columns, height: bottom };
   };
   const isFew = inspection.names.length <= 256;
-  const layouts = (isFew ? [20, 16, 14] : [14, 10, 7, 5, 4]).map(layoutAt);
+  const layouts = (isFew ? [20, 16, 14] : [14, 10, 7, 5]).map(layoutAt);
   return layouts.find((layout) => layout.height <= height) ?? layouts.at(-1)!;
 }
 

@@ -12,6 +12,8 @@ const props = defineProps<{
   hatchIdle?: boolean;
   /** The HCAs to draw, by default those that the node uses. */
   hcas?: string[];
+  /** Of the drawing, in the units of its 10-unit text. */
+  width?: number;
   /** Makes sockets, devices and HCAs buttons. */
   interactive?: boolean;
   /** A device, or the host, whose lines stand out. */
@@ -24,7 +26,7 @@ const emit = defineEmits<{
 
 const id = useId();
 const hcaNames = computed(() => props.hcas ?? hcasOf(props.node));
-const layout = computed(() => layoutNode(props.node, hcaNames.value));
+const layout = computed(() => layoutNode(props.node, hcaNames.value, props.width));
 
 interface Shape {
   part: NodePart;
@@ -42,7 +44,7 @@ function coreShape(box: Box, index: number): Shape {
   const style = props.coreStyle?.(index);
   const isReserved = props.node.reservedCores.includes(index);
   const title = style?.title ?? `Core ${index}${isReserved ? ', reserved for the system' : ''}`;
-  const lines = box.width < 16 ? [] : [style?.label ?? String(index)];
+  const lines = box.width < 16 || (!style && props.hatchIdle) ? [] : [style?.label ?? String(index)];
   return {
     part: { kind: 'core', index },
     box,
@@ -107,10 +109,10 @@ function baseline({ part, box, lines }: Shape, line: number): number {
 
 <template>
   <svg
-    :viewBox="`0 0 ${WIDTH} ${layout.height}`"
+    :viewBox="`0 0 ${width ?? WIDTH} ${layout.height}`"
     :class="['diagram', { interactive }]"
     :role="interactive ? 'group' : 'img'"
-    :aria-label="`${node.name}: ${node.sockets} sockets of ${node.coresPerSocket} cores, ${node.devices.length} devices`"
+    :aria-label="`${node.name}: ${node.sockets * node.coresPerSocket} cores, ${node.devices.length} devices`"
     @mouseleave="emit('hover', undefined)"
   >
     <defs>
@@ -216,7 +218,11 @@ text {
   stroke: var(--accent);
   stroke-width: 2;
 }
+.part:focus-visible rect {
+  stroke-dasharray: 4 2;
+}
 .interactive .part {
   cursor: pointer;
+  outline: none;
 }
 </style>

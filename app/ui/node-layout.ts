@@ -45,11 +45,11 @@ const HEADING = 20;
 const LINK_HEIGHT = 28;
 const MAX_DRAWN_CORES = 2048;
 
-/** Equal boxes in centred rows. */
-function rowsOf(count: number, perRow: number, maxWidth: number, height: number, top: number): Box[] {
+/** Equal boxes in rows, centred in a drawing that is `span` wide. */
+function rowsOf(span: number, count: number, perRow: number, maxWidth: number, height: number, top: number): Box[] {
   const columns = Math.min(count, perRow);
-  const width = Math.min(maxWidth, (WIDTH - 2 * MARGIN + GAP) / columns - GAP);
-  const left = (WIDTH - columns * (width + GAP) + GAP) / 2;
+  const width = Math.min(maxWidth, (span - 2 * MARGIN + GAP) / columns - GAP);
+  const left = (span - columns * (width + GAP) + GAP) / 2;
   return Array.from({ length: count }, (_, index) => ({
     x: left + (index % columns) * (width + GAP),
     y: top + Math.floor(index / columns) * (height + GAP),
@@ -72,18 +72,18 @@ export function coresPerBlock({ sockets, coresPerSocket }: ClusterNode): number 
   return sockets > 8 || coresPerSocket === 1 ? sockets * coresPerSocket : coresPerSocket;
 }
 
-function layoutProcessors(node: ClusterNode): Pick<NodeLayout, 'sockets' | 'cores'> {
+function layoutProcessors(span: number, node: ClusterNode): Pick<NodeLayout, 'sockets' | 'cores'> {
   const total = node.sockets * node.coresPerSocket;
   const perBlock = coresPerBlock(node);
   const blocks = total / perBlock;
   const drawn = Math.min(perBlock, Math.floor(MAX_DRAWN_CORES / blocks));
-  const inner = rowsOf(blocks, 4, WIDTH, 0, 0)[0].width - 2 * GAP;
-  const fitting = Math.floor(inner / (total > 256 ? 12 : 24));
+  const inner = rowsOf(span, blocks, 4, span, 0, 0)[0].width - 2 * GAP;
+  const fitting = Math.max(1, Math.floor(inner / (total > 256 ? 12 : 24)));
   const columns = Math.ceil(drawn / Math.ceil(drawn / fitting));
   const step = Math.min(30, inner / columns);
   const height = HEADING + Math.ceil(drawn / columns) * step + GAP - 2;
   const omitted = drawn < perBlock ? ` (${drawn} of ${perBlock} cores shown)` : '';
-  const sockets = rowsOf(blocks, 4, WIDTH, height, MARGIN).map((box, index) => ({
+  const sockets = rowsOf(span, blocks, 4, span, height, MARGIN).map((box, index) => ({
     ...box,
     label: (blocks === node.sockets ? `Socket ${index}` : `${node.sockets} sockets`) + omitted,
   }));
@@ -99,12 +99,12 @@ function layoutProcessors(node: ClusterNode): Pick<NodeLayout, 'sockets' | 'core
 }
 
 /** Sockets, then devices, then HCAs, with a line for each affinity. */
-export function layoutNode(node: ClusterNode, hcaNames: string[]): NodeLayout {
+export function layoutNode(node: ClusterNode, hcaNames: string[], span = WIDTH): NodeLayout {
   const below = (boxes: Box[]): number => boxes.at(-1)!.y + boxes.at(-1)!.height;
-  const { sockets, cores } = layoutProcessors(node);
-  const devices = rowsOf(node.devices.length, 8, 84, 34, below(sockets) + LINK_HEIGHT);
-  const hcas = rowsOf(hcaNames.length, 4, 104, 22, below([...sockets, ...devices]) + LINK_HEIGHT);
-  const host = hcas.length > 0 ? rowsOf(1, 1, 104, 22, below(hcas) + LINK_HEIGHT / 2)[0] : undefined;
+  const { sockets, cores } = layoutProcessors(span, node);
+  const devices = rowsOf(span, node.devices.length, span < WIDTH ? 4 : 8, 84, 34, below(sockets) + LINK_HEIGHT);
+  const hcas = rowsOf(span, hcaNames.length, 4, 104, 22, below([...sockets, ...devices]) + LINK_HEIGHT);
+  const host = hcas.length > 0 ? rowsOf(span, 1, 1, 104, 22, below(hcas) + LINK_HEIGHT / 2)[0] : undefined;
 
   const perBlock = coresPerBlock(node);
   const hcaBoxes = (names: string[]): Box[] => hcas.filter((_, index) => names.includes(hcaNames[index]));

@@ -24,7 +24,8 @@ test('opens a folder, finds where its files disagree, and edits them as text and
 
   await test.step('typing shows the fault on its line, and redraws the node', async () => {
     await editor.getByText('gpu:ve1:2').click();
-    await page.keyboard.press('End');
+    // The line wraps, and End stops at each row.
+    for (let row = 0; row < 3; row++) await page.keyboard.press('End');
     await page.keyboard.press('Backspace');
     await page.keyboard.type('3');
     await expect(problems).toContainText('slurm.conf:20 aurora[0-7]: slurm.conf has 3 gpu:ve1 and gres.conf has 2');
