@@ -1,0 +1,46 @@
+import { spawnSync } from 'node:child_process';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { analyse } from '../../main/cluster/analyse';
+import { generateFiles } from '../../main/cluster/generate/files';
+import { TEMPLATES } from '../../main/cluster/generate/templates';
+
+function site(nodes: number, perLine: number) {
+  const groups = Array.from({ length: nodes / perLine }, (_, line) => ({
+    ...TEMPLATES[line % 2 ? 'gpu-8' : 'a300-8'].group,
+    nodes: perLine === 1 ? `n${line}` : `r${line}n[1-${perLine}]`,
+  }));
+  const files = generateFiles({ name: 'c', controller: 'localhost', confDir: '/etc/slurm', groups }, '');
+  // The peer refuses a user that this machine lacks.
+  return { ...files, 'slurm.conf': files['slurm.conf'].replace('SlurmUser=slurm\n', '') };
+}
+
+function timed(work: () => unknown) {
+  const times = Array.from({ length: 5 }, () => {
+    const start = performance.now();
+    work();
+    return performance.now() - start;
+  });
+  return [times[0], times.toSorted((a, b) => a - b)[2]].map((time) => time.toFixed(1));
+}
+
+const cases = {
+  '20,000 nodes, one a line': site(20_000, 1),
+  '20,000 nodes, 50 a line': site(20_000, 50),
+  '200,000 nodes, 50 a line': site(200_000, 50),
+  '100 nodes, 10 a line': site(100, 10),
+  '`n[0-999999999]`': { 'slurm.conf': 'NodeName=n[0-999999999]\n' },
+};
+
+const dir = mkdtempSync(join(tmpdir(), 'slipway-bench-'));
+const env = { ...process.env, SLURM_CONF: join(dir, 'slurm.conf') };
+console.log('| Configuration | First check, ms | Median, ms | `scontrol` parsing slurm.conf alone, ms |');
+console.log('| --- | --- | --- | --- |');
+for (const [name, files] of Object.entries(cases)) {
+  writeFileSync(env.SLURM_CONF, files['slurm.conf']);
+  const parse = () => spawnSync('scontrol', ['show', 'hostnames', 'a'], { env });
+  const [first, median] = timed(() => analyse(files));
+  console.log(`| ${name} | ${first} | ${median} | ${parse().status === 0 ? timed(parse)[1] : ''} |`);
+}
+rmSync(dir, { recursive: true });
