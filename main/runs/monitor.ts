@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Caller, Host } from '../remote/host';
 import { UserError, describeError, hasCode } from '../support/errors';
@@ -79,6 +80,8 @@ export function excite(host: Host): void {
 }
 
 function untilAborted<T>(promise: Promise<T>, signal: AbortSignal): Promise<T> {
+  // One caller may wait for any number of runs.
+  setMaxListeners(0, signal);
   return new Promise((resolve, reject) => {
     const abort = (): void => reject(signal.reason as Error);
     signal.addEventListener('abort', abort);

@@ -43,6 +43,18 @@ async function fromText(text: string, baseDir: string, fileName: string): Promis
   return { name: job.name, baseDir, text, job, workload };
 }
 
+const MAX_NAME_LENGTH = 60;
+
+/** The last overrides come first, since those are what differs between the runs of an experiment. */
+function defaultName({ kind, overrides }: WorkloadSettings, inputs: string[]): string {
+  const changes = Array.isArray(overrides) ? (overrides as string[]).toReversed() : [];
+  const words = [kind, ...inputs.slice(0, 1), ...changes];
+  const fitting = words.filter(
+    (_, index) => index < 2 || words.slice(0, index + 1).join(' ').length <= MAX_NAME_LENGTH,
+  );
+  return fitting.join(' ').replaceAll(/\p{Cc}/gu, ' ');
+}
+
 async function fromWorkload(source: Extract<JobSource, { workload: unknown }>): Promise<Request> {
   const { processes = 1, time } = source;
   const baseDir = resolve(source.baseDir ?? '.');
@@ -57,7 +69,7 @@ async function fromWorkload(source: Extract<JobSource, { workload: unknown }>): 
   if (!parsed.success) {
     throw new UsageError(parsed.error.issues.map(({ path, message }) => `${path.join('.')}: ${message}`).join('\n'));
   }
-  const name = source.name ?? [written.kind, ...inputs.slice(0, 1)].join(' ').replaceAll(/\p{Cc}/gu, ' ');
+  const name = source.name ?? defaultName(written, inputs);
   const text = stringify({ name, time, groups: [{ workload: written, processes }] });
   const job = processes > 1 || time ? await parseRequestedJob(text, JOB_FILE) : undefined;
   const workload = mapFiles(parsed.data, (path) => resolve(baseDir, path));

@@ -81,6 +81,7 @@ async function largeLog() {
 }
 
 async function scrolling() {
+  if (!process.env.DISPLAY) return console.error('The window is timed only with a display, such as xvfb-run gives.');
   const { _electron } = createRequire(import.meta.url)('@playwright/test') as typeof Playwright;
   const options = [`--user-data-dir=${dir}/user`, `--workspace=${workspace}`, `--ssh-config=${cluster.sshConfig}`];
   const app = await _electron.launch({
@@ -117,9 +118,9 @@ async function scrolling() {
 try {
   row('Action', 'Slipway', 'Beside it');
   row('---', '---', '---');
-  for (const part of [commands, transfers, largeLog]) await part();
-  if (process.env.DISPLAY) await scrolling();
-  else console.error('The window was not timed: there is no display. Run "npm run build", then this under xvfb-run.');
+  const parts = { commands, transfers, screen: () => largeLog().then(scrolling) };
+  const [only] = process.argv.slice(2);
+  for (const [name, part] of Object.entries(parts)) if ((only ?? name) === name) await part();
 } finally {
   await cluster.stop();
   rmSync(dir, { recursive: true });
