@@ -70,10 +70,44 @@ __global__ void __launch_bounds__(kThreads) elementwise(const __grid_constant__ 
   store(arguments.out, offsetOf(arguments.out, index), out);
 }
 
+// Copies the last two dimensions through a square of shared memory, so that reads and writes are both coalesced.
+template <class T>
+__global__ void transposition(const __grid_constant__ Matrices from, const __grid_constant__ Matrices to) {
+  __shared__ T square[32][33];
+  const unsigned along = ceilDiv(to.columns, 32), down = ceilDiv(to.rows, 32), index = blockIdx.x / (along * down);
+  const int64_t top = int64_t{blockIdx.x % down} * 32, left = int64_t{blockIdx.x / down % along} * 32;
+  const Matrix<T> source = matrixAt<T>(from, index), target = matrixAt<T>(to, index);
+  const int x = threadIdx.x;
+  for (int y = threadIdx.y; y < 32; y += 8) {
+    if (top + x < to.rows && left + y < to.columns) square[x][y] = source(top + x, left + y);
+  }
+  __syncthreads();
+  for (int y = threadIdx.y; y < 32; y += 8) {
+    if (top + y < to.rows && left + x < to.columns) target(top + y, left + x) = square[y][x];
+  }
+}
+
+bool recordTransposition(Operand to, Operand from, const Context& context) {
+  const int last = to.rank - 1, across = std::find(from.strides, from.strides + last, 1) - from.strides;
+  const int bytes = bytesOf(to.dtype);
+  if (across == last || from.dtype != to.dtype || bytes == 2 || std::min(to.shape[across], to.shape[last]) < 16)
+    return false;
+  for (Operand* each : {&to, &from}) {
+    std::swap(each->shape[across], each->shape[last - 1]);
+    std::swap(each->strides[across], each->strides[last - 1]);
+  }
+  const Matrices source(from), target(to);
+  const int64_t squares = target.batch.size() * ceilDiv(target.rows, 32) * ceilDiv(target.columns, 32);
+  context.launch(bytes == 8 ? transposition<uint64_t> : transposition<uint32_t>, gridOf(squares), dim3(32, 8), 0,
+                 source, target);
+  return true;
+}
+
 void record(Formula formula, const Dispatch& dispatch, const Context& context) {
   std::vector<Operand> operands{dispatch.outputs[0]};
   operands.insert(operands.end(), dispatch.inputs.begin(), dispatch.inputs.end());
   coalesce(operands, true);
+  if (formula == Formula::copy && recordTransposition(operands[0], operands[1], context)) return;
   Arguments arguments{formula, static_cast<int>(dispatch.inputs.size()), operands[0].size(), 0, 0, operands[0], {}};
   std::copy(operands.begin() + 1, operands.end(), arguments.inputs);
   if (formula == Formula::affine)

@@ -1,13 +1,8 @@
+#include "cuda/basic/fetcher.cuh"
 #include "cuda/basic/warp-product.cuh"
 
 namespace slipway::cuda {
 namespace {
-
-// A factor with the summed index as its columns: a, or b transposed. It is fetched in packs of four elements.
-struct Factor : Matrices {
-  bool downward;  // Whether a pack runs down a column.
-  bool whole;     // Whether each pack is one aligned load.
-};
 
 struct Product {
   Factor a, b;
@@ -52,86 +47,13 @@ __global__ void byElement(const __grid_constant__ Product given) {
   finish<T, 1>(given, offsetOf(given.addend.batch, index), offsetOf(given.out.batch, index), row, column, {sum});
 }
 
-// Carries a factor's next slab in registers while the present one is multiplied. Whole packs of bfloat16 stay as
-// they came, so that nothing waits for a load before it must.
-template <class Mode, int side>
-class Fetcher {
-  using T = typename Mode::Sum;
-  static constexpr int kAcross = Mode::kDepth / 4, kPacks = kAcross / 2;
-
- public:
-  __device__ Fetcher(const Factor& factor, int64_t index, int64_t top)
-      : factor_(factor),
-        base_(offsetOf(factor.batch, index) + top * factor.rowStride),
-        rows_(std::min<int64_t>(side, factor.rows - top)) {}
-
-  __device__ void fetch(int64_t depth, int64_t end) {
-    const int left = std::min<int64_t>(Mode::kDepth, end - depth);
-#pragma unroll
-    for (int n = 0; n < kPacks; n++) {
-      const auto [row, k] = place(n);
-      const int64_t at = base_ + row * factor_.rowStride + (depth + k) * factor_.columnStride;
-      held_[n] = {};
-      if (row >= rows_ || k >= left) continue;
-      if (narrow()) {
-        const Pack<float, 2> bits = packAt<float, 2>(static_cast<__nv_bfloat16*>(factor_.batch.data) + at, 0);
-        held_[n].at[0] = bits.at[0], held_[n].at[1] = bits.at[1];
-      } else if (factor_.whole) {
-        held_[n] = packAt<T, 4>(factor_.batch.data, at);
-      } else {
-        const int count = factor_.downward ? rows_ - row : left - k;
-        const int64_t stride = factor_.downward ? factor_.rowStride : factor_.columnStride;
-#pragma unroll
-        for (int i = 0; i < 4; i++) {
-          if (i < count) held_[n].at[i] = element(at + i * stride);
-        }
-      }
-    }
-  }
-
-  __device__ void stage(typename Mode::Staged* tile) const {
-#pragma unroll
-    for (int n = 0; n < kPacks; n++) {
-      const auto [row, k] = place(n);
-      Pack<typename Mode::Staged, 4> staged;
-#pragma unroll
-      for (int i = 0; i < 4; i++) {
-        T value = held_[n].at[i];
-        if (narrow()) value = __uint_as_float(__float_as_uint(held_[n].at[i / 2]) >> (i % 2 * 16) << 16);
-        staged.at[i] = Mode::round(value);
-        if (factor_.downward) tile[(row + i) * Mode::kPitch + k] = staged.at[i];
-      }
-      if (!factor_.downward) packAt<typename Mode::Staged, 4>(tile, row * Mode::kPitch + k) = staged;
-    }
-  }
-
- private:
-  __device__ bool narrow() const { return sizeof(T) == 4 && factor_.whole && factor_.batch.dtype == DType::bfloat16; }
-
-  __device__ T element(int64_t at) const {
-    if constexpr (sizeof(T) == 8) return static_cast<const T*>(factor_.batch.data)[at];
-    return load<float>(factor_.batch, at).at[0];
-  }
-
-  // The row and depth of the thread's nth pack. Going down, a warp takes 16 rows at 8 depths.
-  __device__ int2 place(int n) const {
-    const int pack = threadIdx.x + n * 2 * side;
-    if (!factor_.downward) return {pack / kAcross, pack % kAcross * 4};
-    return {pack / 8 % (side / 4) * 4, pack % 8 + pack / (2 * side) * 8};
-  }
-
-  const Factor& factor_;
-  int64_t base_;
-  int rows_;
-  Pack<T, 4> held_[kPacks];
-};
-
 template <int side>
 constexpr int kSumPitch = side + 8;
 
 // A block computes a square of the result. Its warps stand in two rows, each with 32 columns.
 template <class Mode, int side>
-__global__ void __launch_bounds__(2 * side) byTile(const __grid_constant__ Product given) {
+__global__ void __launch_bounds__(2 * side, Mode::kThreadsPerProcessor / (2 * side))
+    byTile(const __grid_constant__ Product given) {
   using T = typename Mode::Sum;
   extern __shared__ double2 shared[];
   auto *const aTile = reinterpret_cast<typename Mode::Staged*>(shared), *const bTile = aTile + side * Mode::kPitch;
@@ -144,7 +66,7 @@ __global__ void __launch_bounds__(2 * side) byTile(const __grid_constant__ Produ
   const int warpRow = warp % 2 * (side / 2), warpColumn = warp / 2 * 32;
 
   T sums[side / 16][4][2] = {};
-  Fetcher<Mode, side> a(given.a, index, top), b(given.b, index, left);
+  Fetcher<Mode, side> a(given.a, index, top, begin), b(given.b, index, left, begin);
   for (int64_t depth = begin - Mode::kDepth; depth < end; depth += Mode::kDepth) {
     if (depth >= begin) {
       a.stage(aTile);
@@ -152,8 +74,9 @@ __global__ void __launch_bounds__(2 * side) byTile(const __grid_constant__ Produ
       __syncthreads();
     }
     if (depth + Mode::kDepth < end) {
-      a.fetch(depth + Mode::kDepth, end);
-      b.fetch(depth + Mode::kDepth, end);
+      const int remaining = std::min<int64_t>(Mode::kDepth, end - depth - Mode::kDepth);
+      a.fetch(remaining);
+      b.fetch(remaining);
     }
     if (depth < begin) continue;
     Mode::accumulate(sums, aTile + warpRow * Mode::kPitch, bTile + warpColumn * Mode::kPitch, g, t);

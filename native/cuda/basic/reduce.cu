@@ -52,7 +52,8 @@ void launch(const Context& context, const Operand& x, const Operand& out, int pa
   Reduction given{kept[0], rest[0], kept[1], out.size(), rest[0].size(), out.size(), 1, false, maximum};
   given.across = kept[0].extent(-1) >= 8 && kept[0].stride(-1) < rest[0].stride(-1);
   const int most = !given.across ? kThreads : given.results * parts >= 4096 ? 8 : 32;
-  while (given.sharers < most && given.sharers * 4 < given.terms / parts) given.sharers *= 2;
+  const int termsEach = given.results * given.terms >= 1 << 22 ? 16 : 4;
+  while (given.sharers < most && given.sharers * termsEach < given.terms / parts) given.sharers *= 2;
   const bool wide = x.dtype == DType::float64 || out.dtype == DType::float64;
   context.launch(wide ? reduce<double> : reduce<float>, dim3(blocksFor(given.results * given.sharers), parts), kThreads,
                  0, given);

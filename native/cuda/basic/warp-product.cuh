@@ -10,7 +10,7 @@ namespace slipway::cuda {
 struct Float32 {
   using Sum = float;
   using Staged = float;
-  static constexpr int kDepth = 32, kPitch = 36;
+  static constexpr int kDepth = 32, kPitch = 36, kThreadsPerProcessor = 256;
 
   __device__ static float round(float value) { return value; }
 
@@ -38,7 +38,7 @@ template <bool bfloat16>
 struct TensorCore {
   using Sum = float;
   using Staged = std::conditional_t<bfloat16, __nv_bfloat16, float>;
-  static constexpr int kDepth = 32, kPitch = bfloat16 ? 40 : 36;
+  static constexpr int kDepth = 32, kPitch = bfloat16 ? 40 : 36, kThreadsPerProcessor = 512;
 
   __device__ static Staged round(float value) {
     if constexpr (bfloat16) {
@@ -84,7 +84,7 @@ struct TensorCore {
 struct Float64 {
   using Sum = double;
   using Staged = double;
-  static constexpr int kDepth = 16, kPitch = 20;
+  static constexpr int kDepth = 16, kPitch = 20, kThreadsPerProcessor = 384;
 
   __device__ static double round(double value) { return value; }
 
