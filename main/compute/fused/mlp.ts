@@ -6,7 +6,7 @@ import { defineFused, demand, type Call } from '../operation';
 import type { Tensor } from '../tensor';
 import { blockCases } from './mlp/cases';
 import { expandBlock, expandBlockGradient, type BlockAttributes } from './mlp/expansion';
-import { cpuPartials, cudaPartialBytes, cudaScratch, kernelAccepts, NARROW } from './mlp/kernels';
+import { cpuPartials, cudaPartialBytes, cudaScratch, cudaSlabBytes, kernelAccepts, NARROW } from './mlp/kernels';
 import { callWithRoles, rolesOf, termsOf } from './mlp/roles';
 import type { RowIndex } from './row-index';
 
@@ -87,7 +87,7 @@ export const mlpGradient = defineFused<Attributes>({
     if (device.kind === 'cuda') {
       const normBytes = 16 * device.processors * 256;
       const tables = [width, width, width, 8].map((columns) => columns * columnBytes);
-      return cudaScratch(...tables, normBytes, cudaPartialBytes(device, rows, width, weights));
+      return cudaScratch(...tables, normBytes, cudaSlabBytes(width, 2 * weights), cudaPartialBytes(device, rows, width, weights));
     }
     const scatters = termsOf(rolesOf(call).results, 'table').length > 0;
     return [
@@ -105,9 +105,9 @@ export const mlpBlock = defineFused<Attributes>({
   expand: expandBlock,
   supports,
   scratch(device, call) {
-    const { width, columnBytes } = sizesOf(call);
+    const { width, weights, columnBytes } = sizesOf(call);
     const writesWholeRows = rolesOf(call).results.rows?.shape[1] === width;
-    return device.kind === 'cuda' && !writesWholeRows ? cudaScratch(width * columnBytes) : [];
+    return device.kind === 'cuda' ? cudaScratch(writesWholeRows ? 0 : width * columnBytes, cudaSlabBytes(width, weights)) : [];
   },
   gradient(graph, call, adjoints) {
     const { given, results } = rolesOf(call);

@@ -5,7 +5,7 @@ import { sameShape } from '../layout';
 import { defineFused, demand, type Call } from '../operation';
 import type { Tensor } from '../tensor';
 import { projectionCases } from './mlp/cases';
-import { cpuPartials, cudaPartialBytes, cudaScratch, kernelAccepts } from './mlp/kernels';
+import { cpuPartials, cudaPartialBytes, cudaScratch, cudaSlabBytes, kernelAccepts } from './mlp/kernels';
 import { callWithRoles, rolesOf, termsOf, type RoleAttributes } from './mlp/roles';
 
 type Attributes = RoleAttributes & { precision: Precision };
@@ -45,7 +45,7 @@ export const projectGradient = defineFused<Attributes>({
   scratch(device, call) {
     const { x, weight1 } = rolesOf(call).given;
     const sizes = [x.shape[0], x.shape[1], weight1 ? 2 : 1] as const;
-    return device.kind === 'cuda' ? cudaScratch(cudaPartialBytes(device, ...sizes)) : [cpuPartials(...sizes)];
+    return device.kind === 'cuda' ? cudaScratch(cudaSlabBytes(x.shape[1], 2), cudaPartialBytes(device, ...sizes)) : [cpuPartials(...sizes)];
   },
   cases: projectionCases(project, 'backward'),
 });
@@ -61,7 +61,8 @@ export const projection = defineFused<Attributes>({
     }
   },
   supports,
-  gradient(graph, call, adjoints) {
+  scratch: (device, { inputs: [x] }) => (device.kind === 'cuda' ? cudaScratch(cudaSlabBytes(x.shape[1], 2)) : []),
+ gradient(graph, call, adjoints) {
     const { given, results } = rolesOf(call);
     const accumulator = adjoints.wants(given.x) ? adjoints.accumulator(given.x) : undefined;
     const inputs: Record<string, Tensor | undefined> = { ...given, addend: accumulator?.sofar };

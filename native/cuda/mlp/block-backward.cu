@@ -19,16 +19,16 @@ struct Scratch {
 template <class T, int D>
 __global__ void __launch_bounds__(kOccupancy<T, D>.threads, kOccupancy<T, D>.blocks)
     backwardRows(const __grid_constant__ BlockBackward arguments, const __grid_constant__ Scratch scratch,
-                 bool resident) {
+                 Supply supply) {
   const Block& block = arguments.block;
   TileRows next(block, blockIdx.x);
   next.prefetch<T>(block);
-  const Layers<T, D> layers(block, resident);
+  Layers<T, D> layers(block, supply);
   NormGradient<T, D> norm;
   for (int tile = blockIdx.x; tileExists(tile, block.rows); tile += gridDim.x) {
     const TileRows rows = next;
     const RowPair summedInto = rows.own.through(arguments.sumCotangent.index);
-    prefetchRows<T>(arguments.rowCotangent, rows.own);
+    prefetchTile<T>(arguments.rowCotangent, tile, block.rows);
     if (scratch.widenedInput.data) {
       Piece<T> narrow[1];
       loadPieces(narrow, block.inputs[0], rows.own);
@@ -92,16 +92,21 @@ void blockBackward(Launch& launch, const BlockBackward& arguments) {
   const bool narrow = block.inputs[0].width <= kNarrow;
   Scratch scratch{takeRows(block.width), takeRows(block.width), takeRows(block.outputWeight.rows),
                   narrow ? takeRows(kNarrow) : Table{}};
+  std::vector<Use> sequence = forwardSequence(block, block.gain.data);
+  sequence.push_back({block.outputWeight, true});
+  for (int term = 0; term < block.terms; ++term) {
+    if (arguments.inputGradients[term].data) sequence.push_back({block.weights[term], true});
+  }
   Partials norm[2];
   withInstance(launch, block.width, [&](auto instance) {
     using T = typename decltype(instance)::T;
     constexpr int D = decltype(instance)::D;
-    const TileGrid<T, D> grid(launch, kOccupancy<T, D>, block.rows, block.terms + 1, sizeof(Vectors<D>));
+    const TileGrid<T, D> grid(launch, kOccupancy<T, D>, block.rows, block.terms + 1, sequence, sizeof(Vectors<D>));
     scratch.normPartials = static_cast<float*>(launch.take(grid.blocks * 2 * D * sizeof(float)));
     norm[0] = {scratch.normPartials, grid.blocks, 2 * D, D, arguments.gainGradient};
     norm[1] = {scratch.normPartials + D, grid.blocks, 2 * D, D, arguments.shiftGradient};
     launch.launch(backwardRows<T, D>, grid.blocks, kOccupancy<T, D>.threads, grid.sharedBytes, arguments, scratch,
-                  grid.resident);
+                  grid.supply);
   });
   const OuterProduct products[] = {
       {scratch.outputCotangent, scratch.activations, arguments.outputWeightGradient, arguments.outputBiasGradient},

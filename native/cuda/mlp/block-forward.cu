@@ -13,10 +13,10 @@ constexpr Occupancy kOccupancy = D <= 64                      ? Occupancy{256, 2
 template <class T, int D>
 __global__ void __launch_bounds__(kOccupancy<T, D>.threads, kOccupancy<T, D>.blocks)
     forwardRows(const __grid_constant__ Block block, const __grid_constant__ Table output,
-                const __grid_constant__ Table spill, bool resident) {
+                const __grid_constant__ Table spill, Supply supply) {
   TileRows next(block, blockIdx.x);
   next.prefetch<T>(block);
-  const Layers<T, D> layers(block, resident);
+  Layers<T, D> layers(block, supply);
   for (int tile = blockIdx.x; tileExists(tile, block.rows); tile += gridDim.x) {
     const TileRows rows = next;
     next = TileRows(block, tile + gridDim.x);
@@ -55,9 +55,10 @@ void blockForward(Launch& launch, const BlockForward& arguments) {
     constexpr int D = decltype(instance)::D;
     const bool spillsApart = !Held<T, D>::kInRegisters && output.width != block.width;
     const Table spill = spillsApart ? launch.takeTable(block.rows, block.width) : output;
-    const TileGrid<T, D> grid(launch, kOccupancy<T, D>, block.rows, block.terms + 1, sizeof(Vectors<D>));
+    const TileGrid<T, D> grid(launch, kOccupancy<T, D>, block.rows, block.terms + 1, forwardSequence(block, true),
+                              sizeof(Vectors<D>));
     launch.launch(forwardRows<T, D>, grid.blocks, kOccupancy<T, D>.threads, grid.sharedBytes, block, output, spill,
-                  grid.resident);
+                  grid.supply);
   });
   if (arguments.segments.sums.data) sumRows(launch, output, arguments.segments);
 }

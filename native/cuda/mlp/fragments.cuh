@@ -164,11 +164,25 @@ struct Cursor {
 // Starts two rows on their way to the L2 cache.
 template <class T>
 SLIPWAY_INLINE void prefetchRows(const Table& table, RowPair rows) {
-  const int column = laneQuarter() * (128 / sizeof(T));
-  SLIPWAY_UNROLL(row, 2) {
-    if (table.width > kNarrow && column < table.width && rows.at[row] >= 0) {
-      prefetchLine(static_cast<T*>(table.data) + int64_t(rows.at[row]) * table.width + column);
+  if (table.width <= kNarrow) return;
+  const int row = laneQuarter() % 2 ? rows.at[1] : rows.at[0];
+  const char* start = static_cast<char*>(table.data) + int64_t(row) * table.width * sizeof(T);
+  constexpr int kStep = 64;
+#pragma unroll 1
+  for (int at = laneQuarter() / 2 * kStep; row >= 0 && at < table.width * sizeof(T); at += 2 * kStep)
+    prefetchSector(start + at);
+}
+
+// Starts a warp's own rows of a tile on their way to the L2 cache.
+template <class T>
+SLIPWAY_INLINE void prefetchTile(const Table& table, int tile, int rows) {
+  if constexpr (kHasWarpgroups) {
+    const int first = tile * (blockDim.x / 2), count = min(int(blockDim.x / 2), rows - first);
+    if (threadIdx.x == 0 && count > 0 && table.width > kNarrow) {
+      prefetchBytes(static_cast<T*>(table.data) + int64_t(first) * table.width, count * table.width * sizeof(T));
     }
+  } else {
+    prefetchRows<T>(table, RowPair::ofTile(tile, rows));
   }
 }
 

@@ -56,7 +56,12 @@ SLIPWAY_INLINE float fastReciprocal(float x) {
   return x;
 }
 
-SLIPWAY_INLINE void prefetchLine(const void* address) { asm volatile("prefetch.global.L2 [%0];" ::"l"(address)); }
+// Starts 16-byte aligned memory on its way to the L2 cache. Hopper only.
+SLIPWAY_INLINE void prefetchBytes(const void* address, int bytes) {
+  asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(address), "r"(bytes));
+}
+
+SLIPWAY_INLINE void prefetchSector(const void* address) { asm volatile("prefetch.global.L2 [%0];" ::"l"(address)); }
 
 // Copies 16 bytes to shared memory in the background, or zeros when not `valid`.
 SLIPWAY_INLINE void copyAsync(uint32_t target, const void* source, bool valid) {

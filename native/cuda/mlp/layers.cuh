@@ -47,16 +47,17 @@ SLIPWAY_INLINE void startFrom(Sums<D>& sums, const float* vector) {
 
 // A lane's rows of a tile, and the rows that they gather. Found a tile ahead, which hides the indices' latency.
 struct TileRows {
+  int tile;
   RowPair own, gathered[kMaxTerms];
 
-  SLIPWAY_INLINE TileRows(const Block& block, int tile) : own(RowPair::ofTile(tile, block.rows)) {
+  SLIPWAY_INLINE TileRows(const Block& block, int tile) : tile(tile), own(RowPair::ofTile(tile, block.rows)) {
     SLIPWAY_UNROLL(i, kMaxTerms) gathered[i] = own.through(block.gathers[i].index);
   }
 
   template <class T>
   SLIPWAY_INLINE void prefetch(const Block& block) const {
     SLIPWAY_UNROLL(i, kMaxTerms) {
-      prefetchRows<T>(block.inputs[i], own);
+      prefetchTile<T>(block.inputs[i], tile, block.rows);
       prefetchRows<T>(block.gathers[i].table, gathered[i]);
     }
   }
@@ -97,25 +98,23 @@ struct Layers {
   Vectors<D>& vectors;
   Weights<T, D> weights;
 
-  SLIPWAY_INLINE Layers(const Block& block, bool resident)
+  SLIPWAY_INLINE Layers(const Block& block, Supply supply)
       : block(block),
         vectors(*reinterpret_cast<Vectors<D>*>(sharedMemory())),
-        weights{sharedMemory() + sizeof(Vectors<D>), resident} {
+        weights{sharedMemory() + sizeof(Vectors<D>), supply} {
     vectors.fill(block);
-#pragma unroll 1
-    for (int slot = 0; slot <= block.terms; ++slot) weights.prepare(slot, weightIn(slot));
-    publishShared();
+    weights.prepare([&](int slot) -> const Matrix& { return weightIn(slot); });
   }
 
   SLIPWAY_INLINE const Matrix& weightIn(int slot) const { return slot ? block.weights[slot - 1] : block.outputWeight; }
 
   template <bool Back>
-  SLIPWAY_INLINE void multiply(Sums<D>& sums, const Held<T, D>& rows, int slot) const {
+  SLIPWAY_INLINE void multiply(Sums<D>& sums, const Held<T, D>& rows, int slot) {
     weights.template multiply<Back>(sums, rows, slot, weightIn(slot));
   }
 
   // The hidden layer before its activation. Leaves the first input held in `first`.
-  SLIPWAY_INLINE void hidden(Sums<D>& sums, const TileRows& rows, Held<T, D>& first) const {
+  SLIPWAY_INLINE void hidden(Sums<D>& sums, const TileRows& rows, Held<T, D>& first) {
     first.fetch();
     startHidden<T>(sums, block, rows, vectors.bias);
     multiply<false>(sums, first, 1);
@@ -125,7 +124,7 @@ struct Layers {
     multiply<false>(sums, second, 2);
   }
 
-  SLIPWAY_INLINE void output(Sums<D>& sums, const Held<T, D>& activations) const {
+  SLIPWAY_INLINE void output(Sums<D>& sums, const Held<T, D>& activations) {
     startFrom<T>(sums, vectors.outputBias);
     multiply<false>(sums, activations, 0);
   }

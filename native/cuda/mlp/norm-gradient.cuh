@@ -58,6 +58,7 @@ struct NormGradient {
   // Writes this block's [gain, shift] partial sums. Overwrites the start of shared memory.
   SLIPWAY_INLINE void finish(float* partials) const {
     auto* byWarp = reinterpret_cast<float(*)[2 * D]>(sharedMemory());
+    awaitCopies<0>();
     __syncthreads();
     SLIPWAY_UNROLL(chunk, D / kChunk) {
       const int column = chunk * kChunk + columnOf<T>(laneQuarter(), laneRow());

@@ -11,17 +11,14 @@ constexpr Occupancy kOccupancy = D <= 64                      ? Occupancy{256, 2
 
 template <class T, int D, bool Back>
 __global__ void __launch_bounds__(kOccupancy<T, D>.threads, kOccupancy<T, D>.blocks)
-    projectRows(const __grid_constant__ Projection arguments, bool resident) {
+    projectRows(const __grid_constant__ Projection arguments, Supply supply) {
   const auto prefetch = [&](int tile) {
-    const RowPair rows = RowPair::ofTile(tile, arguments.rows);
-    prefetchRows<T>(Back ? arguments.addend : arguments.input, rows);
-    if (Back) SLIPWAY_UNROLL(i, kMaxTerms) prefetchRows<T>(arguments.images[i], rows);
+    prefetchTile<T>(Back ? arguments.addend : arguments.input, tile, arguments.rows);
+    if (Back) SLIPWAY_UNROLL(i, kMaxTerms) prefetchTile<T>(arguments.images[i], tile, arguments.rows);
   };
   prefetch(blockIdx.x);
-  const Weights<T, D> weights{sharedMemory(), resident};
-#pragma unroll 1
-  for (int i = 0; i < arguments.count; ++i) weights.prepare(i, arguments.weights[i]);
-  publishShared();
+  Weights<T, D> weights{sharedMemory(), supply};
+  weights.prepare([&](int slot) -> const Matrix& { return arguments.weights[slot]; });
   for (int tile = blockIdx.x; tileExists(tile, arguments.rows); tile += gridDim.x) {
     const RowPair rows = RowPair::ofTile(tile, arguments.rows);
     prefetch(tile + gridDim.x);
@@ -51,12 +48,14 @@ __global__ void __launch_bounds__(kOccupancy<T, D>.threads, kOccupancy<T, D>.blo
 
 template <bool Back>
 void project(Launch& launch, const Projection& arguments) {
+  std::vector<Use> sequence;
+  for (int i = 0; i < arguments.count; ++i) sequence.push_back({arguments.weights[i], Back});
   withInstance(launch, arguments.input.width, [&](auto instance) {
     using T = typename decltype(instance)::T;
     constexpr int D = decltype(instance)::D;
-    const TileGrid<T, D> grid(launch, kOccupancy<T, D>, arguments.rows, arguments.count, 0);
+    const TileGrid<T, D> grid(launch, kOccupancy<T, D>, arguments.rows, arguments.count, sequence, 0);
     launch.launch(projectRows<T, D, Back>, grid.blocks, kOccupancy<T, D>.threads, grid.sharedBytes, arguments,
-                  grid.resident);
+                  grid.supply);
   });
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <vector>
 
 #include "cuda/mlp/weights.cuh"
 
@@ -41,16 +42,37 @@ struct Occupancy {
 // A warp takes 16 rows of each tile.
 SLIPWAY_INLINE bool tileExists(int tile, int rows) { return tile * (blockDim.x / 2) < rows; }
 
+// One product in a tile's sequence.
+struct Use {
+  Matrix weight;
+  bool back;
+};
+
+// Stages the weights of a sequence in device memory, for `StreamedWeights`.
+Supply stageSlabs(Launch& launch, const std::vector<Use>& sequence, int freeBytes);
+
 template <class T, int D>
 struct TileGrid {
   int blocks, sharedBytes;
-  bool resident;
+  Supply supply{};
 
-  TileGrid(const Launch& launch, Occupancy occupancy, int rows, int weights, int otherBytes)
-      : blocks(std::min<int>(ceilDiv(rows, occupancy.threads / 2), launch.multiprocessors * occupancy.blocks)),
-        resident(Weights<T, D>::fit(weights, launch.sharedMemoryBytes - otherBytes)) {
-    sharedBytes = otherBytes + (resident ? weights : 1) * Weights<T, D>::kSlotBytes;
+  TileGrid(Launch& launch, Occupancy occupancy, int rows, int weights, const std::vector<Use>& sequence, int otherBytes)
+      : blocks(std::min<int>(ceilDiv(rows, occupancy.threads / 2), launch.multiprocessors * occupancy.blocks)) {
+    const int freeBytes = launch.sharedMemoryBytes - otherBytes;
+    if (!Held<T, D>::kInRegisters)
+      supply = stageSlabs(launch, sequence, freeBytes);
+    else if (weights * Weights<T, D>::kSlotBytes <= freeBytes)
+      supply.slots = weights;
+    sharedBytes = otherBytes + std::max(supply.slots, 1) * Weights<T, D>::kSlotBytes;
   }
 };
+
+// The products that a block's hidden layer and output take, in order.
+inline std::vector<Use> forwardSequence(const Block& block, bool withOutput) {
+  std::vector<Use> sequence;
+  for (int term = 0; term < block.terms; ++term) sequence.push_back({block.weights[term], false});
+  if (withOutput) sequence.push_back({block.outputWeight, false});
+  return sequence;
+}
 
 }  // namespace slipway::cuda::mlp

@@ -1,145 +1,99 @@
-// Weights in shared memory, and the product of a warp's rows with them.
+// How a kernel's weights get into shared memory.
 #pragma once
 
-#include "cuda/mlp/fragments.cuh"
+#include <type_traits>
+
+#include "cuda/mlp/staged.cuh"
 
 namespace slipway::cuda::mlp {
 
-// An Outputs x Inputs part of a weight, as cores of 8 outputs x 16 bytes: what both ldmatrix and wgmma read.
-template <class T, int Outputs, int Inputs>
-struct Staged {
-  // TF32 has no transposing load, and its word-by-word replacement needs neighbouring cores in different banks.
-  static constexpr int kCoreBytes = kIsBfloat16<T> ? 128 : 144;
-  static constexpr int kBandBytes = Inputs * sizeof(T) / 16 * kCoreBytes;
-  static constexpr int kBytes = Outputs / 8 * kBandBytes;
-  static constexpr int kWords = Piece<T>::kWords;
-  char* memory;
-
-  SLIPWAY_INLINE void fill(const Matrix& weight, int firstOutput = 0, int firstInput = 0) const {
-    constexpr int kChunks = Inputs / kChunk;
-    const bool vectors = (reinterpret_cast<uintptr_t>(weight.data) / 4 | weight.stride | weight.columns) % 4 == 0;
-#pragma unroll(kChunks < 8 ? 2 : 1)
-    for (int band = threadIdx.x / 32; band < Outputs / 8; band += blockDim.x / 32) {
-      const int output = firstOutput + columnInCore<T>(band, laneRow());
-      const float* row = weight.data + output * weight.stride + firstInput;
-      const int columns = output < weight.rows ? weight.columns - firstInput : 0;
-      float4 loaded[kChunks][2];
-      SLIPWAY_UNROLL(chunk, kChunks) SLIPWAY_UNROLL(part, 2) {
-        const int column = chunk * kChunk + columnOf<T>(laneQuarter(), 4 * part);
-        loaded[chunk][part] = float4{};
-        if (vectors && column < columns) loaded[chunk][part] = *reinterpret_cast<const float4*>(row + column);
-      }
-      // Only the weight of a narrow input can be out of line.
-      if (!vectors && laneQuarter() == 0) {
-        const auto at = [&](int column) { return column < columns ? row[column] : 0.0f; };
-        loaded[0][0] = float4{at(0), at(1), at(2), at(3)};
-      }
-      SLIPWAY_UNROLL(chunk, kChunks) {
-        const float4 low = loaded[chunk][0], high = loaded[chunk][1];
-        const float values[8] = {low.x, low.y, low.z, low.w, high.x, high.y, high.z, high.w};
-        SLIPWAY_UNROLL(word, kWords) {
-          char* core = memory + band * kBandBytes + (chunk * kWords + word) * kCoreBytes;
-          reinterpret_cast<uint32_t*>(core)[threadIdx.x % 32] = roundOperand<T>(packWord<T>(values, word));
-        }
-      }
-    }
-  }
-
-  // sums += rows weight^T, or rows weight when going `Back`.
-  template <bool Back, int D, int Chunks>
-  SLIPWAY_INLINE void multiply(Sums<D>& sums, const Piece<T> (&rows)[Chunks]) const {
-    constexpr int kSteps = Chunks * kWords / 2;
-    uint32_t operands[kSteps][4];
-    SLIPWAY_UNROLL(step, kSteps) SLIPWAY_UNROLL(i, 4) {
-      const int word = 2 * step + i / 2;
-      operands[step][i] = roundOperand<T>(rows[word / kWords].words[i % 2][word % kWords]);
-    }
-    if constexpr (Back && !kIsBfloat16<T>)
-      multiplyByWords(sums, operands);
-    else if constexpr (kHasWarpgroups && D % 64 == 0)
-      multiplyByWarpgroup<Back>(sums, operands);
-    else
-      multiplyByWarp<Back>(sums, operands);
-  }
-
- private:
-  template <bool Back, int D, int Steps>
-  SLIPWAY_INLINE void multiplyByWarpgroup(Sums<D>& sums, uint32_t (&operands)[Steps][4]) const {
-    constexpr int kInner = Back ? kBandBytes : kCoreBytes, kOuter = Back ? kCoreBytes : kBandBytes;
-    const uint64_t first = describeOperand(sharedAddress(memory), kInner, kOuter);
-    pin(operands);
-    pin(sums.values);
-    beginProducts();
-    SLIPWAY_UNROLL(step, Steps) SLIPWAY_UNROLL(part, D / 64) {
-      const uint64_t weight = first + (2 * step * kInner + 8 * part * kOuter) / 16;
-      warpgroupMultiply<T, Back>(sums.values + 32 * part, operands[step], weight);
-    }
-    commitProducts();
-    awaitProducts();
-    pin(sums.values);
-  }
-
-  template <bool Back, int D, int Steps>
-  SLIPWAY_INLINE void multiplyByWarp(Sums<D>& sums, const uint32_t (&operands)[Steps][4]) const {
-    constexpr int kInner = Back ? kBandBytes : kCoreBytes, kOuter = Back ? kCoreBytes : kBandBytes;
-    const int lane = threadIdx.x % 32;
-    const uint32_t first = sharedAddress(memory) + lane % 8 * 16 + lane / 8 % 2 * kInner + lane / 16 * kOuter;
-    SLIPWAY_UNROLL(step, Steps) SLIPWAY_UNROLL(pair, D / 16) {
-      uint32_t weight[4];
-      loadMatrices<Back>(weight, first + 2 * step * kInner + 2 * pair * kOuter);
-      warpMultiply<T>(sums.values + 8 * pair, operands[step], weight[0], weight[1]);
-      warpMultiply<T>(sums.values + 8 * pair + 4, operands[step], weight[2], weight[3]);
-    }
-  }
-
-  template <int D, int Steps>
-  SLIPWAY_INLINE void multiplyByWords(Sums<D>& sums, const uint32_t (&operands)[Steps][4]) const {
-    const char* first = memory + laneRow() % 2 * kCoreBytes + laneQuarter() * 32 + laneRow() / 2 * 4;
-    SLIPWAY_UNROLL(step, Steps) SLIPWAY_UNROLL(tile, D / 8) {
-      const auto* weight = reinterpret_cast<const uint32_t*>(first + step * kBandBytes + 2 * tile * kCoreBytes);
-      warpMultiply<T>(sums.values + 4 * tile, operands[step], weight[0], weight[4]);
-    }
-  }
+// Set by `TileGrid`.
+struct Supply {
+  // How many weights, or slabs of them, shared memory holds.
+  int slots;
+  // For weights that are streamed: their staged slabs, in the order in which each tile uses them.
+  const char* slabs;
+  int slabCount;
 };
 
-// A kernel's weights. They stay in shared memory when all fit, and otherwise pass through it slab by slab.
+// Up to 128 columns, weights are staged once and stay. On a device with too little room, they take turns in one slot.
 template <class T, int D>
-struct Weights {
-  static constexpr int kSlab = D <= 128 ? D : 256 / sizeof(T);
-  static constexpr int kSlotBytes = Staged<T, D, kSlab>::kBytes;
+struct ResidentWeights {
+  static constexpr int kSlotBytes = Staged<T, D, D>::kBytes;
   char* memory;
-  bool resident;
+  Supply supply;
 
-  static bool fit(int count, int bytes) { return kSlab == D && count * kSlotBytes <= bytes; }
+  // Three matrices of the other kinds fit in the 99 KiB of the smallest Ampere device.
+  SLIPWAY_INLINE bool takeTurns() const { return sizeof(T) * D > 256 && supply.slots == 0; }
 
-  // Follow with `publishShared`.
-  SLIPWAY_INLINE void prepare(int slot, const Matrix& weight) const {
-    if (kSlab == D && resident) Staged<T, D, kSlab>{memory + slot * kSlotBytes}.fill(weight);
+  template <class WeightIn>
+  SLIPWAY_INLINE void prepare(WeightIn weightIn) {
+#pragma unroll 1
+    for (int slot = 0; slot < supply.slots; ++slot) Staged<T, D, D>{memory + slot * kSlotBytes}.fill(weightIn(slot));
+    publishShared();
   }
 
   // Every thread of the block takes part.
   template <bool Back>
-  SLIPWAY_INLINE void multiply(Sums<D>& sums, const Held<T, D>& rows, int slot, const Matrix& weight) const {
-    const Staged<T, Back ? kSlab : D, Back ? D : kSlab> staged{memory + (resident ? slot * kSlotBytes : 0)};
-    const auto stage = [&](int first) {
+  SLIPWAY_INLINE void multiply(Sums<D>& sums, const Held<T, D>& rows, int slot, const Matrix& weight) {
+    const Staged<T, D, D> staged{memory + (takeTurns() ? 0 : slot * kSlotBytes)};
+    if (takeTurns()) {
       __syncthreads();
-      staged.fill(weight, Back ? first : 0, Back ? 0 : first);
+      staged.fill(weight);
       publishShared();
-    };
-    if constexpr (kSlab == D) {
-      // Three matrices of any other kind fit in the 99 KiB of the smallest Ampere device.
-      if (sizeof(T) * D > 256 && !resident) stage(0);
-      staged.template multiply<Back>(sums, rows.pieces);
-    } else {
-#pragma unroll 1
-      for (int first = 0; first < (Back ? weight.rows : weight.columns); first += kSlab) {
-        stage(first);
-        Piece<T> pieces[kSlab / kChunk];
-        loadPieces(pieces, rows.table, rows.rows, first / kChunk);
-        staged.template multiply<Back>(sums, pieces);
-      }
     }
+    staged.template multiply<Back>(sums, rows.pieces);
   }
 };
+
+// Wider weights are staged in device memory, and copied in the background through a ring of slots, a slab at a time.
+// A block has 256 threads.
+template <class T, int D>
+struct StreamedWeights {
+  static constexpr int kSlab = 128 / sizeof(T), kShallowRing = 2, kDeepRing = 4;
+  template <bool Back>
+  using Slab = Staged<T, Back ? kSlab : D, Back ? D : kSlab>;
+  static constexpr int kSlotBytes = Slab<false>::kBytes;
+  char* memory;
+  Supply supply;
+  int requested = 0;
+
+  template <class WeightIn>
+  SLIPWAY_INLINE void prepare(WeightIn) {
+    while (requested < supply.slots - 1) request();
+    __syncthreads();
+  }
+
+  template <bool Back>
+  SLIPWAY_INLINE void multiply(Sums<D>& sums, const Held<T, D>& rows, int, const Matrix& weight) {
+    Piece<T> pieces[kSlab / kChunk], next[kSlab / kChunk];
+    loadPieces(next, rows.table, rows.rows);
+#pragma unroll 1
+    for (int first = 0; first < (Back ? weight.rows : weight.columns); first += kSlab) {
+      SLIPWAY_UNROLL(chunk, kSlab / kChunk) pieces[chunk] = next[chunk];
+      loadPieces(next, rows.table, rows.rows, (first + kSlab) / kChunk);
+      if (supply.slots == kDeepRing)
+        awaitCopies<kDeepRing - 2>();
+      else
+        awaitCopies<kShallowRing - 2>();
+      publishShared();
+      request();
+      Slab<Back>{slotOf(requested)}.template multiply<Back>(sums, pieces);
+    }
+  }
+
+ private:
+  SLIPWAY_INLINE char* slotOf(int slab) const { return memory + (slab & (supply.slots - 1)) * kSlotBytes; }
+
+  SLIPWAY_INLINE void request() {
+    const char* source = supply.slabs + requested % supply.slabCount * kSlotBytes + 16 * threadIdx.x;
+    const uint32_t target = sharedAddress(slotOf(requested++)) + 16 * threadIdx.x;
+    SLIPWAY_UNROLL(pass, kSlotBytes / 4096) copyAsync(target + 4096 * pass, source + 4096 * pass, true);
+    commitCopies();
+  }
+};
+
+template <class T, int D>
+using Weights = std::conditional_t<Held<T, D>::kInRegisters, ResidentWeights<T, D>, StreamedWeights<T, D>>;
 
 }  // namespace slipway::cuda::mlp

@@ -50,6 +50,11 @@ export function cudaScratch(...pieceBytes: number[]): TensorSpec[] {
   return words > 0 ? [{ dtype: 'float32', shape: [words] }] : [];
 }
 
+/** Weights too wide for shared memory are staged in device memory, once for each product that a row goes through. */
+export function cudaSlabBytes(width: number, products: number): number {
+  return width > 128 ? products * 8 * 36_864 : 0;
+}
+
 /** A bound on the partial weight gradients of all blocks in flight, for `count` weights. */
 export function cudaPartialBytes(device: DeviceInfo, rows: number, width: number, count: number): number {
   const side = width <= 64 ? 64 : 128 * Math.ceil(width / 128);

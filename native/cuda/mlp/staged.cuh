@@ -1,0 +1,105 @@
+// A weight in the form that tensor cores read, and the product of a warp's rows with it.
+#pragma once
+
+#include "cuda/mlp/fragments.cuh"
+
+namespace slipway::cuda::mlp {
+
+// An Outputs x Inputs part of a weight, as cores of 8 outputs x 16 bytes: what both ldmatrix and wgmma read.
+template <class T, int Outputs, int Inputs>
+struct Staged {
+  // TF32 has no transposing load, and its word-by-word replacement needs neighbouring cores in different banks.
+  static constexpr int kCoreBytes = kIsBfloat16<T> ? 128 : 144;
+  static constexpr int kBandBytes = Inputs * sizeof(T) / 16 * kCoreBytes;
+  static constexpr int kBytes = Outputs / 8 * kBandBytes;
+  static constexpr int kWords = Piece<T>::kWords;
+  char* memory;
+
+  SLIPWAY_INLINE void fill(const Matrix& weight, int firstOutput = 0, int firstInput = 0) const {
+    constexpr int kChunks = Inputs / kChunk;
+    const bool vectors = (reinterpret_cast<uintptr_t>(weight.data) / 4 | weight.stride | weight.columns) % 4 == 0;
+#pragma unroll(kChunks < 8 ? 2 : 1)
+    for (int band = threadIdx.x / 32; band < Outputs / 8; band += blockDim.x / 32) {
+      const int output = firstOutput + columnInCore<T>(band, laneRow());
+      const float* row = weight.data + output * weight.stride + firstInput;
+      const int columns = output < weight.rows ? weight.columns - firstInput : 0;
+      float4 loaded[kChunks][2];
+      SLIPWAY_UNROLL(chunk, kChunks) SLIPWAY_UNROLL(part, 2) {
+        const int column = chunk * kChunk + columnOf<T>(laneQuarter(), 4 * part);
+        loaded[chunk][part] = float4{};
+        if (vectors && column < columns) loaded[chunk][part] = *reinterpret_cast<const float4*>(row + column);
+      }
+      // Only the weight of a narrow input can be out of line.
+      if (!vectors && laneQuarter() == 0) {
+        const auto at = [&](int column) { return column < columns ? row[column] : 0.0f; };
+        loaded[0][0] = float4{at(0), at(1), at(2), at(3)};
+      }
+      SLIPWAY_UNROLL(chunk, kChunks) {
+        const float4 low = loaded[chunk][0], high = loaded[chunk][1];
+        const float values[8] = {low.x, low.y, low.z, low.w, high.x, high.y, high.z, high.w};
+        SLIPWAY_UNROLL(word, kWords) {
+          char* core = memory + band * kBandBytes + (chunk * kWords + word) * kCoreBytes;
+          reinterpret_cast<uint32_t*>(core)[threadIdx.x % 32] = roundOperand<T>(packWord<T>(values, word));
+        }
+      }
+    }
+  }
+
+  // sums += rows weight^T, or rows weight when going `Back`.
+  template <bool Back, int D, int Chunks>
+  SLIPWAY_INLINE void multiply(Sums<D>& sums, const Piece<T> (&rows)[Chunks]) const {
+    constexpr int kSteps = Chunks * kWords / 2;
+    uint32_t operands[kSteps][4];
+    SLIPWAY_UNROLL(step, kSteps) SLIPWAY_UNROLL(i, 4) {
+      const int word = 2 * step + i / 2;
+      operands[step][i] = roundOperand<T>(rows[word / kWords].words[i % 2][word % kWords]);
+    }
+    if constexpr (Back && !kIsBfloat16<T>)
+      multiplyByWords(sums, operands);
+    else if constexpr (kHasWarpgroups && D % 64 == 0)
+      multiplyByWarpgroup<Back>(sums, operands);
+    else
+      multiplyByWarp<Back>(sums, operands);
+  }
+
+ private:
+  template <bool Back, int D, int Steps>
+  SLIPWAY_INLINE void multiplyByWarpgroup(Sums<D>& sums, uint32_t (&operands)[Steps][4]) const {
+    constexpr int kInner = Back ? kBandBytes : kCoreBytes, kOuter = Back ? kCoreBytes : kBandBytes;
+    const uint64_t first = describeOperand(sharedAddress(memory), kInner, kOuter);
+    pin(operands);
+    pin(sums.values);
+    beginProducts();
+    SLIPWAY_UNROLL(step, Steps) SLIPWAY_UNROLL(part, D / 64) {
+      const uint64_t weight = first + (2 * step * kInner + 8 * part * kOuter) / 16;
+      warpgroupMultiply<T, Back>(sums.values + 32 * part, operands[step], weight);
+    }
+    commitProducts();
+    awaitProducts();
+    pin(sums.values);
+  }
+
+  template <bool Back, int D, int Steps>
+  SLIPWAY_INLINE void multiplyByWarp(Sums<D>& sums, const uint32_t (&operands)[Steps][4]) const {
+    constexpr int kInner = Back ? kBandBytes : kCoreBytes, kOuter = Back ? kCoreBytes : kBandBytes;
+    const int lane = threadIdx.x % 32;
+    const uint32_t first = sharedAddress(memory) + lane % 8 * 16 + lane / 8 % 2 * kInner + lane / 16 * kOuter;
+    SLIPWAY_UNROLL(step, Steps) SLIPWAY_UNROLL(pair, D / 16) {
+      uint32_t weight[4];
+      loadMatrices<Back>(weight, first + 2 * step * kInner + 2 * pair * kOuter);
+      warpMultiply<T>(sums.values + 8 * pair, operands[step], weight[0], weight[1]);
+      warpMultiply<T>(sums.values + 8 * pair + 4, operands[step], weight[2], weight[3]);
+    }
+  }
+
+  template <int D, int Steps>
+  SLIPWAY_INLINE void multiplyByWords(Sums<D>& sums, const uint32_t (&operands)[Steps][4]) const {
+    const char* first = memory + laneRow() % 2 * kCoreBytes + laneQuarter() * 32 + laneRow() / 2 * 4;
+    SLIPWAY_UNROLL(step, Steps) SLIPWAY_UNROLL(tile, D / 8) {
+      const auto* weight = reinterpret_cast<const uint32_t*>(first + step * kBandBytes + 2 * tile * kCoreBytes);
+      warpMultiply<T>(sums.values + 4 * tile, operands[step], weight[0], weight[4]);
+    }
+  }
+};
+
+}  // namespace slipway::cuda::mlp
