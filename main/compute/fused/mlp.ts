@@ -27,7 +27,7 @@ export interface Block {
   keepRows?: boolean;
 }
 
-type Attributes = BlockAttributes & { precision: Precision };
+type Attributes = BlockAttributes & { precision: Precision; evenSums: boolean };
 
 const ACTIVATIONS = ['x0', 'x1', 'table0', 'table1', 'rows', 'sums'];
 const PARAMETERS = ['weight0', 'weight1', 'bias', 'outputWeight', 'outputBias', 'gain', 'shift'];
@@ -57,9 +57,8 @@ function supports(device: DeviceInfo, call: Call<Attributes>): boolean {
   const width = given.bias.size;
   const activations = ACTIVATIONS.flatMap((role) => [given[role] ?? [], results[role] ?? []].flat());
   // Kernels take a narrow input only on its own, and give a narrow output only as it is.
-  const inputsSuit = given.x1
-    ? [given.x0, given.x1].every(({ shape }) => shape[1] === width)
-    : given.x0.shape[1] <= width;
+  const [columns, otherColumns = columns] = termsOf(given, 'x').map((term) => given[`x${term}`].shape[1]);
+  const inputsSuit = given.x1 || given.table0 ? columns === width && otherColumns === width : columns <= width;
   const isPlain = !given.gain && !given.sumIndex && !call.attributes.residual;
   const outputSuits = given.outputBias.size === width || (given.outputBias.size < width && isPlain);
   const { precision } = call.attributes;
@@ -87,7 +86,12 @@ export const mlpGradient = defineFused<Attributes>({
     if (device.kind === 'cuda') {
       const normBytes = 16 * device.processors * 256;
       const tables = [width, width, width, 8].map((columns) => columns * columnBytes);
-      return cudaScratch(...tables, normBytes, cudaSlabBytes(width, 2 * weights), cudaPartialBytes(device, rows, width, weights));
+      return cudaScratch(
+        ...tables,
+        normBytes,
+        cudaSlabBytes(width, 2 * weights),
+        cudaPartialBytes(device, rows, width, weights),
+      );
     }
     const scatters = termsOf(rolesOf(call).results, 'table').length > 0;
     return [
@@ -107,7 +111,9 @@ export const mlpBlock = defineFused<Attributes>({
   scratch(device, call) {
     const { width, weights, columnBytes } = sizesOf(call);
     const writesWholeRows = rolesOf(call).results.rows?.shape[1] === width;
-    return device.kind === 'cuda' ? cudaScratch(writesWholeRows ? 0 : width * columnBytes, cudaSlabBytes(width, weights)) : [];
+    return device.kind === 'cuda'
+      ? cudaScratch(writesWholeRows ? 0 : width * columnBytes, cudaSlabBytes(width, weights))
+      : [];
   },
   gradient(graph, call, adjoints) {
     const { given, results } = rolesOf(call);
@@ -147,6 +153,6 @@ export function mlp(graph: Graph, block: Block): { rows?: Tensor; sums?: Tensor 
     rows: keepRows || !sumBy ? graph.temporary(dtype, [dense[0].x.shape[0], columns], 'rows') : undefined,
     sums: sumBy && graph.temporary(dtype, [sumBy.offsets.size - 1, columns], 'sums'),
   };
-  graph.call(mlpBlock, callWithRoles(inputs, results, { residual, precision }));
+  graph.call(mlpBlock, callWithRoles(inputs, results, { residual, precision, evenSums: sumBy?.even ?? false }));
   return results;
 }

@@ -45,7 +45,9 @@ export const projectGradient = defineFused<Attributes>({
   scratch(device, call) {
     const { x, weight1 } = rolesOf(call).given;
     const sizes = [x.shape[0], x.shape[1], weight1 ? 2 : 1] as const;
-    return device.kind === 'cuda' ? cudaScratch(cudaSlabBytes(x.shape[1], 2), cudaPartialBytes(device, ...sizes)) : [cpuPartials(...sizes)];
+    return device.kind === 'cuda'
+      ? cudaScratch(cudaSlabBytes(x.shape[1], 2), cudaPartialBytes(device, ...sizes))
+      : [cpuPartials(...sizes)];
   },
   cases: projectionCases(project, 'backward'),
 });
@@ -62,7 +64,7 @@ export const projection = defineFused<Attributes>({
   },
   supports,
   scratch: (device, { inputs: [x] }) => (device.kind === 'cuda' ? cudaScratch(cudaSlabBytes(x.shape[1], 2)) : []),
- gradient(graph, call, adjoints) {
+  gradient(graph, call, adjoints) {
     const { given, results } = rolesOf(call);
     const accumulator = adjoints.wants(given.x) ? adjoints.accumulator(given.x) : undefined;
     const inputs: Record<string, Tensor | undefined> = { ...given, addend: accumulator?.sofar };

@@ -8,7 +8,11 @@ export interface RowIndex {
   offsets: Tensor;
   /** Absent when the index is sorted. */
   order?: Tensor;
+  /** Whether every table row is referred to, and none very often, so that runs of them make even shares of work. */
+  even: boolean;
 }
+
+const MOST_IF_EVEN = 64;
 
 export function rowIndex(name: string, index: Int32Array, tableRows: number): RowIndex {
   const offsets = new Int32Array(tableRows + 1);
@@ -20,10 +24,11 @@ export function rowIndex(name: string, index: Int32Array, tableRows: number): Ro
     offsets[index[row] + 1]++;
     if (row > 0 && index[row] < index[row - 1]) sorted = false;
   }
+  const even = offsets.subarray(1).every((count) => count > 0 && count <= MOST_IF_EVEN);
   for (let row = 0; row < tableRows; row++) offsets[row + 1] += offsets[row];
   const constant = (role: string, values: Int32Array): Tensor =>
     persistent(`${name} ${role}`, 'int32', [values.length], values);
-  const grouped = { index: constant('index', index), offsets: constant('offsets', offsets) };
+  const grouped = { index: constant('index', index), offsets: constant('offsets', offsets), even };
   if (sorted) return grouped;
   const [order, next] = [new Int32Array(index.length), offsets.slice()];
   for (let row = 0; row < index.length; row++) order[next[index[row]]++] = row;

@@ -124,37 +124,44 @@ SLIPWAY_INLINE void backwardTiles(const BlockBackward& arguments, const Table& h
                                   float* normPartials) {
   const Block& block = arguments.block;
   Shared& shared = *reinterpret_cast<Shared*>(sharedMemory());
-  TileRows next(block, blockIdx.x);
-  next.prefetch<T>(block);
-  shared.vectors.fill(block);
+  const Walk walk = Walk::dealt(block.rows, true);
+  prefetchInputs<T, D>(block, walk, walk.first);
+  Gathered next(block, walk.rowsAt(walk.first));
+  prefetchMatrix(block.outputWeight);
+  shared.vectors.fill(block, [&] {
+    Square{shared.weight.bytes}.fill(block.weights[0]);
+    Square{shared.outputWeight.bytes}.fill(block.outputWeight);
+  });
   if (threadIdx.x < kCore / 4) shared.ones[threadIdx.x] = packBfloat16(1, 1);
-  Square{shared.weight.bytes}.fill(block.weights[0]);
-  Square{shared.outputWeight.bytes}.fill(block.outputWeight);
   publishShared();
 
   const int half = ownHalf();
   LayerGradient first, second;
   NormGradient<T, D> norm;
   first.settle(), second.settle();
-  for (int tile = blockIdx.x; tileExists(tile, block.rows); tile += gridDim.x) {
-    const TileRows rows = next;
+  for (int tile = walk.first; tile < walk.limit; tile += walk.step) {
+    const RowPair rows = walk.rowsAt(tile);
     Sums<D> sums;
-    Piece<T> input[kChunks], gathered[kMaxTerms][kChunks];
-    loadPieces(input, block.inputs[0], rows.own);
-    SLIPWAY_UNROLL(i, kMaxTerms) SLIPWAY_UNROLL(chunk, kChunks) {
-      gathered[i][chunk] = Cursor<T>(block.gathers[i].table, rows.gathered[i]).load(chunk);
+    Piece<T> input[kChunks], gathered[kChunks] = {};
+
+    const RowPair summedInto = rows.through(arguments.sumCotangent.index);
+    if (block.gathers[0].index) {
+      SLIPWAY_UNROLL(chunk, kChunks) input[chunk] = Cursor<T>(block.inputs[0], rows).load(chunk);
+      addTables<T, D, 64>(next.cursor<T>(block, 0), next.cursor<T>(block, 1),
+                          [&](int chunk, const Piece<T>& piece) { gathered[chunk] = piece; });
+    } else {
+      loadPieces(input, block.inputs[0], rows);
     }
-    const RowPair summedInto = rows.own.through(arguments.sumCotangent.index);
     // The last tile's weight gradients have been running until now.
     awaitProducts();
     __syncthreads();
     SLIPWAY_UNROLL(chunk, kChunks) shared.input.put(chunk, input[chunk]);
     startFrom<T>(sums, shared.vectors.bias);
-    SLIPWAY_UNROLL(chunk, kChunks) sums.add(chunk, gathered[0][chunk] + gathered[1][chunk]);
+    SLIPWAY_UNROLL(chunk, kChunks) sums.add(chunk, gathered[chunk]);
     publishToWarpgroup();
     startProduct<false>(sums, shared.input, shared.weight, half);
     Stash& sumCotangent = reinterpret_cast<Stash&>(shared.output);
-    shared.cotangent.request(arguments.rowCotangent, rows.own);
+    shared.cotangent.request(arguments.rowCotangent, rows);
     sumCotangent.request(arguments.sumCotangent.table, summedInto);
     finishProduct<0>(sums);
 
@@ -176,27 +183,28 @@ SLIPWAY_INLINE void backwardTiles(const BlockBackward& arguments, const Table& h
     standardise(sums, block.width, scales);
     norm.backward(sums, scales, shared.cotangent, shared.vectors.gain, block.width,
                   [&](int chunk, const Piece<T>& piece) { shared.output.put(chunk, piece); });
-    next = TileRows(block, tile + gridDim.x);
+    next = Gathered(block, walk.rowsAt(tile + walk.step));
     sums.clear();
     publishShared();
     startProduct<true>(sums, shared.output, shared.outputWeight, half);
     second.start(shared.output, shared.activations, shared.ones, half);
-    next.prefetch<T>(block);
+    prefetchInputs<T, D>(block, walk, tile + walk.step);
     finishProduct<1>(sums);
 
-    const Cursor<T> kept(hiddenCotangent, rows.own);
+    const Cursor<T> kept(hiddenCotangent, rows);
     SLIPWAY_UNROLL(chunk, kChunks) {
       const Piece<T> slope = shared.hidden[chunk], residual = block.residual ? shared.cotangent[chunk] : Piece<T>{};
       const auto piece = Piece<T>::of([&](int row, int value) { return sums(chunk, row, value) * slope(row, value); });
       shared.hidden.put(chunk, piece);
       kept.store(chunk, piece);
-      SLIPWAY_UNROLL(row, 2) SLIPWAY_UNROLL(value, 8) sums(chunk, row, value) = residual(row, value);
+      sums.set(chunk, residual);
     }
     publishShared();
     startProduct<true>(sums, shared.hidden, shared.weight, half);
     first.start(shared.hidden, shared.input, shared.ones, half);
+    next.prefetch<T, D>(block);
     finishProduct<1>(sums);
-    storeSums<T>(arguments.inputGradients[0], rows.own, sums);
+    storeSums<T>(arguments.inputGradients[0], rows, sums);
   }
   awaitProducts();
   first.settle(), second.settle();

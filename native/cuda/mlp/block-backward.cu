@@ -16,68 +16,100 @@ struct Scratch {
   float* normPartials;
 };
 
+// The activation's slopes, until the hidden layer's cotangent takes their place.
+template <class T, int D>
+struct Slopes {
+  Held<T, D>& place;
+
+  SLIPWAY_INLINE void hold(int chunk, const Piece<T>& piece) { place.hold(chunk, piece); }
+  SLIPWAY_INLINE Piece<T> operator[](int chunk) const { return place[chunk]; }
+};
+
+// Here registers are short. A slope lies between -0.1 and 1.1, where float16 has the same precision as TF32.
+template <>
+struct Slopes<float, 128> {
+  Held<float, 128>& place;
+  uint32_t pairs[128 / kChunk][8];
+
+  SLIPWAY_INLINE void hold(int chunk, const Piece<float>& piece) {
+    SLIPWAY_UNROLL(value, 8) pairs[chunk][value] = packFloat16(piece(0, value), piece(1, value));
+  }
+  SLIPWAY_INLINE Piece<float> operator[](int chunk) const {
+    return Piece<float>::of([&](int row, int value) { return unpackFloat16(pairs[chunk][value] >> 16 * row); });
+  }
+};
+
 template <class T, int D>
 __global__ void __launch_bounds__(kOccupancy<T, D>.threads, kOccupancy<T, D>.blocks)
     backwardRows(const __grid_constant__ BlockBackward arguments, const __grid_constant__ Scratch scratch,
                  Supply supply) {
   const Block& block = arguments.block;
-  TileRows next(block, blockIdx.x);
-  next.prefetch<T>(block);
   Layers<T, D> layers(block, supply);
+  const Walk walk = Walk::dealt(block.rows, layers.weights.inStep());
+  prefetchInputs<T, D>(block, walk, walk.first);
+  Gathered gathered(block, walk.rowsAt(walk.first));
+  layers.prepare();
   NormGradient<T, D> norm;
-  for (int tile = blockIdx.x; tileExists(tile, block.rows); tile += gridDim.x) {
-    const TileRows rows = next;
-    const RowPair summedInto = rows.own.through(arguments.sumCotangent.index);
-    prefetchTile<T>(arguments.rowCotangent, tile, block.rows);
+  for (int tile = walk.first; tile < walk.limit; tile += walk.step) {
+    const RowPair rows = walk.rowsAt(tile), summedInto = rows.through(arguments.sumCotangent.index);
+    // The rows' own cotangent, plus that of the sums they went into.
+    const auto loadCotangent = [&](auto take) {
+      addTables<T, D, 64>({arguments.rowCotangent, rows}, {arguments.sumCotangent.table, summedInto}, take);
+    };
+    Sums<D> sums;
+    Held<T, D> input(block.inputs[0], rows), activations(scratch.activations, rows);
+    Held<T, D> hidden(scratch.hiddenCotangent, rows), output(scratch.outputCotangent, rows);
+    layers.hidden(sums, gathered, input);
+    prefetchTile<T, D>(arguments.rowCotangent, walk, tile);
+    prefetchRows<T, D>(arguments.sumCotangent.table, summedInto);
     if (scratch.widenedInput.data) {
       Piece<T> narrow[1];
-      loadPieces(narrow, block.inputs[0], rows.own);
-      Cursor<T>(scratch.widenedInput, rows.own).store(0, narrow[0]);
+      loadPieces(narrow, block.inputs[0], rows);
+      Cursor<T>(scratch.widenedInput, rows).store(0, narrow[0]);
     }
-
-    Sums<D> sums;
-    Held<T, D> input(block.inputs[0], rows.own), activations(scratch.activations, rows.own);
-    Held<T, D> hidden(scratch.hiddenCotangent, rows.own), output(scratch.outputCotangent, rows.own);
-    layers.hidden(sums, rows, input);
-    prefetchRows<T>(arguments.sumCotangent.table, summedInto);
+    Slopes<T, D> slopes{hidden};
     SLIPWAY_UNROLL(chunk, D / kChunk) {
       Piece<T> activation, slope;
       activate(sums, chunk, activation, slope);
       activations.holdAndStore(chunk, activation);
-      hidden.hold(chunk, slope);
-    }
-    float scales[2];
-    if (block.gain.data) {
-      layers.output(sums, activations);
-      SLIPWAY_UNROLL(chunk, D / kChunk) output.hold(chunk, cotangentOf<T>(arguments, rows.own, summedInto, chunk));
-      standardise(sums, block.width, scales);
-      norm.backward(sums, scales, output, layers.vectors.gain, block.width,
-                    [&](int chunk, const Piece<T>& piece) { output.holdAndStore(chunk, piece); });
-    } else {
-      SLIPWAY_UNROLL(chunk, D / kChunk) {
-        output.holdAndStore(chunk, cotangentOf<T>(arguments, rows.own, summedInto, chunk));
-      }
+      slopes.hold(chunk, slope);
     }
 
-    next = TileRows(block, tile + gridDim.x);
+    if (block.gain.data) layers.output(sums, activations);
+    if (isNarrow(arguments.rowCotangent)) {
+      Piece<T> narrow[1];
+      loadPieces(narrow, arguments.rowCotangent, rows);
+      SLIPWAY_UNROLL(chunk, D / kChunk) output.hold(chunk, chunk == 0 ? narrow[0] : Piece<T>{});
+    } else {
+      loadCotangent([&](int chunk, const Piece<T>& piece) { output.hold(chunk, piece); });
+    }
+    if (block.gain.data) {
+      float scales[2];
+      standardise(sums, block.width, scales);
+      norm.backward(sums, scales, output, layers.vectors.gain, block.width,
+                    [&](int chunk, const Piece<T>& piece) { output.hold(chunk, piece); });
+    }
+    output.store();
+
+    gathered = Gathered(block, walk.rowsAt(tile + walk.step));
     sums.clear();
     layers.template multiply<true>(sums, output, 0);
-    next.prefetch<T>(block);
     SLIPWAY_UNROLL(chunk, D / kChunk) {
-      const Piece<T> slope = hidden[chunk];
+      const Piece<T> slope = slopes[chunk];
       hidden.holdAndStore(
           chunk, Piece<T>::of([&](int row, int value) { return sums(chunk, row, value) * slope(row, value); }));
     }
+    prefetchInputs<T, D>(block, walk, tile + walk.step);
+    gathered.prefetch<T, D>(block);
 #pragma unroll 1
     for (int term = 0; term < block.terms; ++term) {
       if (!arguments.inputGradients[term].data) continue;
-      sums.clear();
-      if (term == 0 && block.residual) {
-        addRows<T>(sums, arguments.rowCotangent, rows.own);
-        addRows<T>(sums, arguments.sumCotangent.table, summedInto);
-      }
+      if (term == 0 && block.residual)
+        loadCotangent([&](int chunk, const Piece<T>& piece) { sums.set(chunk, piece); });
+      else
+        sums.clear();
       layers.template multiply<true>(sums, hidden, term + 1);
-      storeSums<T>(arguments.inputGradients[term], rows.own, sums);
+      storeSums<T>(arguments.inputGradients[term], rows, sums);
     }
   }
   norm.finish(scratch.normPartials);

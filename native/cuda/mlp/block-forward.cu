@@ -1,5 +1,6 @@
 // A whole block, forward: each row is read once and written once.
 #include "cuda/mlp/layers.cuh"
+#include "cuda/mlp/running-sums.cuh"
 #include "cuda/mlp/tiles.cuh"
 
 namespace slipway::cuda::mlp {
@@ -12,23 +13,31 @@ constexpr Occupancy kOccupancy = D <= 64                      ? Occupancy{256, 2
 
 template <class T, int D>
 __global__ void __launch_bounds__(kOccupancy<T, D>.threads, kOccupancy<T, D>.blocks)
-    forwardRows(const __grid_constant__ Block block, const __grid_constant__ Table output,
-                const __grid_constant__ Table spill, Supply supply) {
-  TileRows next(block, blockIdx.x);
-  next.prefetch<T>(block);
+    forwardRows(const __grid_constant__ BlockForward arguments, const __grid_constant__ Table spill, Supply supply,
+                int sumsOffset) {
+  constexpr bool kCanSum = Held<T, D>::kInRegisters;
+  const Block& block = arguments.block;
   Layers<T, D> layers(block, supply);
-  for (int tile = blockIdx.x; tileExists(tile, block.rows); tile += gridDim.x) {
-    const TileRows rows = next;
-    next = TileRows(block, tile + gridDim.x);
+  RunningSums<T, D> running;
+  const Walk walk =
+      kCanSum && arguments.sumIndex ? running.start(arguments) : Walk::dealt(block.rows, layers.weights.inStep());
+  prefetchInputs<T, D>(block, walk, walk.first);
+  Gathered gathered(block, walk.rowsAt(walk.first));
+  layers.prepare();
+  for (int tile = walk.first; tile < walk.limit; tile += walk.step) {
+    const RowPair rows = walk.rowsAt(tile);
     Sums<D> sums;
-    Held<T, D> input(block.inputs[0], rows.own), activations(spill, rows.own);
-    layers.hidden(sums, rows, input);
-    next.prefetch<T>(block);
+    Held<T, D> input(block.inputs[0], rows), activations(spill, rows);
+    layers.hidden(sums, gathered, input);
+    gathered = Gathered(block, walk.rowsAt(tile + walk.step));
+    const int following = running.lookAhead(arguments, walk, tile);
+    prefetchInputs<T, D>(block, walk, tile + walk.step);
     SLIPWAY_UNROLL(chunk, D / kChunk) {
       activations.hold(chunk, Piece<T>::of([&](int row, int value) {
                          return sums(chunk, row, value) * sigmoid<T>(sums(chunk, row, value));
                        }));
     }
+    gathered.prefetch<T, D>(block);
     layers.output(sums, activations);
     if (block.gain.data) {
       float scales[2];
@@ -41,26 +50,32 @@ __global__ void __launch_bounds__(kOccupancy<T, D>.threads, kOccupancy<T, D>.blo
       }
     }
     if (block.residual) SLIPWAY_UNROLL(chunk, D / kChunk) sums.add(chunk, input[chunk]);
-    storeSums<T>(output, rows.own, sums);
+    if (kCanSum && arguments.sumIndex)
+      running.add(arguments, walk, tile, following, sums, sharedMemory() + sumsOffset);
+    else
+      storeSums<T>(arguments.output, rows, sums);
   }
 }
 
 }  // namespace
 
-void blockForward(Launch& launch, const BlockForward& arguments) {
+void blockForward(Launch& launch, BlockForward arguments) {
   const Block& block = arguments.block;
-  const Table output = arguments.output.data ? arguments.output : launch.takeTable(block.rows, block.width);
   withInstance(launch, block.width, [&](auto instance) {
     using T = typename decltype(instance)::T;
-    constexpr int D = decltype(instance)::D;
-    const bool spillsApart = !Held<T, D>::kInRegisters && output.width != block.width;
-    const Table spill = spillsApart ? launch.takeTable(block.rows, block.width) : output;
+    constexpr int D = decltype(instance)::D, kThreads = kOccupancy<T, D>.threads;
     const TileGrid<T, D> grid(launch, kOccupancy<T, D>, block.rows, block.terms + 1, forwardSequence(block, true),
                               sizeof(Vectors<D>));
-    launch.launch(forwardRows<T, D>, grid.blocks, kOccupancy<T, D>.threads, grid.sharedBytes, block, output, spill,
-                  grid.supply);
+    const int withSums = grid.sharedBytes + kThreads / 32 * RunningSums<T, D>::kWarpBytes;
+    const bool resident = Held<T, D>::kInRegisters && grid.supply.slots > 0;
+    if (!resident || withSums > launch.sharedMemoryBytes) arguments.sumIndex = nullptr;
+    if (!arguments.sumIndex && !arguments.output.data) arguments.output = launch.takeTable(block.rows, block.width);
+    const bool spillsApart = !Held<T, D>::kInRegisters && arguments.output.width != block.width;
+    const Table spill = spillsApart ? launch.takeTable(block.rows, block.width) : arguments.output;
+    launch.launch(forwardRows<T, D>, grid.blocks, kThreads, arguments.sumIndex ? withSums : grid.sharedBytes, arguments,
+                  spill, grid.supply, grid.sharedBytes);
   });
-  if (arguments.segments.sums.data) sumRows(launch, output, arguments.segments);
+  if (!arguments.sumIndex) sumRows(launch, arguments.output, arguments.segments);
 }
 
 }  // namespace slipway::cuda::mlp

@@ -43,8 +43,9 @@ Block blockOf(const Dispatch& dispatch) {
 void recordBlock(const Dispatch& dispatch, const Context& context) {
   const Roles given = Roles::given(dispatch), results = Roles::results(dispatch);
   Launch launch = launchOf(dispatch, context);
-  blockForward(
-      launch, {blockOf(dispatch), tableOf(results("rows")), segmentsOf(results("sums"), given("sumOffsets"), nullptr)});
+  blockForward(launch,
+               {blockOf(dispatch), tableOf(results("rows")), segmentsOf(results("sums"), given("sumOffsets"), nullptr),
+                dispatch.flag("evenSums") ? given("sumIndex")->as<int>() : nullptr});
 }
 
 void recordBlockGradient(const Dispatch& dispatch, const Context& context) {

@@ -105,6 +105,11 @@ struct Sums {
   SLIPWAY_INLINE void clear() { SLIPWAY_UNROLL(i, D / 2) values[i] = 0; }
 
   template <class T>
+  SLIPWAY_INLINE void set(int chunk, const Piece<T>& piece) {
+    SLIPWAY_UNROLL(row, 2) SLIPWAY_UNROLL(value, 8) (*this)(chunk, row, value) = piece(row, value);
+  }
+
+  template <class T>
   SLIPWAY_INLINE void add(int chunk, const Piece<T>& piece) {
     SLIPWAY_UNROLL(row, 2) SLIPWAY_UNROLL(value, 8) (*this)(chunk, row, value) += piece(row, value);
   }
@@ -112,150 +117,6 @@ struct Sums {
   template <class T>
   SLIPWAY_INLINE Piece<T> piece(int chunk) {
     return Piece<T>::of([&](int row, int value) { return (*this)(chunk, row, value); });
-  }
-};
-
-// A lane's two row numbers, each negative when past the end.
-struct RowPair {
-  int at[2];
-
-  static SLIPWAY_INLINE RowPair ofTile(int tile, int rows) {
-    const int first = tile * (blockDim.x / 2) + threadIdx.x / 32 * 16 + laneRow();
-    return {{first < rows ? first : -1, first + 8 < rows ? first + 8 : -1}};
-  }
-
-  SLIPWAY_INLINE RowPair through(const int* index) const {
-    return {{index && at[0] >= 0 ? index[at[0]] : -1, index && at[1] >= 0 ? index[at[1]] : -1}};
-  }
-};
-
-// A lane's view of two rows of a table. What lies outside the table, or in an absent one, reads as zero.
-template <class T>
-struct Cursor {
-  static constexpr int kVector = 16 / sizeof(T);
-  T* start[2];
-  int remaining[2];
-
-  SLIPWAY_INLINE Cursor(const Table& table, RowPair rows) {
-    const int column = columnOf<T>(laneQuarter(), 0);
-    SLIPWAY_UNROLL(row, 2) {
-      start[row] = static_cast<T*>(table.data) + int64_t(rows.at[row]) * table.width + column;
-      remaining[row] = rows.at[row] >= 0 ? table.width - column : 0;
-    }
-  }
-
-  SLIPWAY_INLINE Piece<T> load(int chunk) const {
-    Piece<T> piece{};
-    SLIPWAY_UNROLL(row, 2) SLIPWAY_UNROLL(part, 8 / kVector) {
-      const int column = kChunk * chunk + 16 * part;
-      if (column < remaining[row]) loadVector(piece.words[row] + 4 * part, start[row] + column);
-    }
-    return piece;
-  }
-
-  SLIPWAY_INLINE void store(int chunk, const Piece<T>& piece) const {
-    SLIPWAY_UNROLL(row, 2) SLIPWAY_UNROLL(part, 8 / kVector) {
-      const int column = kChunk * chunk + 16 * part;
-      if (column < remaining[row]) storeVector(start[row] + column, piece.words[row] + 4 * part);
-    }
-  }
-};
-
-// Starts two rows on their way to the L2 cache.
-template <class T>
-SLIPWAY_INLINE void prefetchRows(const Table& table, RowPair rows) {
-  if (table.width <= kNarrow) return;
-  const int row = laneQuarter() % 2 ? rows.at[1] : rows.at[0];
-  const char* start = static_cast<char*>(table.data) + int64_t(row) * table.width * sizeof(T);
-  constexpr int kStep = 64;
-#pragma unroll 1
-  for (int at = laneQuarter() / 2 * kStep; row >= 0 && at < table.width * sizeof(T); at += 2 * kStep)
-    prefetchSector(start + at);
-}
-
-// Starts a warp's own rows of a tile on their way to the L2 cache.
-template <class T>
-SLIPWAY_INLINE void prefetchTile(const Table& table, int tile, int rows) {
-  if constexpr (kHasWarpgroups) {
-    const int first = tile * (blockDim.x / 2), count = min(int(blockDim.x / 2), rows - first);
-    if (threadIdx.x == 0 && count > 0 && table.width > kNarrow) {
-      prefetchBytes(static_cast<T*>(table.data) + int64_t(first) * table.width, count * table.width * sizeof(T));
-    }
-  } else {
-    prefetchRows<T>(table, RowPair::ofTile(tile, rows));
-  }
-}
-
-SLIPWAY_INLINE bool isNarrow(const Table& table) { return table.data && table.width <= kNarrow; }
-
-SLIPWAY_INLINE float* narrowValue(const Table& table, int row, int value) {
-  const bool inside = laneQuarter() == 0 && row >= 0 && value < kNarrow && value < table.width;
-  return inside ? static_cast<float*>(table.data) + int64_t(row) * table.width + value : nullptr;
-}
-
-// Loads chunks `first` onward of a table of either kind.
-template <class T, int Count>
-SLIPWAY_INLINE void loadPieces(Piece<T> (&pieces)[Count], const Table& table, RowPair rows, int first = 0) {
-  const Cursor<T> cursor({table.data, isNarrow(table) ? 0 : table.width}, rows);
-  SLIPWAY_UNROLL(chunk, Count) pieces[chunk] = cursor.load(first + chunk);
-  if (isNarrow(table) && first == 0) {
-    pieces[0] = Piece<T>::of([&](int row, int value) {
-      const float* source = narrowValue(table, rows.at[row], value);
-      return source ? *source : 0.0f;
-    });
-  }
-}
-
-template <class T, int D>
-SLIPWAY_INLINE void storeSums(const Table& table, RowPair rows, Sums<D>& sums) {
-  if (isNarrow(table)) {
-    SLIPWAY_UNROLL(row, 2) SLIPWAY_UNROLL(value, kNarrow) {
-      if (float* target = narrowValue(table, rows.at[row], value)) *target = sums(0, row, value);
-    }
-    return;
-  }
-  const Cursor<T> cursor(table, rows);
-  SLIPWAY_UNROLL(chunk, D / kChunk) cursor.store(chunk, sums.template piece<T>(chunk));
-}
-
-template <class T, int D>
-SLIPWAY_INLINE void addRows(Sums<D>& sums, const Table& table, RowPair rows) {
-  const Cursor<T> cursor(table, rows);
-  SLIPWAY_UNROLL(chunk, D / kChunk) sums.add(chunk, cursor.load(chunk));
-}
-
-// Rows that a lane needs again. Up to 128 columns they stay in registers; wider ones are read back from their table.
-template <class T, int D>
-struct Held {
-  static constexpr bool kInRegisters = D <= 128;
-  const Table& table;
-  RowPair rows;
-  Piece<T> pieces[kInRegisters ? D / kChunk : 1];
-
-  SLIPWAY_INLINE Held(const Table& table, RowPair rows) : table(table), rows(rows) {}
-
-  // Holds what the table already has.
-  SLIPWAY_INLINE void fetch() {
-    if constexpr (kInRegisters) loadPieces(pieces, table, rows);
-  }
-
-  SLIPWAY_INLINE void hold(int chunk, const Piece<T>& piece) {
-    if constexpr (kInRegisters)
-      pieces[chunk] = piece;
-    else
-      Cursor<T>(table, rows).store(chunk, piece);
-  }
-
-  SLIPWAY_INLINE void holdAndStore(int chunk, const Piece<T>& piece) {
-    if constexpr (kInRegisters) pieces[chunk] = piece;
-    Cursor<T>(table, rows).store(chunk, piece);
-  }
-
-  SLIPWAY_INLINE Piece<T> operator[](int chunk) const {
-    if constexpr (kInRegisters)
-      return pieces[chunk];
-    else
-      return Cursor<T>(table, rows).load(chunk);
   }
 };
 

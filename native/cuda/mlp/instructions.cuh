@@ -35,6 +35,18 @@ SLIPWAY_INLINE uint32_t packBfloat16(float low, float high) {
   return word;
 }
 
+SLIPWAY_INLINE uint32_t packFloat16(float low, float high) {
+  uint32_t word;
+  asm("cvt.rn.f16x2.f32 %0, %1, %2;" : "=r"(word) : "f"(high), "f"(low));
+  return word;
+}
+
+SLIPWAY_INLINE float unpackFloat16(uint16_t bits) {
+  float value;
+  asm("cvt.f32.f16 %0, %1;" : "=f"(value) : "h"(bits));
+  return value;
+}
+
 SLIPWAY_INLINE uint32_t addBfloat16Pairs(uint32_t a, uint32_t b) {
   constexpr uint32_t kOnes = 0x3f803f80;
   asm("fma.rn.bf16x2 %0, %0, %1, %2;" : "+r"(a) : "r"(kOnes), "r"(b));

@@ -47,6 +47,8 @@ struct BlockForward {
   Block block;
   Table output;
   Segments segments;
+  // Each row's segment. Given only when no segment is empty or long, so that runs of them share out evenly.
+  const int* sumIndex;
 };
 
 struct BlockBackward {
@@ -79,7 +81,7 @@ struct Launch : Context {
   Table takeTable(int rows, int width) { return {take(size_t(rows) * width * (bfloat16 ? 2 : 4)), width}; }
 };
 
-void blockForward(Launch& launch, const BlockForward& arguments);
+void blockForward(Launch& launch, BlockForward arguments);
 void blockBackward(Launch& launch, const BlockBackward& arguments);
 // A faster form for Hopper, if it suits the block. Says whether it did.
 bool blockBackwardOnChip(Launch& launch, const BlockBackward& arguments);

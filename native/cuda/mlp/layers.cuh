@@ -28,12 +28,15 @@ template <int D>
 struct Vectors {
   float bias[D], outputBias[D], gain[D], shift[D];
 
-  SLIPWAY_INLINE void fill(const Block& block) {
+  // Calls `meanwhile` while the values are on their way.
+  template <class Meanwhile>
+  SLIPWAY_INLINE void fill(const Block& block, Meanwhile meanwhile) {
     const int column = threadIdx.x;
-    if (column >= D) return;
     const auto at = [&](const Matrix& vector) { return column < vector.columns ? vector.data[column] : 0.0f; };
-    bias[column] = at(block.bias), outputBias[column] = at(block.outputBias);
-    gain[column] = at(block.gain), shift[column] = at(block.shift);
+    const float values[] = {at(block.bias), at(block.outputBias), at(block.gain), at(block.shift)};
+    meanwhile();
+    if (column >= D) return;
+    bias[column] = values[0], outputBias[column] = values[1], gain[column] = values[2], shift[column] = values[3];
   }
 };
 
@@ -45,31 +48,28 @@ SLIPWAY_INLINE void startFrom(Sums<D>& sums, const float* vector) {
   }
 }
 
-// A lane's rows of a tile, and the rows that they gather. Found a tile ahead, which hides the indices' latency.
-struct TileRows {
-  int tile;
-  RowPair own, gathered[kMaxTerms];
+// The rows that a lane's rows of a tile gather. Found a tile ahead, which hides the indices' latency.
+struct Gathered {
+  RowPair rows[kMaxTerms];
 
-  SLIPWAY_INLINE TileRows(const Block& block, int tile) : tile(tile), own(RowPair::ofTile(tile, block.rows)) {
-    SLIPWAY_UNROLL(i, kMaxTerms) gathered[i] = own.through(block.gathers[i].index);
+  SLIPWAY_INLINE Gathered(const Block& block, RowPair own) {
+    SLIPWAY_UNROLL(i, kMaxTerms) rows[i] = own.through(block.gathers[i].index);
   }
 
   template <class T>
+  SLIPWAY_INLINE Cursor<T> cursor(const Block& block, int term) const {
+    return {block.gathers[term].table, rows[term]};
+  }
+
+  template <class T, int D>
   SLIPWAY_INLINE void prefetch(const Block& block) const {
-    SLIPWAY_UNROLL(i, kMaxTerms) {
-      prefetchTile<T>(block.inputs[i], tile, block.rows);
-      prefetchRows<T>(block.gathers[i].table, gathered[i]);
-    }
+    SLIPWAY_UNROLL(i, kMaxTerms) prefetchRows<T, D>(block.gathers[i].table, rows[i]);
   }
 };
 
-// The bias plus the gathered rows.
 template <class T, int D>
-SLIPWAY_INLINE void startHidden(Sums<D>& sums, const Block& block, const TileRows& rows, const float* bias) {
-  startFrom<T>(sums, bias);
-  if (!block.gathers[0].index) return;
-  const Cursor<T> first(block.gathers[0].table, rows.gathered[0]), second(block.gathers[1].table, rows.gathered[1]);
-  SLIPWAY_UNROLL(chunk, D / kChunk) sums.add(chunk, first.load(chunk) + second.load(chunk));
+SLIPWAY_INLINE void prefetchInputs(const Block& block, const Walk& walk, int tile) {
+  SLIPWAY_UNROLL(i, kMaxTerms) prefetchTile<T, D>(block.inputs[i], walk, tile);
 }
 
 // Brings each row to mean 0 and variance 1 over its `width` columns, and gives the factors that did so.
@@ -101,9 +101,11 @@ struct Layers {
   SLIPWAY_INLINE Layers(const Block& block, Supply supply)
       : block(block),
         vectors(*reinterpret_cast<Vectors<D>*>(sharedMemory())),
-        weights{sharedMemory() + sizeof(Vectors<D>), supply} {
-    vectors.fill(block);
-    weights.prepare([&](int slot) -> const Matrix& { return weightIn(slot); });
+        weights{sharedMemory() + sizeof(Vectors<D>), supply} {}
+
+  SLIPWAY_INLINE void prepare() {
+    vectors.fill(block, [&] { weights.prepare([&](int slot) -> const Matrix& { return weightIn(slot); }); });
+    publishShared();
   }
 
   SLIPWAY_INLINE const Matrix& weightIn(int slot) const { return slot ? block.weights[slot - 1] : block.outputWeight; }
@@ -114,13 +116,22 @@ struct Layers {
   }
 
   // The hidden layer before its activation. Leaves the first input held in `first`.
-  SLIPWAY_INLINE void hidden(Sums<D>& sums, const TileRows& rows, Held<T, D>& first) {
-    first.fetch();
-    startHidden<T>(sums, block, rows, vectors.bias);
+  SLIPWAY_INLINE void hidden(Sums<D>& sums, const Gathered& gathered, Held<T, D>& first) {
+    if (block.gathers[0].index) {
+      first.fetchWide();
+      const auto start = [&](int chunk, const Piece<T>& piece) {
+        const Broadcast<T> bias(vectors.bias, chunk);
+        SLIPWAY_UNROLL(row, 2) SLIPWAY_UNROLL(value, 8) sums(chunk, row, value) = piece(row, value) + bias[value];
+      };
+      addTables<T, D, D <= 128 ? 128 : 64>(gathered.cursor<T>(block, 0), gathered.cursor<T>(block, 1), start);
+    } else {
+      first.fetch();
+      startFrom<T>(sums, vectors.bias);
+    }
     multiply<false>(sums, first, 1);
     if (block.terms == 1) return;
-    Held<T, D> second(block.inputs[1], rows.own);
-    second.fetch();
+    Held<T, D> second(block.inputs[1], first.rows);
+    second.fetchWide();
     multiply<false>(sums, second, 2);
   }
 

@@ -1,17 +1,9 @@
-// The way back through a block's output: its cotangent, and LayerNorm.
+// The way back through LayerNorm and SiLU.
 #pragma once
 
 #include "cuda/mlp/layers.cuh"
 
 namespace slipway::cuda::mlp {
-
-// The cotangent of some rows: their own, plus that of the sums they went into.
-template <class T>
-SLIPWAY_INLINE Piece<T> cotangentOf(const BlockBackward& arguments, RowPair rows, RowPair summedInto, int chunk) {
-  Piece<T> own[1];
-  loadPieces(own, arguments.rowCotangent, rows, chunk);
-  return own[0] + Cursor<T>(arguments.sumCotangent.table, summedInto).load(chunk);
-}
 
 // Sums the gradients of gain and shift over a block's tiles, a column per lane and chunk.
 template <class T, int D>

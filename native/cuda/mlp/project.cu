@@ -12,30 +12,30 @@ constexpr Occupancy kOccupancy = D <= 64                      ? Occupancy{256, 2
 template <class T, int D, bool Back>
 __global__ void __launch_bounds__(kOccupancy<T, D>.threads, kOccupancy<T, D>.blocks)
     projectRows(const __grid_constant__ Projection arguments, Supply supply) {
-  const auto prefetch = [&](int tile) {
-    prefetchTile<T>(Back ? arguments.addend : arguments.input, tile, arguments.rows);
-    if (Back) SLIPWAY_UNROLL(i, kMaxTerms) prefetchTile<T>(arguments.images[i], tile, arguments.rows);
-  };
-  prefetch(blockIdx.x);
   Weights<T, D> weights{sharedMemory(), supply};
+  const Walk walk = Walk::dealt(arguments.rows, weights.inStep());
+  const auto prefetch = [&](int tile) {
+    prefetchTile<T, D>(Back ? arguments.addend : arguments.input, walk, tile);
+    if (Back) SLIPWAY_UNROLL(i, kMaxTerms) prefetchTile<T, D>(arguments.images[i], walk, tile);
+  };
+  prefetch(walk.first);
   weights.prepare([&](int slot) -> const Matrix& { return arguments.weights[slot]; });
-  for (int tile = blockIdx.x; tileExists(tile, arguments.rows); tile += gridDim.x) {
-    const RowPair rows = RowPair::ofTile(tile, arguments.rows);
-    prefetch(tile + gridDim.x);
+  publishShared();
+  for (int tile = walk.first; tile < walk.limit; tile += walk.step) {
+    const RowPair rows = walk.rowsAt(tile);
     Sums<D> sums;
     if constexpr (Back) {
-      sums.clear();
-      addRows<T>(sums, arguments.addend, rows);
-#pragma unroll 1
-      for (int i = 0; i < arguments.count; ++i) {
-        Held<T, D> cotangent(arguments.images[i], rows);
-        cotangent.fetch();
-        weights.template multiply<true>(sums, cotangent, i, arguments.weights[i]);
-      }
+      Held<T, D> addend(arguments.addend, rows), first(arguments.images[0], rows), second(arguments.images[1], rows);
+      addend.fetchWide(), first.fetchWide(), second.fetchWide();
+      prefetch(tile + walk.step);
+      SLIPWAY_UNROLL(chunk, D / kChunk) sums.set(chunk, addend[chunk]);
+      weights.template multiply<true>(sums, first, 0, arguments.weights[0]);
+      if (arguments.count == 2) weights.template multiply<true>(sums, second, 1, arguments.weights[1]);
       storeSums<T>(arguments.inputGradient, rows, sums);
     } else {
       Held<T, D> input(arguments.input, rows);
-      input.fetch();
+      input.fetchWide();
+      prefetch(tile + walk.step);
 #pragma unroll 1
       for (int i = 0; i < arguments.count; ++i) {
         sums.clear();

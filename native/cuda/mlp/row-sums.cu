@@ -15,6 +15,12 @@ struct Groupings {
   int count;
 };
 
+struct Range {
+  int begin, end;
+
+  SLIPWAY_INLINE bool isLong() const { return end - begin > kLongSegment; }
+};
+
 // One 16-byte vector of a row, summed over rows.
 template <class T>
 struct VectorSum {
@@ -42,27 +48,33 @@ struct VectorSum {
   }
 };
 
-// A group of lanes per segment. Two groupings advance together, so that the second finds the rows in the cache.
+// A group of lanes per segment. A block's segments lie far apart, because long ones come in clusters. Two groupings
+// advance together, so that the second finds the rows in the cache.
 template <class T>
 __global__ void __launch_bounds__(kThreads) sumSegments(Table rows, const __grid_constant__ Groupings groupings) {
   const Segments& segments = groupings.items[blockIdx.x % groupings.count];
   const int lanes = rows.width / VectorSum<T>::kValues, groups = kThreads / lanes;
   const int group = threadIdx.x / lanes, lane = threadIdx.x % lanes;
-  const int firstSegment = (gridDim.x - 1 - blockIdx.x) / groupings.count * groups;
-  const int present = min(groups, segments.count - firstSegment);
-  const int* offsets = segments.offsets + firstSegment;
   const uint4* column = static_cast<const uint4*>(rows.data) + lane;
+  const int block = blockIdx.x / groupings.count, spacing = (segments.count + groups - 1) / groups;
+  if (block >= spacing) return;
+  const auto segmentOf = [&](int owner) { return (owner + 1) * spacing - 1 - block; };
+  const auto rangeOf = [&](int owner) {
+    const int segment = segmentOf(owner);
+    const bool exists = owner < groups && segment < segments.count;
+    return exists ? Range{segments.offsets[segment], segments.offsets[segment + 1]} : Range{};
+  };
 
-  const int begin = group < present ? offsets[group] : 0, end = group < present ? offsets[group + 1] : 0;
-  const bool isLong = end - begin > kLongSegment;
+  const Range own = rangeOf(group);
   VectorSum<T> total{};
-  if (!isLong) total.add(column, lanes, segments.order, begin, end, 1);
-  if (__syncthreads_or(isLong)) {
+  if (!own.isLong()) total.add(column, lanes, segments.order, own.begin, own.end, 1);
+  if (__syncthreads_or(own.isLong())) {
     auto* shares = reinterpret_cast<VectorSum<T>*>(sharedMemory());
-    for (int owner = 0; owner < present; ++owner) {
-      if (offsets[owner + 1] - offsets[owner] <= kLongSegment) continue;
+    for (int owner = 0; owner < groups; ++owner) {
+      const Range range = rangeOf(owner);
+      if (!range.isLong()) continue;
       VectorSum<T> share{};
-      if (group < groups) share.add(column, lanes, segments.order, offsets[owner] + group, offsets[owner + 1], groups);
+      if (group < groups) share.add(column, lanes, segments.order, range.begin + group, range.end, groups);
       shares[threadIdx.x] = share;
       __syncthreads();
       for (int other = 0; group == owner && other < groups; ++other) {
@@ -71,8 +83,9 @@ __global__ void __launch_bounds__(kThreads) sumSegments(Table rows, const __grid
       __syncthreads();
     }
   }
-  if (group < present)
-    static_cast<uint4*>(segments.sums.data)[int64_t(firstSegment + group) * lanes + lane] = total.packed();
+  if (group < groups && segmentOf(group) < segments.count) {
+    static_cast<uint4*>(segments.sums.data)[int64_t(segmentOf(group)) * lanes + lane] = total.packed();
+  }
 }
 
 }  // namespace

@@ -1,7 +1,7 @@
 // A weight in the form that tensor cores read, and the product of a warp's rows with it.
 #pragma once
 
-#include "cuda/mlp/fragments.cuh"
+#include "cuda/mlp/rows.cuh"
 
 namespace slipway::cuda::mlp {
 
@@ -15,33 +15,15 @@ struct Staged {
   static constexpr int kWords = Piece<T>::kWords;
   char* memory;
 
+  // Each warp loads `Batch` bands before it stores any.
+  template <int Batch = (Inputs <= 128 && Outputs > 64 ? 2 : 1)>
   SLIPWAY_INLINE void fill(const Matrix& weight, int firstOutput = 0, int firstInput = 0) const {
-    constexpr int kChunks = Inputs / kChunk;
-    const bool vectors = (reinterpret_cast<uintptr_t>(weight.data) / 4 | weight.stride | weight.columns) % 4 == 0;
-#pragma unroll(kChunks < 8 ? 2 : 1)
-    for (int band = threadIdx.x / 32; band < Outputs / 8; band += blockDim.x / 32) {
-      const int output = firstOutput + columnInCore<T>(band, laneRow());
-      const float* row = weight.data + output * weight.stride + firstInput;
-      const int columns = output < weight.rows ? weight.columns - firstInput : 0;
-      float4 loaded[kChunks][2];
-      SLIPWAY_UNROLL(chunk, kChunks) SLIPWAY_UNROLL(part, 2) {
-        const int column = chunk * kChunk + columnOf<T>(laneQuarter(), 4 * part);
-        loaded[chunk][part] = float4{};
-        if (vectors && column < columns) loaded[chunk][part] = *reinterpret_cast<const float4*>(row + column);
-      }
-      // Only the weight of a narrow input can be out of line.
-      if (!vectors && laneQuarter() == 0) {
-        const auto at = [&](int column) { return column < columns ? row[column] : 0.0f; };
-        loaded[0][0] = float4{at(0), at(1), at(2), at(3)};
-      }
-      SLIPWAY_UNROLL(chunk, kChunks) {
-        const float4 low = loaded[chunk][0], high = loaded[chunk][1];
-        const float values[8] = {low.x, low.y, low.z, low.w, high.x, high.y, high.z, high.w};
-        SLIPWAY_UNROLL(word, kWords) {
-          char* core = memory + band * kBandBytes + (chunk * kWords + word) * kCoreBytes;
-          reinterpret_cast<uint32_t*>(core)[threadIdx.x % 32] = roundOperand<T>(packWord<T>(values, word));
-        }
-      }
+    const int warps = blockDim.x / 32;
+#pragma unroll 1
+    for (int band = threadIdx.x / 32; band < Outputs / 8; band += Batch * warps) {
+      Band loaded[Batch];
+      SLIPWAY_UNROLL(i, Batch) loadBand(loaded[i], weight, band + i * warps, firstOutput, firstInput);
+      SLIPWAY_UNROLL(i, Batch) if (band + i * warps < Outputs / 8) storeBand(loaded[i], band + i * warps);
     }
   }
 
@@ -63,6 +45,34 @@ struct Staged {
   }
 
  private:
+  using Band = uint32_t[Inputs / kChunk][8];
+
+  static SLIPWAY_INLINE void loadBand(Band& loaded, const Matrix& weight, int band, int firstOutput, int firstInput) {
+    const int output = firstOutput + columnInCore<T>(band, laneRow());
+    const float *row = weight.data + output * weight.stride + firstInput, *zeros = reinterpret_cast<float*>(zeroRow);
+    const int columns = band < Outputs / 8 && output < weight.rows ? weight.columns - firstInput : 0;
+    if (weight.columns <= kNarrow) {
+      SLIPWAY_UNROLL(chunk, Inputs / kChunk) SLIPWAY_UNROLL(value, 8) loaded[chunk][value] = 0;
+      SLIPWAY_UNROLL(i, kNarrow) loaded[0][i] = __float_as_uint((laneQuarter() == 0 && i < columns ? row : zeros)[i]);
+      return;
+    }
+    SLIPWAY_UNROLL(chunk, Inputs / kChunk) SLIPWAY_UNROLL(part, 2) {
+      const int column = chunk * kChunk + columnOf<T>(laneQuarter(), 4 * part);
+      loadVector(loaded[chunk] + 4 * part, (column < columns ? row : zeros) + column);
+    }
+  }
+
+  SLIPWAY_INLINE void storeBand(const Band& loaded, int band) const {
+    SLIPWAY_UNROLL(chunk, Inputs / kChunk) {
+      float values[8];
+      SLIPWAY_UNROLL(value, 8) values[value] = __uint_as_float(loaded[chunk][value]);
+      SLIPWAY_UNROLL(word, kWords) {
+        char* core = memory + band * kBandBytes + (chunk * kWords + word) * kCoreBytes;
+        reinterpret_cast<uint32_t*>(core)[threadIdx.x % 32] = roundOperand<T>(packWord<T>(values, word));
+      }
+    }
+  }
+
   template <bool Back, int D, int Steps>
   SLIPWAY_INLINE void multiplyByWarpgroup(Sums<D>& sums, uint32_t (&operands)[Steps][4]) const {
     constexpr int kInner = Back ? kBandBytes : kCoreBytes, kOuter = Back ? kCoreBytes : kBandBytes;

@@ -39,9 +39,6 @@ struct Occupancy {
   int threads, blocks;
 };
 
-// A warp takes 16 rows of each tile.
-SLIPWAY_INLINE bool tileExists(int tile, int rows) { return tile * (blockDim.x / 2) < rows; }
-
 // One product in a tile's sequence.
 struct Use {
   Matrix weight;
@@ -57,7 +54,7 @@ struct TileGrid {
   Supply supply{};
 
   TileGrid(Launch& launch, Occupancy occupancy, int rows, int weights, const std::vector<Use>& sequence, int otherBytes)
-      : blocks(std::min<int>(ceilDiv(rows, occupancy.threads / 2), launch.multiprocessors * occupancy.blocks)) {
+      : blocks(std::min<int>(ceilDiv(rows, kGroupRows), launch.multiprocessors * occupancy.blocks)) {
     const int freeBytes = launch.sharedMemoryBytes - otherBytes;
     if (!Held<T, D>::kInRegisters)
       supply = stageSlabs(launch, sequence, freeBytes);

@@ -16,6 +16,15 @@ struct Supply {
   int slabCount;
 };
 
+// The blocks share the work of starting a parameter on its way to the L2 cache.
+SLIPWAY_INLINE void prefetchMatrix(const Matrix& matrix) {
+  const int column = threadIdx.x * 8;
+#pragma unroll 1
+  for (int row = blockIdx.x; row < matrix.rows && column < matrix.columns; row += gridDim.x) {
+    prefetchSector(matrix.data + row * matrix.stride + column);
+  }
+}
+
 // Up to 128 columns, weights are staged once and stay. On a device with too little room, they take turns in one slot.
 template <class T, int D>
 struct ResidentWeights {
@@ -26,11 +35,16 @@ struct ResidentWeights {
   // Three matrices of the other kinds fit in the 99 KiB of the smallest Ampere device.
   SLIPWAY_INLINE bool takeTurns() const { return sizeof(T) * D > 256 && supply.slots == 0; }
 
+  // Whether products make the whole block wait.
+  SLIPWAY_INLINE bool inStep() const { return takeTurns(); }
+
+  // Follow with `publishShared`.
   template <class WeightIn>
   SLIPWAY_INLINE void prepare(WeightIn weightIn) {
 #pragma unroll 1
+    for (int slot = 1; slot < supply.slots; ++slot) prefetchMatrix(weightIn(slot));
+#pragma unroll 1
     for (int slot = 0; slot < supply.slots; ++slot) Staged<T, D, D>{memory + slot * kSlotBytes}.fill(weightIn(slot));
-    publishShared();
   }
 
   // Every thread of the block takes part.
@@ -39,7 +53,7 @@ struct ResidentWeights {
     const Staged<T, D, D> staged{memory + (takeTurns() ? 0 : slot * kSlotBytes)};
     if (takeTurns()) {
       __syncthreads();
-      staged.fill(weight);
+      staged.template fill<1>(weight);
       publishShared();
     }
     staged.template multiply<Back>(sums, rows.pieces);
@@ -58,10 +72,11 @@ struct StreamedWeights {
   Supply supply;
   int requested = 0;
 
+  SLIPWAY_INLINE bool inStep() const { return true; }
+
   template <class WeightIn>
   SLIPWAY_INLINE void prepare(WeightIn) {
     while (requested < supply.slots - 1) request();
-    __syncthreads();
   }
 
   template <bool Back>

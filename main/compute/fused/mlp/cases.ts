@@ -39,6 +39,16 @@ class Variables {
     return rowIndex('edges', sorted ? index.sort() : index, tableRows);
   }
 
+  /** Sorted, with from one to nine references to each table row. */
+  evenIndex(rows: number): RowIndex {
+    let [tableRows, left] = [0, 0];
+    const index = Int32Array.from({ length: rows }, () => {
+      if (left-- === 0) [tableRows, left] = [tableRows + 1, Math.floor(9 * this.data.next())];
+      return tableRows - 1;
+    });
+    return rowIndex('edges', index, tableRows);
+  }
+
   private get wide(): DType {
     return this.precision === 'float64' ? 'float64' : 'float32';
   }
@@ -61,9 +71,9 @@ function dense(variables: Variables, rows: number, width: number, inputs: number
   return variables.weights(width, inputs, count).map((weight) => ({ x: variables.rows(rows, inputs), weight }));
 }
 
-function edge(variables: Variables, rows: number, width: number): Block {
-  const [sources, destinations] = [3 + Math.floor(rows / 5), 3 + Math.floor(rows / 7)];
-  const sumBy = variables.index(rows, destinations, true);
+function edge(variables: Variables, rows: number, width: number, even = true): Block {
+  const sumBy = even ? variables.evenIndex(rows) : variables.index(rows, 3 + Math.floor(rows / 7), true);
+  const [sources, destinations] = [3 + Math.floor(rows / 5), sumBy.offsets.size - 1];
   const gathered = [
     { table: variables.rows(sources, width), rows: variables.index(rows, sources, false) },
     { table: variables.rows(destinations, width), rows: sumBy },
@@ -74,7 +84,11 @@ function edge(variables: Variables, rows: number, width: number): Block {
 /** The kinds of block that a graph network has. */
 const BLOCKS = {
   edge,
-  message: (variables, rows, width) => ({ ...edge(variables, rows, width), residual: false, keepRows: false }),
+  message: (variables, rows, width) => ({
+    ...edge(variables, rows, width, rows % 2 === 0),
+    residual: false,
+    keepRows: false,
+  }),
   node: (variables, rows, width) => ({
     dense: dense(variables, rows, width, width, 2),
     ...tail(variables, width),
