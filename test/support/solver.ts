@@ -16,7 +16,7 @@ export function seeded(seed: number) {
 export function randomSystem(blocks: number, size: number, seed: number, condition = 1): Dense {
   const random = seeded(seed);
   const order = blocks * size;
-  const scales = Array.from({ length: order }, (_, j) => (j % size === Math.floor(j / size) % size && j % 2 ? condition ** -0.5 : 1));
+  const scales = Array.from({ length: order }, (_, j) => (j % size === size - 2 ? condition ** -0.5 : 1));
   const l = scales.map((_, i) =>
     scales.map((scale, j) => {
       if (j > i || Math.floor(i / size) - Math.floor(j / size) > 1) return 0;
@@ -44,7 +44,11 @@ export function denseSolve(a: Dense, b: Dense): { x: Dense; logDeterminant: numb
   return { x: rows.map((row) => row.slice(a.length)), logDeterminant };
 }
 
-export const denseInverse = (a: Dense) => denseSolve(a, a.map((row, i) => row.map((_, j) => Number(i === j)))).x;
+export const denseInverse = (a: Dense) =>
+  denseSolve(
+    a,
+    a.map((row, i) => row.map((_, j) => Number(i === j))),
+  ).x;
 
 export const normOf = (a: Dense) => Math.max(...a.map((row) => row.reduce((sum, entry) => sum + Math.abs(entry), 0)));
 
@@ -68,7 +72,9 @@ export function storedBlocks(systems: Dense[], size: number) {
 
 export function matrixMarket(a: Dense, symmetry = 'symmetric') {
   const entries = a.flatMap((row, i) =>
-    row.flatMap((entry, j) => (entry === 0 || (j > i && symmetry === 'symmetric') ? [] : [`${i + 1} ${j + 1} ${entry}`])),
+    row.flatMap((entry, j) =>
+      entry === 0 || (j > i && symmetry === 'symmetric') ? [] : [`${i + 1} ${j + 1} ${entry}`],
+    ),
   );
   return `%%MatrixMarket matrix coordinate real ${symmetry}\n${a.length} ${a[0].length} ${entries.length}\n${entries.join('\n')}\n`;
 }

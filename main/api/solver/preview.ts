@@ -25,9 +25,12 @@ export function previewHierarchy({
 }: Preview): HierarchyOutline {
   const processor = device === 'h100' ? H100 : (findDevices('cpu').devices[0] ?? { kind: 'cpu', vectorBytes: 32 });
   const processors = device === 'h100' ? H100.processors : defaultThreads();
-  const cost = costModel({ ...processor, processors }, { systems, blocks, size: blockSize }, 8, false);
-  const threads = Math.ceil(processors / (systems * partitions));
-  return outline(
-    planHierarchy(blocks, { setting: hierarchy, partitions: Math.min(partitions, blocks), cost, threads }),
+  partitions = Math.min(partitions, blocks);
+  const cost = costModel(
+    { ...processor, processors },
+    { systems: systems * partitions, blocks, size: blockSize },
+    8,
+    false,
   );
+  return outline(planHierarchy(blocks, { setting: hierarchy, partitions, cost }));
 }

@@ -15,7 +15,7 @@ export interface SolverBenchmark {
   factorMs: number;
   solveMs: number;
   backwardError: number;
-  /** What the device held beyond the dense blocks, and those blocks. */
+  /** What the device held beyond the dense blocks, the right-hand sides and the solution; and those blocks. */
   workingBytes: number;
   inputBytes: number;
 }
@@ -85,7 +85,7 @@ export function benchmarkSolver(device: Device, shape: BlockShape, options: Solv
     factorMs: median(times[0]),
     solveMs: median(times[1]),
     backwardError,
-    workingBytes: solver.plannedBytes - inputBytes,
+    workingBytes: solver.plannedBytes - inputBytes * (1 + columns / shape.size),
     inputBytes,
   };
 }

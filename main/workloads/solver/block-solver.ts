@@ -50,9 +50,10 @@ export class BlockSolver {
     this.ranks = options.ranks ?? ALONE;
     const partitions = checkPartitions(shape.blocks, options.partitions, this.ranks.size);
     const expanded = marginals || !hasKernels(info, shape.size);
-    const cost = costModel(info, shape, BYTES[precision], expanded);
-    const threads = Math.ceil(info.processors / (shape.systems * (partitions / this.ranks.size)));
-    this.hierarchy = planHierarchy(shape.blocks, { setting, partitions, cost, threads });
+    // The partitions of one process share its device, as further systems would.
+    const together = { ...shape, systems: (shape.systems * partitions) / this.ranks.size };
+    const cost = costModel(info, together, BYTES[precision], expanded);
+    this.hierarchy = planHierarchy(shape.blocks, { setting, partitions, cost });
     if (expanded && stepCount(this.hierarchy) > MAX_EXPANDED_STEPS) {
       throw new UserError(
         `This hierarchy has ${formatCount(stepCount(this.hierarchy), 'step')}, and the limit ` +

@@ -1,13 +1,19 @@
 import type { DeviceInfo } from '../../compute/device';
 import { type ChainGroup, chainGroups, type Level, separatorCount } from '../../compute/fused/solver/level';
-import { canJoin, cudaChainsPerBlock, MAX_CUDA_BLOCK_SIZE } from '../../compute/fused/solver/operands';
+import { canJoin, MAX_CUDA_BLOCK_SIZE } from '../../compute/fused/solver/operands';
 import type { BlockShape } from './matrix';
 
 /**
  * Estimated microseconds to factor and solve one level. The constants were fitted on an AMD EPYC with AVX-512 and an
  * NVIDIA H100. They only rank hierarchies, so nothing is timed when a system is solved, and results repeat.
  */
-export type CostModel = (level: Level) => number;
+export interface CostModel {
+  microseconds(level: Level): number;
+  /** The chains of one system that the device works on at once. */
+  chains: number;
+  /** A shorter stride at the bottom would take working memory past twice the dense blocks. */
+  leastStride: number;
+}
 
 export type Processor = Pick<DeviceInfo, 'kind' | 'processors' | 'vectorBytes'>;
 
@@ -23,7 +29,7 @@ function cpuCost({ processors, vectorBytes }: Processor, { systems, size }: Bloc
   const alone = (width: number): number =>
     0.014 * size + (width * padded ** 2) / 1500 + stepFlops(padded, width) / (11e3 * lanes);
   const inLanes = (width: number): number => 0.03 + (width * lanes * size ** 2) / 1300 + stepFlops(size, width) / 11e3;
-  return (level) => {
+  const microseconds = (level: Level): number => {
     let [total, longest] = [0, 0];
     for (const { count, length, width } of chainGroups(level)) {
       const chains = systems * count;
@@ -35,27 +41,41 @@ function cpuCost({ processors, vectorBytes }: Processor, { systems, size }: Bloc
     const shared = Math.max(longest, total / processors + (total > 2.5 * longest ? longest / 4 : 0));
     return 0.3 + Math.min(total, shared + 15);
   };
+  return { microseconds, chains: processors / systems, leastStride: 5 };
 }
+
+/** Up to each block size, the chains that fit the registers and shared memory of a multiprocessor. */
+const RESIDENT_CHAINS = [
+  [4, 48],
+  [8, 16],
+  [16, 8],
+  [32, 5],
+  [40, 4],
+  [48, 3],
+  [64, 2],
+];
 
 function cudaCost({ processors }: Processor, { systems, size }: BlockShape): CostModel {
-  const padded = size > 32 ? Math.ceil(size / 32) * 32 : Math.max(4, 2 ** Math.ceil(Math.log2(size)));
-  const latency = size > 32 ? 35 * (padded / 64) ** 2 : 1 + padded / 4;
-  const resident = processors * (size > 32 ? (size > 96 ? 1 : 2) : 3 * cudaChainsPerBlock(size));
-  return (level) => {
-    const chains = systems * (separatorCount(level) + 1);
-    const launches = canJoin([level], size) ? 2.5 : 7;
-    return launches + longestChain(chainGroups(level)) * latency * Math.max(1, chains / resident);
+  const step = size <= 4 ? 1.8 : size <= 8 ? 2.8 : size <= 96 ? 0.3 * size + size ** 2 / 330 : size ** 2 / 90;
+
+  const perProcessor = RESIDENT_CHAINS.find(([largest]) => size <= largest)?.[1] ?? 1;
+  const microseconds = (level: Level): number => {
+    const load = (systems * (separatorCount(level) + 1)) / (processors * perProcessor);
+    const waves = load > 1 ? 1.5 * Math.ceil(load) : 1 + load / 2;
+    return (canJoin([level], size) ? 2.3 : 6) + (longestChain(chainGroups(level)) + 0.2) * step * waves;
   };
+  return { microseconds, chains: (processors * perProcessor) / systems, leastStride: 5 };
 }
 
-/** Basic operations take about fifteen dispatches for each step of each group. */
+const MAX_EXPANDED_CHAIN = 256;
+
+/** Basic operations take about fifteen dispatches for each step of each group, and have temporaries. */
 function expandedCost({ processors }: Processor, { systems, size }: BlockShape): CostModel {
-  return (level) =>
-    chainGroups(level).reduce(
-      (sum, { count, length, width }) =>
-        sum + 100 * (length + 1) + (systems * count * length * stepFlops(size, width)) / (1e4 * processors),
-      0,
-    );
+  const groupCost = ({ count, length, width }: ChainGroup): number =>
+    (length > MAX_EXPANDED_CHAIN ? Infinity : 100 * (length + 1)) +
+    (systems * count * length * stepFlops(size, width)) / (1e4 * processors);
+  const microseconds = (level: Level): number => chainGroups(level).reduce((sum, group) => sum + groupCost(group), 0);
+  return { microseconds, chains: Infinity, leastStride: 15 };
 }
 
 export const hasKernels = (device: DeviceInfo, size: number): boolean =>

@@ -24,14 +24,11 @@ export interface HierarchyOptions {
   setting: HierarchySetting;
   partitions: number;
   cost: CostModel;
-  threads: number;
 }
 
 const NEITHER: Kept = { first: false, last: false };
 // Mostly odd, since chains a power of two apart compete for the same cache sets.
 const STRIDES = [2, 3, 4, 5, 7, 9, 15, 31];
-/** A shorter stride at the bottom would take working memory past twice the dense blocks. */
-const LEAST_FIRST_STRIDE = 4;
 /** How much longer a chain without fill can be for the same time. */
 const END_CHAIN_RATIO = 2.2;
 
@@ -55,26 +52,27 @@ function cutLevel(blocks: number, stride: number, endLength: number, kept: Kept)
   return { blocks, first, last, stride };
 }
 
-function cheapest(blocks: number, kept: Kept, { cost, threads }: HierarchyOptions): Level[] {
+function cheapest(blocks: number, kept: Kept, cost: CostModel): Level[] {
   const keptCount = Number(kept.first) + Number(kept.last);
   const known = new Map<number, { levels: Level[]; time: number }>();
   const search = (count: number): { levels: Level[]; time: number } => {
     let best = known.get(count);
     if (best) return best;
     const closing = closingLevel(count, kept);
-    best = { levels: [closing], time: cost(closing) };
-    const strides = STRIDES.filter((stride) => stride < count && (count < blocks || stride >= LEAST_FIRST_STRIDE));
+    best = { levels: [closing], time: cost.microseconds(closing) };
+    const strides = STRIDES.filter((stride) => stride < count && (count < blocks || stride >= cost.leastStride));
     const cuts = strides.flatMap((stride) => [stride - 1, 0].map((ends) => cutLevel(count, stride, ends, kept)));
     if (keptCount === 0 && count > 2) cuts.push(fromBothEnds(count)[0]);
-    if (count === blocks) {
-      const stride = Math.ceil(count / Math.max(1, threads + (END_CHAIN_RATIO - 1) * (2 - keptCount)));
-      if (stride >= LEAST_FIRST_STRIDE) cuts.push(cutLevel(count, stride, Math.ceil(END_CHAIN_RATIO * stride), kept));
+    // Just as many chains as the device takes at once.
+    for (const ratio of count === blocks ? [1, END_CHAIN_RATIO] : []) {
+      const stride = Math.ceil((count + 1) / Math.max(1, cost.chains + (ratio - 1) * (2 - keptCount)));
+      if (stride >= cost.leastStride) cuts.push(cutLevel(count, stride, Math.ceil(ratio * stride) - 1, kept));
     }
     for (const cut of cuts) {
       const separators = separatorCount(cut);
       if (separators >= count || separators <= keptCount) continue;
       const above = search(separators);
-      const time = cost(cut) + above.time;
+      const time = cost.microseconds(cut) + above.time;
       if (time < best.time) best = { levels: [cut, ...above.levels], time };
     }
     known.set(count, best);
@@ -95,7 +93,7 @@ function withChains(blocks: number, lengths: readonly number[], kept: Kept): Lev
 
 function levelsFor(blocks: number, kept: Kept, options: HierarchyOptions): Level[] {
   const { setting } = options;
-  if (setting === 'auto') return cheapest(blocks, kept, options);
+  if (setting === 'auto') return cheapest(blocks, kept, options.cost);
   if (setting === 'both-ends' && blocks > 2 && !kept.first && !kept.last) return fromBothEnds(blocks);
   if (setting === 'both-ends' || setting === 'sequential') return [closingLevel(blocks, kept)];
   return withChains(blocks, setting === 'cyclic' ? [1] : [setting].flat(), kept);

@@ -1,9 +1,8 @@
 // Triangles of up to 32 rows, with a column or a row of the block in the registers of each thread.
-// A team is `width` neighbouring lanes of a warp. Loops are unrolled to `width`, and skip the rows past `size`.
+// Blocks are padded with the identity, so that the arithmetic is straight-line code.
 #pragma once
 
 #include "addon/solver-levels.h"
-#include "cuda/kernel.cuh"
 
 namespace slipway::cuda {
 
@@ -13,10 +12,22 @@ using solver::Pass;
 
 constexpr int kWarp = 32;
 
-template <int width>
-__device__ __forceinline__ unsigned teamMask() {
-  return width == kWarp ? ~0u : ((1u << width % kWarp) - 1) << (threadIdx.x % kWarp / width * width);
+// These lie on every chain of dependent steps. They are good to an ulp or two, without the library's branches.
+__device__ __forceinline__ double inverseRoot(double x) {
+  double y;
+  asm("rsqrt.approx.ftz.f64 %0, %1;" : "=d"(y) : "d"(x));
+  const double error = fma(-x * y, y, 1.0);
+  return fma(y * error, fma(error, 0.375, 0.5), y);
 }
+__device__ __forceinline__ float inverseRoot(float x) { return rsqrtf(x); }
+
+__device__ __forceinline__ double inverse(double x) {
+  double y;
+  asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(y) : "d"(x));
+  const double error = fma(-x, y, 1.0);
+  return fma(y, fma(error, error, error), y);
+}
+__device__ __forceinline__ float inverse(float x) { return __fdividef(1, x); }
 
 // `size` values that are `stride` apart, and zeros after them.
 template <class T, int width>
@@ -26,16 +37,16 @@ __device__ __forceinline__ void loadStrided(T (&values)[width], const T* from, i
 }
 
 template <class T, int width>
-__device__ __forceinline__ void storeStrided(T* to, const T (&values)[width], int stride, int size) {
+__device__ __forceinline__ void storeStrided(T* to, const T (&values)[width], int stride, int size = width) {
 #pragma unroll
   for (int i = 0; i < width; i++) {
     if (i < size) to[i * stride] = values[i];
   }
 }
 
-// values[i] -= row[i] · factor from i = `first` on, with 16-byte reads of shared memory.
+// A row of shared memory, from about element `first` on, in reads of 16 bytes.
 template <class T, int width>
-__device__ __forceinline__ void subtractRow(T (&values)[width], const T* row, T factor, int first = 0) {
+__device__ __forceinline__ void loadRow(T (&values)[width], const T* row, int first = 0) {
   constexpr int count = 16 / sizeof(T);
   struct alignas(16) Packet {
     T values[count];
@@ -45,62 +56,70 @@ __device__ __forceinline__ void subtractRow(T (&values)[width], const T* row, T 
     if (i + count <= first) continue;
     const Packet packet = *reinterpret_cast<const Packet*>(row + i);
 #pragma unroll
-    for (int k = 0; k < count; k++) {
-      if (i + k >= first) values[i + k] -= packet.values[k] * factor;
+    for (int k = 0; k < count; k++) values[i + k] = packet.values[k];
+  }
+}
+
+// values[i] -= row[i] · factor from i = `first` on.
+template <class T, int width>
+__device__ __forceinline__ void subtractRow(T (&values)[width], const T* row, T factor, int first = 0) {
+  T entries[width];
+  loadRow(entries, row, first);
+#pragma unroll
+  for (int i = 0; i < width; i++) {
+    if (i >= first) values[i] -= entries[i] * factor;
+  }
+}
+
+// column = U⁻ᵀ column, where UᵀU is the tile in shared memory, of which the upper triangle counts. Every thread factors
+// the tile for itself: that is quicker than passing each pivot around. The tile's own columns become those of U.
+template <class T, int width>
+__device__ __forceinline__ void factorAndSolve(const T* tile, int pitch, T (&column)[width]) {
+  T a[width][width];
+#pragma unroll
+  for (int i = 0; i < width; i++) loadRow(a[i], tile + i * pitch, i);
+#pragma unroll
+  for (int k = 0; k < width; k++) {
+    const T scale = inverseRoot(a[k][k]);
+    column[k] *= scale;
+#pragma unroll
+    for (int j = k + 1; j < width; j++) a[k][j] *= scale;
+#pragma unroll
+    for (int i = k + 1; i < width; i++) {
+#pragma unroll
+      for (int j = i; j < width; j++) a[i][j] = fma(-a[k][i], a[k][j], a[i][j]);
+      column[i] = fma(-a[k][i], column[k], column[i]);
     }
   }
 }
 
-// A Cholesky factor in shared memory: row k of U is `rows[k]` times `scales[k]`. Rows are shared before they are
-// scaled, so that the wait for shared memory is not added to that for the square root.
+// Zeros after row `last`, as below the diagonal of U.
 template <class T, int width>
-struct alignas(16) Triangle {
-  T rows[width][width];
-  T scales[width];
-
-  // The team turns its columns of a symmetric block, of which the upper triangle counts, into those of U.
-  __device__ __forceinline__ void factor(T (&column)[width], int lane, int size) {
+__device__ __forceinline__ void clearBelow(T (&column)[width], int last) {
 #pragma unroll
-    for (int k = 0; k < width; k++) {
-      if (k >= size) break;
-      rows[k][lane] = column[k];
-      __syncwarp(teamMask<width>());
-      const T scale = rsqrt(rows[k][k]);
-      if (lane == k) scales[k] = scale;
-      column[k] = lane < k ? 0 : column[k] * scale;
-      subtractRow(column, rows[k], column[k] * scale, k + 1);
-    }
-  }
+  for (int i = 0; i < width; i++) column[i] = i > last ? 0 : column[i];
+}
 
-  // column = U⁻ᵀ column
-  __device__ __forceinline__ void solve(T (&column)[width], int size) const {
-#pragma unroll
-    for (int k = 0; k < width; k++) {
-      if (k >= size) break;
-      column[k] *= scales[k];
-      subtractRow(column, rows[k], column[k] * scales[k], k + 1);
-    }
-  }
-};
-
-// Lane j gives b[j] and gets (U⁻ᵀ b)[j] from column j of U; or, `backward`, gets (U⁻¹ b)[j] from row j.
+// In a team of `width` neighbouring lanes, lane j gives b[j] and gets (U⁻ᵀ b)[j] from column j of U; or, `backward`,
+// gets (U⁻¹ b)[j] from row j. A lane whose `reciprocal` of the diagonal is zero gets zero.
 template <bool backward, class T, int width>
-__device__ __forceinline__ T substitute(const T (&u)[width], T diagonal, T b, int lane, int size) {
-  const T reciprocal = 1 / diagonal;
+__device__ __forceinline__ T substitute(const T (&u)[width], T reciprocal, T b) {
+  const int lane = threadIdx.x % width;
+  b *= reciprocal;
 #pragma unroll
   for (int step = 0; step < width - 1; step++) {
     const int k = backward ? width - 1 - step : step;
-    if (k >= size) continue;
-    const T known = __shfl_sync(teamMask<width>(), b * reciprocal, k, width);
-    if (backward ? lane < k : lane > k) b -= u[k] * known;
+    const T entry = (backward ? lane < k : lane > k) ? u[k] * reciprocal : 0;
+    b -= entry * __shfl_sync(~0u, b, k, width);
   }
-  return b * reciprocal;
+  return b;
 }
 
 // Threads `lane` of `lanes` together ask for `count` values to be brought into the L2 cache.
 template <class T>
 __device__ __forceinline__ void prefetch(const T* from, int count, int lane, int lanes) {
   constexpr int line = 128 / sizeof(T);
+#pragma unroll 1
   for (int at = lane * line; at < count; at += lanes * line) asm volatile("prefetch.global.L2 [%0];" ::"l"(from + at));
 }
 
@@ -115,17 +134,5 @@ template <class T>
 __device__ __forceinline__ T sumTerms(const T* from, int terms, int64_t area) {
   return (terms > 0 ? from[0] : 0) + (terms > 1 ? from[area] : 0);
 }
-
-// Blocks of up to 32 rows. Several levels are walked by one thread block for each system.
-template <class T>
-void launchSmallFactor(const std::vector<Level<T>>& levels, const Context& context);
-template <class T>
-void launchSmallSubstitution(Pass pass, const std::vector<Level<T>>& levels, const Context& context);
-
-// Larger blocks: a thread block for each chain.
-template <class T>
-void launchLargeFactor(const Level<T>& level, const Context& context);
-template <class T>
-void launchLargeSubstitution(Pass pass, const Level<T>& level, const Context& context);
 
 }  // namespace slipway::cuda

@@ -1,5 +1,5 @@
 // Chooses the solver's kernels by the size of a block.
-#include "cuda/solver/columns.cuh"
+#include "cuda/solver/launch.cuh"
 
 namespace slipway::cuda {
 namespace {
@@ -11,11 +11,12 @@ template <class T>
 void launchLevels(Pass pass, const Dispatch& dispatch, const Context& context) {
   const auto levels = solver::readLevels<T>(dispatch, pass);
   const Level<T>& level = levels[0];
-  if (level.size <= kWarp) {
-    return pass == Pass::factor ? launchSmallFactor(levels, context) : launchSmallSubstitution(pass, levels, context);
-  }
+  if (pass == Pass::factor && level.size <= kMaxSmallFactor) return launchSmallFactor(levels, context);
+  if (pass != Pass::factor && level.size <= kMaxSmallSubstitution)
+    return launchSmallSubstitution(pass, levels, context);
   if (levels.size() > 1 || level.size > kMaxSize) fail(dispatch.operation + " was given blocks that are too large.");
-  pass == Pass::factor ? launchLargeFactor(level, context) : launchLargeSubstitution(pass, level, context);
+  if (pass != Pass::factor) return launchLargeSubstitution(pass, level, context);
+  if (!launchMediumFactor(level, context)) launchLargeFactor(level, context);
 }
 
 template <Pass pass>

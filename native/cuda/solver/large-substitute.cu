@@ -2,12 +2,13 @@
 // Shared memory holds three vectors end to end, which line up with the columns of the block row [U | X | F].
 #include <algorithm>
 
-#include "cuda/solver/columns.cuh"
+#include "cuda/solver/launch.cuh"
 
 namespace slipway::cuda {
 namespace {
 
-constexpr int kPanel = 32, kForwardThreads = 512, kRowsPerWarp = 4, kBackwardThreads = kPanel / kRowsPerWarp * kWarp;
+constexpr int kPanel = 32, kForwardThreads = 512, kRowsPerWarp = 4, kSweeps = 2,
+              kBackwardThreads = kPanel / kRowsPerWarp * kWarp;
 
 template <class T>
 struct Walk {
@@ -23,6 +24,8 @@ struct Walk {
     square = size * size;
     area = int64_t{size} * level.columns;
     own = reinterpret_cast<T*>(memory), next = own + size, behind = next + size;
+    if (chain.length == 1 && size <= 4 * kPanel) prefetchPanel(chain.factor, size);
+    awaitPreviousKernel();
   }
 
   // Calls `visit(row, offset)` for this thread's rows of a block of the right-hand side.
@@ -66,14 +69,14 @@ __global__ void __launch_bounds__(kForwardThreads) forwardKernel(const __grid_co
       const T diagonal = threadIdx.x < rows ? factor[column * (size + 1)] : 1;
       __syncthreads();
       if (threadIdx.x < kWarp) {
-        const T y = substitute<false>(values, diagonal, present ? walk.own[column] : 0, threadIdx.x, rows);
+        const T y = substitute<false>(values, inverse(diagonal), present ? walk.own[column] : 0);
         if (present) walk.own[column] = y;
       }
       __syncthreads();
       while (threadIdx.x >= kWarp && column < end) {
         T sum = 0;
 #pragma unroll
-        for (int k = 0; k < kPanel; k++) sum += k < rows ? values[k] * walk.own[row + k] : 0;
+        for (int k = 0; k < kPanel; k++) sum += values[k] * walk.own[row + min(k, rows - 1)];
         walk.own[column] -= sum;
         column += blockDim.x - kWarp;
         if (column < end) loadStrided(values, top(column), size, rows);
@@ -95,6 +98,7 @@ __global__ void __launch_bounds__(kBackwardThreads, 2) backwardKernel(const __gr
   const Walk<T> walk(level);
   const Chain<T>& chain = walk.chain;
   const int size = walk.size, lane = threadIdx.x % kWarp;
+  __shared__ T tile[kPanel][kPanel + 1];
   walk.eachRow(level.columns, [&](int row, int64_t offset) {
     walk.own[row] = chain.ahead ? chain.ahead[offset] : 0;
     walk.behind[row] = chain.behind ? chain.behind[offset] : 0;
@@ -112,23 +116,31 @@ __global__ void __launch_bounds__(kBackwardThreads, 2) backwardKernel(const __gr
     for (int row = lastPanel; row >= 0; row -= kPanel) {
       const int rows = min(kPanel, size - row), first = row + threadIdx.x / kWarp * kRowsPerWarp;
       if (row > 0) walk.prefetchPanel(factor + (row - kPanel) * size, kPanel);
+      // Past the edges, loads repeat the last row or column: unconditional loads are all in flight at once.
       T sums[kRowsPerWarp] = {};
-#pragma unroll 2
-      for (int j = lane; j < size; j += kWarp) {
+      for (int start = 0; start < size; start += kSweeps * kWarp) {
+        T entries[kSweeps][kRowsPerWarp][3];
 #pragma unroll
-        for (int i = 0; i < kRowsPerWarp; i++) {
-          const T* const entry = factor + (first + i) * size + j;
-          const bool present = first + i < size;
-          const T u = present && j >= row + rows ? entry[0] : 0, x = present ? entry[walk.square] : 0;
-          const T f = present && chain.behind ? entry[2 * walk.square] : 0;
-          sums[i] += u * (j >= row + rows ? walk.own[j] : 0) + x * walk.next[j] + f * walk.behind[j];
+        for (int at = 0; at < kSweeps * kRowsPerWarp; at++) {
+          const int sweep = at / kRowsPerWarp, i = at % kRowsPerWarp, j = min(start + sweep * kWarp + lane, size - 1);
+          const T* const entry = factor + min(first + i, size - 1) * size;
+          entries[sweep][i][0] = entry[max(j, row)];
+          entries[sweep][i][1] = entry[walk.square + j];
+          entries[sweep][i][2] = entry[(chain.width - 1) * walk.square + j];
+        }
+#pragma unroll
+        for (int sweep = 0; sweep < kSweeps; sweep++) {
+          const int j = start + sweep * kWarp + lane;
+          const T own = j >= row + rows && j < size ? walk.own[j] : 0;
+          const T next = j < size ? walk.next[j] : 0, behind = j < size ? walk.behind[j] : 0;
+#pragma unroll
+          for (int i = 0; i < kRowsPerWarp; i++) {
+            sums[i] += entries[sweep][i][0] * own + entries[sweep][i][1] * next + entries[sweep][i][2] * behind;
+            if (j - lane == row)
+              tile[first - row + i][lane] = j < size && first + i < size ? entries[sweep][i][0] : first + i == j;
+          }
         }
       }
-      const bool solves = threadIdx.x < rows;
-      const T* const tileRow = factor + (row + lane) * size + row;
-      T u[kPanel];
-      if (threadIdx.x < kWarp) loadStrided(u, tileRow, 1, solves ? rows : 0);
-      const T diagonal = solves ? tileRow[lane] : 1;
 #pragma unroll
       for (int i = 0; i < kRowsPerWarp; i++) {
         for (int half = kWarp / 2; half > 0; half /= 2) sums[i] += __shfl_xor_sync(~0u, sums[i], half);
@@ -136,8 +148,10 @@ __global__ void __launch_bounds__(kBackwardThreads, 2) backwardKernel(const __gr
       }
       __syncthreads();
       if (threadIdx.x < kWarp) {
-        const T x = substitute<true>(u, diagonal, solves ? walk.own[row + lane] : 0, lane, rows);
-        if (solves) walk.own[row + lane] = x;
+        T u[kPanel];
+        loadStrided(u, tile[lane], 1, kPanel);
+        const T x = substitute<true>(u, inverse(tile[lane][lane]), lane < rows ? walk.own[row + lane] : 0);
+        if (lane < rows) walk.own[row + lane] = x;
       }
       __syncthreads();
     }
@@ -150,10 +164,10 @@ __global__ void __launch_bounds__(kBackwardThreads, 2) backwardKernel(const __gr
 template <class T>
 void launchLargeSubstitution(Pass pass, const Level<T>& level, const Context& context) {
   const int64_t items = int64_t{level.systems} * level.chains() * level.columns;
-  if (items >= INT32_MAX) fail("The solver has too many chains and right-hand sides for one launch.");
   const size_t bytes = 3 * level.size * sizeof(T);
-  if (pass == Pass::backward) return context.launch(backwardKernel<T>, items, kBackwardThreads, bytes, level);
-  context.launch(forwardKernel<T>, items, std::min<int>(kForwardThreads, roundUp(3 * level.size, kWarp)), bytes, level);
+  if (pass == Pass::backward) return launchEarly(context, backwardKernel<T>, items, kBackwardThreads, bytes, level);
+  launchEarly(context, forwardKernel<T>, items, std::min<int>(kForwardThreads, roundUp(3 * level.size, kWarp)), bytes,
+              level);
 }
 
 template void launchLargeSubstitution(Pass, const Level<float>&, const Context&);

@@ -1,5 +1,5 @@
-// Eliminates chains of blocks of up to 32 rows. Three warps share each chain, one for each of U, X and F, and a thread
-// keeps one column in registers. While one warp factors, the others fetch their next blocks.
+// Eliminates chains of blocks of up to 8 rows. Three warps share each chain, one for each of U, X and F, and a thread
+// keeps one column in registers. A team is the `width` neighbouring lanes of a warp that have one chain.
 #include "cuda/solver/joined.cuh"
 
 namespace slipway::cuda {
@@ -8,10 +8,10 @@ namespace {
 enum Role { diagonalRole, couplingRole, fillRole };
 constexpr int kCrew = 3 * kWarp;
 
+// The padding puts the teams of a warp on different banks.
 template <class T, int width>
-struct Workspace {
-  Triangle<T, width> u;
-  T x[width][width], f[width][width], behind[width][width];
+struct alignas(16) Workspace {
+  T blocks[3][width][width], padding[4];
 };
 
 __device__ __forceinline__ void syncCrew() {
@@ -23,73 +23,74 @@ template <class T, int width>
 __device__ __forceinline__ void eliminate(const Level<T>& level, const Chain<T>& chain, Workspace<T, width>& shared) {
   const int role = threadIdx.x / kWarp % 3, lane = threadIdx.x % width;
   const int size = level.size, area = size * size, rows = lane < size && chain.width ? size : 0;
-  const bool fill = chain.behind;
-  T column[width];
+  const bool fill = chain.behind, forward = chain.direction > 0;
 
-  const auto loadDiagonal = [&](int step) {
-    const T* const from = chain.input + int64_t{step} * chain.direction * level.terms * area + lane;
-    const int terms = termsAt(level, chain, step), upper = min(rows, lane + 1);
-    loadStrided(column, from, size, terms > 0 ? upper : 0);
-    if (terms < 2) return;
+  // The blocks that this thread's role takes in at `step`. They are fetched a step early, and added when needed.
+  T fetched[2][width] = {};
+  const bool diagonal = role == diagonalRole, across = !diagonal && forward;
+  const int stride = across ? 1 : size, advance = chain.direction * (diagonal ? level.terms : 1) * area;
+  // Neither the end of a chain that leaves only an update, nor the end of the whole system, has a block.
+  const int available = chain.length + (diagonal ? forward && chain.ahead : chain.ahead ? 0 : -1);
+  const T* from = (diagonal ? chain.input : chain.coupling) + (across ? lane * size : lane);
+  const auto fetch = [&](int step) {
+    loadStrided(fetched[0], from, stride, step < available ? rows : 0);
+    if (diagonal && level.terms > 1) loadStrided(fetched[1], from + area, size, step < available ? rows : 0);
+    from += advance;
+  };
+  T* factor = chain.factor + role * area + lane;
+  T column[width], behind[width] = {};
+  const auto takeFetched = [&] {
 #pragma unroll
-    for (int i = 0; i < width; i++) column[i] += i < upper ? from[area + i * size] : 0;
+    for (int i = 0; i < width; i++)
+      column[i] = role == diagonalRole && i == lane && i >= size ? 1 : fetched[0][i] + fetched[1][i];
   };
 
-  if (role == diagonalRole) loadDiagonal(0);
-  if (role == fillRole) loadStrided(column, chain.coupling - area + lane, size, fill ? rows : 0);
-  if (role == couplingRole) {
-#pragma unroll
-    for (int i = 0; i < width; i++) shared.behind[i][lane] = 0;
+  if (role == fillRole) {
+    // The last chain has no fill, and passes on the block that couples to whatever follows the system.
+    loadStrided(column, chain.coupling - chain.direction * area + lane, size, chain.reducedLower ? rows : 0);
+  } else {
+    fetch(0);
+    takeFetched();
   }
 
   const int steps = __reduce_max_sync(~0u, chain.length);
   for (int step = 0; step < steps; step++) {
-    const bool active = step < chain.length;
-    T* const factor = chain.factor + (int64_t{step} * chain.width + role) * area + lane;
-    const T* const coupling = chain.coupling + int64_t{step} * chain.direction * area;
-    if (active && role == diagonalRole) shared.u.factor(column, lane, size);
-    if (active && role == couplingRole) {
-      const bool forward = chain.direction > 0, coupled = step + 1 < chain.length || chain.ahead;
-      loadStrided(column, coupling + (forward ? lane * size : lane), forward ? 1 : size, coupled ? rows : 0);
-    }
-    if (active && role == fillRole && termsAt(level, chain, step + 1)) {
-      prefetch(chain.input + int64_t{step + 1} * chain.direction * level.terms * area, level.terms * area, lane, width);
-      if (step + 1 < chain.length) prefetch(coupling + chain.direction * area, area, lane, width);
-    }
+    const bool active = step < chain.length && (role != fillRole || fill);
+    if (active && role != fillRole) fetch(step + 1);
+    if (role == diagonalRole) storeStrided(&shared.blocks[diagonalRole][0][lane], column, width);
     syncCrew();
 
-    if (active && (role != fillRole || fill)) {
-      if (role != diagonalRole) {
-        shared.u.solve(column, size);
-        storeStrided(&(role == couplingRole ? shared.x : shared.f)[0][lane], column, width, width);
-      }
+    if (active) {
+      factorAndSolve(shared.blocks[diagonalRole][0], width, column);
+      if (role == diagonalRole) clearBelow(column, lane);
+      if (role != diagonalRole) storeStrided(&shared.blocks[role][0][lane], column, width);
       storeStrided(factor, column, size, rows);
-      if (role == diagonalRole) loadDiagonal(step + 1);
+      factor += chain.width * area;
     }
     syncCrew();
 
     // The next diagonal block loses XᵀX, the separator behind loses FᵀF, and the next fill is -XᵀF.
-    if (active && (role == diagonalRole || fill)) {
-      if (role != diagonalRole) loadStrided(column, &shared.behind[0][lane], width, role == couplingRole ? width : 0);
-      const auto &left = role == couplingRole ? shared.f : shared.x,
-                 &right = role == diagonalRole ? shared.x : shared.f;
-#pragma unroll 4
-      for (int k = 0; k < size; k++) subtractRow(column, left[k], right[k][lane]);
-      if (role == couplingRole) storeStrided(&shared.behind[0][lane], column, width, width);
+    if (!active) continue;
+    const auto& left = shared.blocks[role == couplingRole ? fillRole : couplingRole];
+    const auto& right = shared.blocks[role == diagonalRole ? couplingRole : fillRole];
+    T product[width] = {};
+#pragma unroll
+    for (int k = 0; k < width; k++) subtractRow(product, left[k], right[k][lane]);
+    if (role != fillRole) takeFetched();
+#pragma unroll
+    for (int i = 0; i < width; i++) {
+      if (role == couplingRole) behind[i] += product[i];
+      if (role != couplingRole) column[i] = product[i] + (role == diagonalRole ? column[i] : 0);
     }
   }
 
-  T* const out = role == diagonalRole ? chain.ahead : role == couplingRole ? chain.behind : chain.reducedLower;
-  if (!out) return;
-  if (role == couplingRole) loadStrided(column, &shared.behind[0][lane], width, width);
-  if (role == fillRole && !fill) loadStrided(column, chain.coupling + area + lane, size, rows);
-  storeStrided(out + lane, column, size, rows);
+  if (role == diagonalRole && chain.ahead) storeStrided(chain.ahead + lane, column, size, rows);
+  if (role == couplingRole && fill) storeStrided(chain.behind + lane, behind, size, rows);
+  if (role == fillRole && chain.reducedLower) storeStrided(chain.reducedLower + lane, column, size, rows);
 }
 
-template <class T, int width>
-__global__ void __launch_bounds__(kJoinedChains<width>* width * 3, width == 32   ? 5
-                                                                   : width == 16 ? 3
-                                                                                 : 2)
+template <class T, int width, int size>
+__global__ void __launch_bounds__(kJoinedChains<width>* width * 3)
     factorKernel(const __grid_constant__ Joined<T> joined) {
   extern __shared__ __align__(16) char memory[];
   constexpr int perWarp = kWarp / width;
@@ -97,9 +98,11 @@ __global__ void __launch_bounds__(kJoinedChains<width>* width * 3, width == 32  
   for (int index = 0; index < joined.count; index++) {
     Chain<T> chain{};
     int column;
-    joined.find(index, team, blockDim.x / kCrew * perWarp, 1, chain, column);
-    if (index > 0) __syncthreads();
-    eliminate(joined.levels[index], chain, reinterpret_cast<Workspace<T, width>*>(memory)[team]);
+    Level<T> level = joined.template levelAt<size>(index);
+    level.columns = level.size;
+    joined.find(level, team, blockDim.x / kCrew * perWarp, 1, chain, column);
+    index > 0 ? __syncthreads() : awaitPreviousKernel();
+    eliminate(level, chain, reinterpret_cast<Workspace<T, width>*>(memory)[team]);
   }
 }
 
@@ -107,11 +110,11 @@ __global__ void __launch_bounds__(kJoinedChains<width>* width * 3, width == 32  
 
 template <class T>
 void launchSmallFactor(const std::vector<Level<T>>& levels, const Context& context) {
-  withTeamWidth(levels, [&](const Joined<T>& joined, auto constant) {
-    constexpr int width = decltype(constant)::value;
+  withTeam<kMaxSmallFactor>(levels, [&](const Joined<T>& joined, auto team) {
+    constexpr int width = decltype(team)::width, size = decltype(team)::size;
     const int crews = joined.count > 1 ? ceilDiv(levels[0].chains() * width, kWarp) : 1, teams = crews * kWarp / width;
-    context.launch(factorKernel<T, width>, joined.gridSize(teams, 1), crews * kCrew,
-                   teams * sizeof(Workspace<T, width>), joined);
+    launchEarly(context, factorKernel<T, width, size>, joined.gridSize(teams, 1), crews * kCrew,
+                teams * sizeof(Workspace<T, width>), joined);
   });
 }
 

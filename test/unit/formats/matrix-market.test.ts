@@ -87,7 +87,9 @@ describe('Matrix Market', () => {
   });
 
   it('gives values or a diagnostic for any damage', async () => {
-    const edits = fc.array(fc.tuple(fc.nat(FILE.length - 1), fc.oneof(fc.nat(255), fc.constantFrom(...Buffer.from(' \n.-e9')))));
+    const edits = fc.array(
+      fc.tuple(fc.nat(FILE.length - 1), fc.oneof(fc.nat(255), fc.constantFrom(...Buffer.from(' \n.-e9')))),
+    );
     await fc.assert(
       fc.asyncProperty(edits, async (changes) => {
         const bytes = Buffer.from(FILE);
@@ -100,7 +102,9 @@ describe('Matrix Market', () => {
   });
 
   it('is written without losing a digit', async () => {
-    const values = fc.sample(fc.double({ noNaN: true, noDefaultInfinity: true }), { seed: 1, numRuns: 600 }).map((value) => value + 0);
+    const values = fc
+      .sample(fc.double({ noNaN: true, noDefaultInfinity: true }), { seed: 1, numRuns: 600 })
+      .map((value) => value + 0);
     const array = { shape: [200, 3], values: Float64Array.from(values) };
     expect(await read(encodeArray('x.MTX', 'solution', array, 3))).toEqual(values);
   });

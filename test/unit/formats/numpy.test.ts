@@ -28,7 +28,13 @@ async function read(name: string, bytes: Uint8Array, folder = scratchFolder()) {
 function npy(fields: string, body: ArrayBufferView, version = 1) {
   const length = Buffer.alloc(version === 1 ? 2 : 4);
   length.writeUInt16LE(fields.length);
-  return Buffer.concat([Buffer.from('\x93NUMPY', 'latin1'), Buffer.of(version, 0), length, Buffer.from(fields), Buffer.from(body.buffer)]);
+  return Buffer.concat([
+    Buffer.from('\x93NUMPY', 'latin1'),
+    Buffer.of(version, 0),
+    length,
+    Buffer.from(fields),
+    Buffer.from(body.buffer),
+  ]);
 }
 
 describe('files of arrays', () => {
@@ -47,7 +53,11 @@ describe('files of arrays', () => {
   });
 
   it('honours Fortran order, byte order and the type', async () => {
-    const fortran = npy("{'descr': '<i4', 'fortran_order': True, 'shape': (2, 1, 3), }", Int32Array.of(1, 4, 2, 5, 3, 6), 2);
+    const fortran = npy(
+      "{'descr': '<i4', 'fortran_order': True, 'shape': (2, 1, 3), }",
+      Int32Array.of(1, 4, 2, 5, 3, 6),
+      2,
+    );
     expect([...(await read('x.npy', fortran)).values]).toEqual([1, 2, 3, 4, 5, 6]);
     const big = npy("{'descr': '>f4', 'fortran_order': False, 'shape': (1,), }", Uint8Array.of(0x3f, 0xc0, 0, 0));
     expect([...(await read('x.npy', big)).values]).toEqual([1.5]);

@@ -44,6 +44,7 @@ const EXAMPLES: Example[] = [
   { blocks: 6, size: 32, cuts: [[0, 3, 3]], columns: 3 },
   { blocks: 7, size: 33, cuts: [[1, 4, 3]], systems: 2 },
   { blocks: 6, size: 70, cuts: [[0, 4, 3]], columns: 5 },
+  { blocks: 7, size: 99, cuts: [[1, 5, 3]] },
 ];
 
 function levelsOf({ blocks, cuts }: Example): Level[] {

@@ -10,15 +10,10 @@ export type LevelsAttribute = { levels: readonly number[] };
 export const MAX_CUDA_BLOCK_SIZE = 1536;
 const MAX_JOINED_LEVELS = 8;
 
-/** The chains that one CUDA thread block takes at once. */
-export function cudaChainsPerBlock(size: number): number {
-  return size <= 4 ? 32 : size <= 8 ? 16 : size <= 16 ? 4 : 1;
-}
-
 /** Whether one CUDA thread block can walk all of these levels, which saves a launch for each. */
 export function canJoin(levels: readonly Level[], size: number): boolean {
-  const narrow = levels.every((level) => separatorCount(level) < cudaChainsPerBlock(size));
-  return narrow && size <= 16 && levels.length <= MAX_JOINED_LEVELS;
+  const chains = size <= 4 ? 32 : size <= 8 ? 16 : 0;
+  return levels.length <= MAX_JOINED_LEVELS && levels.every((level) => separatorCount(level) < chains);
 }
 
 export function kernelSupports(device: DeviceInfo, { inputs, outputs, attributes }: Call<LevelsAttribute>): boolean {

@@ -14,7 +14,15 @@ import { settings } from '../../../../main/workloads/solver/settings';
 import type { WorkloadContext } from '../../../../main/workloads/workload';
 import { writeAtomic } from '../../../../main/support/files';
 import { scratchFolder, slipway } from '../../../support/cli';
-import { blockArrays, blocksOf, denseInverse, denseSolve, matrixMarket, randomSystem, relativeError } from '../../../support/solver';
+import {
+  blockArrays,
+  blocksOf,
+  denseInverse,
+  denseSolve,
+  matrixMarket,
+  randomSystem,
+  relativeError,
+} from '../../../support/solver';
 
 const A = randomSystem(7, 3, 1);
 const B = A.map((_, row) => [Math.sin(row), row]);
@@ -43,31 +51,53 @@ async function solve(files: Record<string, string | Uint8Array>, options: Record
   const paths = Object.fromEntries(inputs.map(([key, name]) => [key, name && join(folder, String(name))]));
   const nothing = async () => {};
   const context = {
-    ...{ rank: 0, size: 1, signal: new AbortController().signal, pause: nothing, progress: nothing, log: nothing, savePlan: nothing },
+    ...{
+      rank: 0,
+      size: 1,
+      signal: new AbortController().signal,
+      pause: nothing,
+      progress: nothing,
+      log: nothing,
+      savePlan: nothing,
+    },
     saveResult: (name, content) => writeAtomic(join(folder, name), content),
   } as Partial<WorkloadContext> as WorkloadContext;
-  const summary = await run(settings.parse({ kind: 'solve', device: 'cpu', out: 'x.npy', ...options, ...paths }), context);
+  const summary = await run(
+    settings.parse({ kind: 'solve', device: 'cpu', out: 'x.npy', ...options, ...paths }),
+    context,
+  );
   return { ...(summary as any), folder, x: await readArray(folder, 'x.npy') };
 }
 
 describe('a solve', { timeout: 60_000 }, () => {
   const blocks = blockArrays([A], 3);
-  const tensors = Object.entries({ ...blocks, rhs: RHS }).map(([name, { shape, values }]) => [name, { dtype: 'F64', shape, data: values }] as const);
+  const tensors = Object.entries({ ...blocks, rhs: RHS }).map(
+    ([name, { shape, values }]) => [name, { dtype: 'F64', shape, data: values }] as const,
+  );
   const table = encodeArray('b.mtx', '', RHS, 2);
 
   it.for([
     [{ 'A.npz': encodeNpz({ ...blocks, rhs: RHS }) }, {}],
     [{ 'A.safetensors': encodeSafetensors(tensors) }, { partitions: 3 }],
-    [{ 'D.npy': encodeNpy(blocks.diagonal), 'L.npy': encodeNpy(blocks.lower), 'b.npy': encodeNpy(RHS) }, { lower: 'L.npy', rhs: 'b.npy' }],
+    [
+      { 'D.npy': encodeNpy(blocks.diagonal), 'L.npy': encodeNpy(blocks.lower), 'b.npy': encodeNpy(RHS) },
+      { lower: 'L.npy', rhs: 'b.npy' },
+    ],
     [{ 'A.mtx.gz': gzipSync(matrixMarket(A, 'general')), 'b.mtx': table }, { rhs: 'b.mtx' }],
-    [{ 'A.npy': encodeNpy({ shape: [21, 21], values: Float64Array.from(A.flat()) }), 'b.mtx': table }, { rhs: 'b.mtx', blockSize: 5 }],
-  ] as [Record<string, Uint8Array>, Record<string, unknown>][])('gives one answer from every format (%#)', async ([files, options]) => {
-    const { x, logDeterminant, backwardError } = await solve(files, options);
-    expect(relativeError(x.values, X)).toBeLessThan(1e-13);
-    expect(x.shape).toEqual(options.rhs === 'b.mtx' ? [21, 2] : [7, 3, 2]);
-    expect(logDeterminant).toBeCloseTo(denseSolve(A, B).logDeterminant, 11);
-    expect(backwardError).toBeLessThan(1e-15);
-  });
+    [
+      { 'A.npy': encodeNpy({ shape: [21, 21], values: Float64Array.from(A.flat()) }), 'b.mtx': table },
+      { rhs: 'b.mtx', blockSize: 5 },
+    ],
+  ] as [Record<string, Uint8Array>, Record<string, unknown>][])(
+    'gives one answer from every format (%#)',
+    async ([files, options]) => {
+      const { x, logDeterminant, backwardError } = await solve(files, options);
+      expect(relativeError(x.values, X)).toBeLessThan(1e-13);
+      expect(x.shape).toEqual(options.rhs === 'b.mtx' ? [21, 2] : [7, 3, 2]);
+      expect(logDeterminant).toBeCloseTo(denseSolve(A, B).logDeterminant, 11);
+      expect(backwardError).toBeLessThan(1e-15);
+    },
+  );
 
   it("answers and complains in the user's numbering after reordering", async () => {
     const order = A.map((_, row) => (row * 8 + 3) % 21);
@@ -76,7 +106,9 @@ describe('a solve', { timeout: 60_000 }, () => {
     expect(reordered).toBe(true);
     expect(relativeError(x.values, denseSolve(shuffled, B).x.flat())).toBeLessThan(1e-13);
     shuffled[12][12] = -2;
-    await expect(solve({ 'A.mtx': matrixMarket(shuffled) })).rejects.toThrow(/not positive definite: the pivot of row 13 /);
+    await expect(solve({ 'A.mtx': matrixMarket(shuffled) })).rejects.toThrow(
+      /not positive definite: the pivot of row 13 /,
+    );
   });
 
   it('gives marginals with zeros for the padding', async () => {
@@ -87,11 +119,25 @@ describe('a solve', { timeout: 60_000 }, () => {
   });
 
   it('fails for a singular matrix and for too little precision, but not for mere scaling', async () => {
-    const nearly = (gap: number) => ({ 'A.mtx': matrixMarket([[1, 1], [1, 1 + gap]]) });
+    const nearly = (gap: number) => ({
+      'A.mtx': matrixMarket([
+        [1, 1],
+        [1, 1 + gap],
+      ]),
+    });
     await expect(solve(nearly(2 ** -52))).rejects.toThrow('is singular to float64');
     await expect(solve(nearly(1e-10), { precision: 'float32' })).rejects.toThrow(/float32.*Use float64/);
     expect((await solve(nearly(1e-10))).conditionEstimate / 4e10).toBeCloseTo(1, 3);
-    expect((await solve({ 'A.mtx': matrixMarket([[1, 0], [0, 2 ** -100]]) })).x.values).toEqual(Float64Array.of(1, 2 ** 100));
+    expect(
+      (
+        await solve({
+          'A.mtx': matrixMarket([
+            [1, 0],
+            [0, 2 ** -100],
+          ]),
+        })
+      ).x.values,
+    ).toEqual(Float64Array.of(1, 2 ** 100));
   });
 
   const changed = (name: 'diagonal' | 'lower', at: number, value: number) => ({
@@ -103,21 +149,33 @@ describe('a solve', { timeout: 60_000 }, () => {
     [changed('lower', 10, NaN), /"lower" in .* has NaN at \[1, 0, 1\]/],
     [{ 'A.npz': encodeNpz({ ...blocks, lower: blocks.diagonal }) }, /has shape \(7, 3, 3\), but .* need \(6, 3, 3\)/],
     [{ 'A.npz': encodeNpz({ ...blocks, rhs: blocks.lower }) }, /does not match the matrix.* \(7, 3\) or \(21,\)/],
-    [{ 'A.npz': encodeNpz({ diagonal: blocks.diagonal, upper: blocks.lower }) }, /no array named "lower". It holds: diagonal, upper/],
+    [
+      { 'A.npz': encodeNpz({ diagonal: blocks.diagonal, upper: blocks.lower }) },
+      /no array named "lower". It holds: diagonal, upper/,
+    ],
     [{ 'A.mtx': matrixMarket(B, 'general') }, /is 21 × 2. Give a square matrix/],
-    [{ 'A.mtx': '%%MatrixMarket matrix coordinate real symmetric\n900000000 900000000 1\n1 1 1\n' }, /row 2 of 900000000 has no diagonal entry/],
+    [
+      { 'A.mtx': '%%MatrixMarket matrix coordinate real symmetric\n900000000 900000000 1\n1 1 1\n' },
+      /row 2 of 900000000 has no diagonal entry/,
+    ],
   ] as [Record<string, Uint8Array>, RegExp][])('explains bad input (%#)', async ([files, message]) => {
     await expect(solve(files)).rejects.toThrow(message);
   });
 
-  it.skipIf(!DATA)('solves each positive definite matrix of SLIPWAY_TEST_DATA, in blocks no larger than known', async () => {
-    const rows = readFileSync(`${DATA}/matrices/SOURCES.tsv`, 'utf8').trim().split('\n').slice(1);
-    for (const [name, , , , , definite, , , , smallest] of rows.map((row) => row.split('\t'))) {
-      const attempt = solve({ [name.replace('format/', '')]: readFileSync(`${DATA}/matrices/${name}`) });
-      if (definite !== 'yes') await expect(attempt, name).rejects.toThrow(/not symmetric|complex/);
-      else expect(await attempt, name).toSatisfy(({ backwardError, blockSize }) => backwardError < 1e-14 && blockSize <= Number(smallest));
-    }
-  });
+  it.skipIf(!DATA)(
+    'solves each positive definite matrix of SLIPWAY_TEST_DATA, in blocks no larger than known',
+    async () => {
+      const rows = readFileSync(`${DATA}/matrices/SOURCES.tsv`, 'utf8').trim().split('\n').slice(1);
+      for (const [name, , , , , definite, , , , smallest] of rows.map((row) => row.split('\t'))) {
+        const attempt = solve({ [name.replace('format/', '')]: readFileSync(`${DATA}/matrices/${name}`) });
+        if (definite !== 'yes') await expect(attempt, name).rejects.toThrow(/not symmetric|complex/);
+        else
+          expect(await attempt, name).toSatisfy(
+            ({ backwardError, blockSize }) => backwardError < 1e-14 && blockSize <= Number(smallest),
+          );
+      }
+    },
+  );
 });
 
 describe('the command', { timeout: 120_000 }, () => {
@@ -141,12 +199,32 @@ describe('the command', { timeout: 120_000 }, () => {
     expect(shared.json().partitions).toBe(3);
     expect(shared.json().peakBytes).toBeLessThan(alone.peakBytes * 0.7);
     expect(shared.json().logDeterminant).toBeCloseTo(alone.logDeterminant, 11);
-    expect(relativeError((await readArray(cwd, 'x.npy')).values, denseSolve(a, a.map(() => [1])).x.flat())).toBeLessThan(1e-13);
+    expect(
+      relativeError(
+        (await readArray(cwd, 'x.npy')).values,
+        denseSolve(
+          a,
+          a.map(() => [1]),
+        ).x.flat(),
+      ),
+    ).toBeLessThan(1e-13);
     expect(relativeError((await readArray(cwd, 'S.npy')).values, blocksOf(denseInverse(a), 3))).toBeLessThan(1e-13);
   });
 
   it('benchmarks', async () => {
-    const { json } = await slipway(['bench', 'solver', '--blocks', '50', '--block-size', '4', '--hierarchy', '6', '--json']);
-    expect(json()).toSatisfy(({ factorMs, solveMs, backwardError }) => factorMs > 0 && solveMs > 0 && backwardError < 1e-15);
+    const { json } = await slipway([
+      'bench',
+      'solver',
+      '--blocks',
+      '50',
+      '--block-size',
+      '4',
+      '--hierarchy',
+      '6',
+      '--json',
+    ]);
+    expect(json()).toSatisfy(
+      ({ factorMs, solveMs, backwardError }) => factorMs > 0 && solveMs > 0 && backwardError < 1e-15,
+    );
   });
 });

@@ -41,12 +41,16 @@ describe('finding blocks', () => {
 
   it('names an entry outside the blocks that the user chose', async () => {
     const matrix = await sparse(matrixMarket(withEdges(9, [[6, 1]])));
-    expect(() => chooseBlocks(matrix, { blockSize: 2, reorder: true })).toThrow(/Entry \(7, 2\) lies outside.* fits is 4/);
+    expect(() => chooseBlocks(matrix, { blockSize: 2, reorder: true })).toThrow(
+      /Entry \(7, 2\) lies outside.* fits is 4/,
+    );
   });
 
   it('makes any range of dense blocks, and pads the last with the identity', async () => {
     const a = randomSystem(4, 3, 1).map((row, i) => row.map((entry, j) => (i > 9 || j > 9 ? Number(i === j) : entry)));
-    const blocks = new SparseBlocks(await sparse(matrixMarket(a.slice(0, 10).map((row) => row.slice(0, 10)))), { size: 3 });
+    const blocks = new SparseBlocks(await sparse(matrixMarket(a.slice(0, 10).map((row) => row.slice(0, 10)))), {
+      size: 3,
+    });
     const { diagonal, lower } = blocks.read(0, { start: 1, end: 4 });
     expect([...diagonal]).toEqual(blocksOf(a, 3).slice(9));
     expect([...lower]).toEqual([...blocksOf(a, 3, 1).slice(9), ...Array(9).fill(0)]);
@@ -55,7 +59,13 @@ describe('finding blocks', () => {
 
 describe('symmetry', () => {
   const file = (symmetry: string, ...entries: string[]) =>
-    [`%%MatrixMarket matrix coordinate real ${symmetry}`, `2 2 ${entries.length + 2}`, '1 1 4', '2 2 4', ...entries].join('\n');
+    [
+      `%%MatrixMarket matrix coordinate real ${symmetry}`,
+      `2 2 ${entries.length + 2}`,
+      '1 1 4',
+      '2 2 4',
+      ...entries,
+    ].join('\n');
 
   it.each([
     ['symmetric', ['2 1 1']],
@@ -69,7 +79,9 @@ describe('symmetry', () => {
   });
 
   it('names an entry that breaks it', async () => {
-    await expect(sparse(file('general', '2 1 1', '1 2 1.000001'))).rejects.toThrow('entry (2, 1) is 1, but entry (1, 2) is 1.000001');
+    await expect(sparse(file('general', '2 1 1', '1 2 1.000001'))).rejects.toThrow(
+      'entry (2, 1) is 1, but entry (1, 2) is 1.000001',
+    );
     await expect(sparse(file('general', '1 2 3'))).rejects.toThrow('entry (2, 1) is 0, but entry (1, 2) is 3');
   });
 });

@@ -10,7 +10,7 @@ const GPU: Processor = { kind: 'cuda', processors: 132, vectorBytes: 0 };
 
 function plan(blocks: number, size: number, setting: HierarchySetting, device = CPU, partitions = 1) {
   const cost = costModel(device, { systems: 1, blocks, size }, 8, false);
-  return planHierarchy(blocks, { setting, partitions, cost, threads: device.processors });
+  return planHierarchy(blocks, { setting, partitions, cost });
 }
 
 const separators = (...args: Parameters<typeof plan>) => plan(...args).shares[0].levels.map(separatorCount);
@@ -18,7 +18,9 @@ const separators = (...args: Parameters<typeof plan>) => plan(...args).shares[0]
 describe('the hierarchy', () => {
   it('has 8 separators for 50 blocks in chains of 6', () => {
     const [level] = plan(50, 4, 6).shares[0].levels;
-    expect(Array.from({ length: separatorCount(level) }, (_, index) => separatorAt(level, index))).toEqual([0, 7, 14, 21, 28, 35, 42, 49]);
+    expect(Array.from({ length: separatorCount(level) }, (_, index) => separatorAt(level, index))).toEqual([
+      0, 7, 14, 21, 28, 35, 42, 49,
+    ]);
   });
 
   it('follows the named methods', () => {
@@ -36,8 +38,15 @@ describe('the hierarchy', () => {
   });
 
   it('eliminates each block once, and leaves the top what the partitions keep', () => {
-    const settings = fc.oneof(fc.constantFrom<HierarchySetting>('auto', 'sequential', 'both-ends', 'cyclic'), fc.integer({ min: 1, max: 40 }));
-    const sizes = [fc.integer({ min: 1, max: 700 }), fc.constantFrom(1, 4, 13, 64), fc.integer({ min: 1, max: 9 })] as const;
+    const settings = fc.oneof(
+      fc.constantFrom<HierarchySetting>('auto', 'sequential', 'both-ends', 'cyclic'),
+      fc.integer({ min: 1, max: 40 }),
+    );
+    const sizes = [
+      fc.integer({ min: 1, max: 700 }),
+      fc.constantFrom(1, 4, 13, 64),
+      fc.integer({ min: 1, max: 9 }),
+    ] as const;
     fc.assert(
       fc.property(...sizes, settings, fc.constantFrom(CPU, GPU), (blocks, size, partitions, setting, device) => {
         const { shares, top } = plan(blocks, size, setting, device, Math.min(blocks, partitions));
@@ -45,7 +54,8 @@ describe('the hierarchy', () => {
         for (const level of levels) {
           const seen = Array.from({ length: separatorCount(level) }, (_, index) => separatorAt(level, index));
           for (const { count, length, start, direction } of chainGroups(level)) {
-            for (let at = 0; at < count * length; at++) seen.push(start + Math.floor(at / length) * level.stride + (at % length) * direction);
+            for (let at = 0; at < count * length; at++)
+              seen.push(start + Math.floor(at / length) * level.stride + (at % length) * direction);
           }
           expect(seen.sort((a, b) => a - b)).toEqual([...Array(level.blocks).keys()]);
         }
