@@ -5,7 +5,7 @@
 namespace slipway::vulkan {
 namespace {
 
-// As in shaders/matmul.comp.
+// As in shaders/tiles.glsl.
 constexpr int64_t kTile = 64, kDepth = 16;
 
 const Registration matmul({"matmul"}, [](const Dispatch& dispatch, const DeviceInfo&) {
@@ -31,8 +31,7 @@ const Registration matmul({"matmul"}, [](const Dispatch& dispatch, const DeviceI
   const auto tilesOf = [&](int64_t side) { return views[0].items.size() * ceilDiv(m, side) * ceilDiv(n, side); };
   const int64_t quads = std::min(m, n) > kTile && tilesOf(2 * kTile) >= 256 && !isWide(dispatch) ? 2 : 1;
   const int64_t side = quads * kTile, tiles = tilesOf(side), splits = splitsFor(tiles, k, 512);
-  launch.shader = "matmul";
-  launch.variant += 2 * quads;
+  launch.shader = quads == 2 ? "large_tiles" : "small_tiles";
   launch.groups = tiles * splits;
   launch.sizes = {m, n, k, splits, roundUp(ceilDiv(k, splits), kDepth)};
   launch.partials = splits > 1 ? launch.groups * side * side : 0;

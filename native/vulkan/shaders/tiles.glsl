@@ -1,10 +1,9 @@
-#version 450
 // A matrix product with a square tile per group, and QUADS × QUADS blocks of 4 × 4 of its elements per invocation.
 #include "operands.glsl"
 #include "partials.glsl"
 #include "product.glsl"
 
-const uint QUADS = VARIANT / 2, SIDE = 16, TILE = 4 * SIDE * QUADS, DEPTH = 16;
+const uint SIDE = 16, TILE = 4 * SIDE * QUADS, DEPTH = 16;
 const uint ROWS = 4 * QUADS, ELEMENTS = ROWS * ROWS;
 
 // An invocation's rows and columns are SIDE apart, so neighbouring invocations write neighbouring columns.
@@ -16,7 +15,7 @@ uvec2 share(bool alongDepth) {
   return alongDepth ? both.yx : both;
 }
 
-Real4 fromA[2], fromB[2], sums[16];
+Real4 fromA[QUADS], fromB[QUADS], sums[ELEMENTS / 4];
 
 // The sum for an invocation's element e, in row-major order.
 #define sumOf(e) sums[(e) / 4][(e) % 4]

@@ -1,0 +1,3 @@
+#version 450
+#define QUADS 2
+#include "tiles.glsl"

@@ -1,0 +1,3 @@
+#version 450
+#define QUADS 1
+#include "tiles.glsl"
