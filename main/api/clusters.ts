@@ -1,5 +1,4 @@
 import { existsSync } from 'node:fs';
-import { readdir } from 'node:fs/promises';
 import { hostname } from 'node:os';
 import { join, resolve } from 'node:path';
 import { z } from 'zod';
@@ -11,12 +10,12 @@ import { openFolder, saveFiles } from '../cluster/folder';
 import { clusterName } from '../cluster/generate/spec';
 import { TEMPLATES } from '../cluster/generate/templates';
 import { checkPresent } from '../cluster/gres/check-present';
-import { MAIN_FILES, SITE_FILE } from '../cluster/layout';
+import { SITE_FILE } from '../cluster/layout';
 import { NEWEST_RELEASE, RELEASES, parseRelease } from '../cluster/release';
-import { formatSite, readSite } from '../cluster/site';
+import { formatSite } from '../cluster/site';
+import { listClusters } from '../cluster/workspace';
 import { applyEdits } from '../cluster/syntax/edit';
 import { UserError } from '../support/errors';
-import { readText } from '../support/files';
 import { didYouMean } from '../support/suggest';
 import { filesFrom, hostConfiguration, readProlog, source } from './clusters/create';
 import { inspectionOf } from './clusters/inspect';
@@ -41,19 +40,8 @@ const chosen = (version?: string): { release?: string } => ({
 });
 
 /** The clusters of the workspace. */
-export const list = operation(z.object({}), async (_, { workspace }) => {
-  const parent = join(workspace, 'clusters');
-  const names = existsSync(parent) ? (await readdir(parent)).sort() : [];
-  const clusters = names.filter((name) => MAIN_FILES.some((file) => existsSync(join(parent, name, file))));
-  return Promise.all(
-    clusters.map(async (name) => {
-      const settings = await readText(join(parent, name, SITE_FILE)).catch(() => '');
-      return { name, dir: join(parent, name), site: readSite({ [SITE_FILE]: settings }) };
-    }),
-  );
-});
+export const list = operation(z.object({}), (_, { workspace }) => listClusters(workspace));
 
-/** Slurm would not start on files with `errors`, so the cluster is then only what could be read. */
 export const show = operation(z.object({ dir, release }), async (input) => {
   const options = chosen(input.release);
   const analysis = analyse((await openFolder(input.dir)).files, options);

@@ -43,7 +43,7 @@ async function withText(input: z.output<typeof placing>): Promise<typeof input &
 
 /** Every rank's node, cores, devices and environment. */
 export const plan = operation(placing, async (input, context) => {
-  const { plan, findings } = await requirePlan(await withText(input), context, false);
+  const { plan, findings } = await requirePlan(await withText(input), context, 'plan');
   return {
     name: plan.job.name,
     launcher: plan.launcher,
@@ -57,13 +57,13 @@ export const plan = operation(placing, async (input, context) => {
 });
 
 export const script = operation(placing, async (input, context) => {
-  const { script = '', plan, findings } = await requirePlan(await withText(input), context, true);
+  const { script = '', plan, findings } = await requirePlan(await withText(input), context, 'script');
   return { script, launcher: plan.launcher, allocation: plan.allocation, notes: findings };
 });
 
 /** All that the designer shows of a job. Faults in the job are findings, not failures. */
 export const design = operation(placing, async (input, context): Promise<Design> => {
-  const { findings, plan, script } = await review(await withText(input), context, true);
+  const { findings, plan, script } = await review(await withText(input), context, 'design');
   const picture = plan && {
     groups: plan.job.groups.map((group) => group.name),
     tiles: tilesOf(plan),

@@ -1,10 +1,10 @@
-import { YAMLMap, YAMLSeq, isMap, isScalar, isSeq, visit, type Document, type Pair } from 'yaml';
+import { Scalar, YAMLMap, YAMLSeq, isMap, isScalar, isSeq, visit, type Document, type Pair } from 'yaml';
 import { jobKeys } from './schema';
 
 /** Keys whose values are text even where YAML would read a number: 007, 1.10 and 1e3 must arrive as written. */
 const TEXT_KEYS = new Set([
   ...['name', 'uid', 'account', 'qos', 'stage', 'sweep', 'executable', 'arguments', 'environment', 'modules'],
-  ...['partition', 'constraint', 'nodelist', 'gres_type', 'dependencies'],
+  ...['partition', 'constraint', 'nodelist', 'exclude', 'gres_type', 'dependencies'],
 ]);
 const GROUP_MARKS = ['executable', 'workload', 'processes', 'ranks', 'cpu_processes'];
 
@@ -33,7 +33,21 @@ function forEachPair(document: Document, visitPair: (pair: Pair) => symbol | und
 
 const hasNoValue = ({ value }: Pair): boolean => isScalar(value) && value.value === null;
 
+/** The only key of a map in braces, if it has no value. */
+function loneKey(node: unknown): unknown {
+  return isMap(node) && node.flow && node.items.length === 1 && !node.items[0].value ? node.items[0].key : undefined;
+}
+
 export function keepTextAsWritten(document: Document): void {
+  // YAML reads an unquoted {{name}} as a map in a map.
+  visit(document, {
+    Map(_, map) {
+      const name = loneKey(loneKey(map));
+      return isScalar(name)
+        ? Object.assign(new Scalar(`{{${name.source}}}`), { range: map.range, comment: map.comment })
+        : undefined;
+    },
+  });
   forEachPair(document, (pair) => {
     if (!TEXT_KEYS.has(keyOf(pair)) || hasNoValue(pair)) return undefined;
     visit(pair.value as YAMLMap, {

@@ -17,14 +17,17 @@ function withoutEmpty(keys: Keys): Keys {
   return Object.fromEntries(Object.entries(keys).filter(([, value]) => !isEmpty(value)));
 }
 
-/** Each component with the --mem that it inherits, and without what it merely repeats. */
+/** Each component with the --mem and --exclude that it inherits, and without what it merely repeats. */
 function resolveCarrying(components: Option[][]): OptionSet[] {
   const carried = new Map<string, string | undefined>();
   return components.map((options) => {
     const own = options.filter(({ name, value }) => !CARRIED.has(name) || carried.get(name) !== value);
-    const inherits = carried.has('mem') && !options.some(({ name }) => /^mem($|-per-)/.test(name));
+    const statesMemory = options.some(({ name }) => /^mem($|-per-)/.test(name));
+    const inherited = [...(statesMemory ? [] : ['mem']), 'exclude']
+      .filter((name) => carried.has(name))
+      .map((name) => ({ name, value: carried.get(name) }));
     for (const { name, value } of options) carried.set(name, value);
-    return new OptionSet(inherits ? [{ name: 'mem', value: carried.get('mem') }, ...own] : own);
+    return new OptionSet([...inherited, ...own]);
   });
 }
 
@@ -49,15 +52,24 @@ function scriptOf({ interpreter = 'bash', body }: BatchScript): string {
   return `${interpreter} /dev/fd/3 3<< 'END_OF_SCRIPT'\n${body}\nEND_OF_SCRIPT\n`;
 }
 
+/** Each group's program, if a generated launch would give it all that the script's own did. */
+function programsIn({ interpreter = 'sh', components, body }: BatchScript): Keys[] | undefined {
+  const options = resolveCarrying(components);
+  const groups = options.map((own) => groupOf(own, false));
+  const hasOpenShape = options.some((own) => own.rest().some((option) => /^--(nodes|ntasks|cpus-per)/.test(option)));
+  const usesWholeNode = groups.some((group) => group.exclusive && group.processes === 1 && !group.cores_per_process);
+  const isShell = /(^|[/\s])(ba|da)?sh$/.test(interpreter);
+  return isShell && !hasOpenShape && !usesWholeNode ? programKeys(body, groups) : undefined;
+}
+
 /** A job file for an sbatch script. Directives without a key stay under `sbatch`, and commands under `script`. */
 export function importScript(text: string, file: string): string {
   if (text.includes('\0')) throw new UserError(`${file} has NUL bytes, which sbatch refuses. Save it as UTF-8 text.`);
   const batch = readBatchScript(text, file);
+  const programs = programsIn(batch);
   const components = resolveCarrying(batch.components);
   const job = takeJobKeys(components[0]);
-  const groups = components.map(groupOf);
-  const isShell = /(^|[/\s])(ba|da)?sh$/.test(batch.interpreter ?? 'sh');
-  const programs = isShell ? programKeys(batch.body, groups) : undefined;
+  const groups = components.map((options) => groupOf(options, !programs && batch.body !== ''));
   const belongsToJob = (option: string, index: number): boolean => index === 0 && !OF_COMPONENT.test(option);
 
   const keys = withoutEmpty({
@@ -76,6 +88,9 @@ export function importScript(text: string, file: string): string {
   const comments = [
     ...(countsThreads
       ? [' CPUs per task became physical cores. Halve them if the script counted hardware threads.']
+      : []),
+    ...(programs && groups.some((group) => group.gpus_per_process && group.processes !== 1)
+      ? [' Each rank now sees only its own devices, numbered from 0.']
       : []),
     ...[...batch.comments, ...inBody].map((comment) => comment.trim().slice(1)),
   ];

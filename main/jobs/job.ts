@@ -39,7 +39,11 @@ export interface Job {
 export interface Group {
   name: string;
   executable?: string;
+  /** At the first point of the sweep. */
   workload?: WorkloadSettings;
+  /** The same as JSON with its placeholders, and at each point. */
+  workloadTemplate?: string;
+  workloadPoints?: WorkloadSettings[];
   arguments: string[];
   environment: Record<string, string>;
   modules: string[];
@@ -60,14 +64,12 @@ export interface Group {
   isMpi: boolean;
   isOpenMp: boolean;
   memoryMiB?: number;
+  nodeMemoryMiB?: number;
   scratchMiB?: number;
   partition?: string;
   constraint?: string;
   nodelist?: string;
+  exclude?: string;
   exclusive: boolean;
   sbatch: string[];
-}
-
-export function sweepSize(job: Pick<Job, 'sweep'>): number {
-  return Object.values(job.sweep).reduce((size, values) => size * values.length, 1);
 }

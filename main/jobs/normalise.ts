@@ -1,11 +1,12 @@
 import { posix } from 'node:path';
 import { formatCount } from '../support/units';
 import { MAX_PROCESSES } from './fields';
-import { GPU_TYPES, sweepSize, type GpuType, type Group, type Job } from './job';
+import { GPU_TYPES, type GpuType, type Group, type Job } from './job';
 import { JobError } from './job-error';
 import { SYNONYMS } from './pilot';
 import { formatRatio } from './ratio';
 import type { GroupFile, JobFile } from './schema';
+import { sweepSize } from './sweep';
 
 /** Slurm's default MaxArraySize, less one. */
 const MAX_SWEEP = 1000;
@@ -62,6 +63,9 @@ function checkGroup(group: GroupFile, refuse: Refuse): void {
     );
   }
   if (nodes && group.cores_per_process) refuse('nodes', 'Give "nodes" or "cores_per_process", not both.');
+  if (group.mem_per_node && group.mem_per_process) {
+    refuse('mem_per_node', 'Give "mem_per_node" or "mem_per_process", not both.');
+  }
 }
 
 function normaliseGroup(written: GroupFile, index: number): Group {
@@ -91,10 +95,12 @@ function normaliseGroup(written: GroupFile, index: number): Group {
     isMpi: group.workload ? processes > 1 : group.process_type === 'MPI' || group.ve_mode === 'native',
     isOpenMp: group.thread_type === 'OpenMP',
     memoryMiB: group.mem_per_process || undefined,
+    nodeMemoryMiB: group.mem_per_node || undefined,
     scratchMiB: group.lfs_per_process || undefined,
     partition: group.partition,
     constraint: group.constraint,
     nodelist: group.nodelist,
+    exclude: group.exclude,
     exclusive: group.exclusive ?? false,
     sbatch: group.sbatch ?? [],
   };
@@ -116,9 +122,6 @@ function checkJob(job: Job): void {
   if (second) throw new JobError('A job has one built-in workload. Give this one a job of its own.', at(second));
   if (workload.isMpi && job.groups.some((group) => group !== workload && group.isMpi)) {
     throw new JobError('A workload of several processes needs MPI_COMM_WORLD to itself. Split the job.', at(workload));
-  }
-  if (sweepSize(job) > 1) {
-    throw new JobError("The points of a sweep would overwrite a workload's results. Make a job for each.", ['sweep']);
   }
 }
 

@@ -6,6 +6,7 @@ import { JobError, type KeyPath } from './job-error';
 import { normaliseJob } from './normalise';
 import { spellingIn } from './pilot';
 import { jobSchema } from './schema';
+import { atFirstPoint, withWorkloadPoints } from './swept-workload';
 
 export const MAX_JOB_BYTES = 1024 ** 2;
 
@@ -18,12 +19,13 @@ export function readJob(text: string, file: string): JobReading {
     return { problems: [{ line: 1, message: 'The job is over 1 MiB. Put long scripts and lists in staged files.' }] };
   }
   let written: unknown;
-  const remember = (data: unknown): unknown => (written = data ?? {});
+  const remember = (data: unknown): unknown => atFirstPoint((written = data ?? {}));
   const parsed = parseYaml(text, jobSchema, remember, adjustJobDocument);
   if (!parsed.ok) return { problems: parsed.problems };
   const lineOf = (path: KeyPath): number => parsed.lineOf(spellingIn(written, path));
   try {
-    return { job: normaliseJob(parsed.value, parsePath(file).name.replace(/\p{Cc}/gu, ' ') || 'job'), lineOf };
+    const job = normaliseJob(parsed.value, parsePath(file).name.replace(/\p{Cc}/gu, ' ') || 'job');
+    return { job: withWorkloadPoints(job, written), lineOf };
   } catch (error) {
     if (!(error instanceof JobError)) throw error;
     return { problems: [{ line: lineOf(error.path), message: error.message }] };

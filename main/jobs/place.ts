@@ -1,15 +1,15 @@
 import { coreCount, type Cluster, type ClusterNode } from '../cluster/model';
 import { UserError } from '../support/errors';
-import { sweepSize, type Group, type Job, type Launcher } from './job';
+import type { Group, Job, Launcher } from './job';
 import { JobError } from './job-error';
 import { componentOf, needsOwnMemory, segmentsOf, slotsOfFit } from './placement/assemble';
 import { choose } from './placement/choose';
 import { checkSelection } from './placement/explain';
 import { notesOf } from './placement/notes';
 import { poolsFor, poolsOf } from './placement/pools';
-import { steeringOf } from './placement/steering';
 import type { Plan, Site } from './plan';
 import { shareOf } from './ratio';
+import { sweepSize } from './sweep';
 
 export interface PlaceOptions {
   /** Takes precedence over the job's own. */
@@ -28,9 +28,17 @@ function isNative(group: Group, index: number, launcher: Launcher | undefined): 
   return group.veMode ? group.veMode === 'native' : group.isMpi && launcher !== 'srun';
 }
 
-/** Partitions, features, node names and GRES types mean nothing without Slurm. */
+/** These mean nothing without Slurm. */
+const NO_SELECTION = {
+  partition: undefined,
+  constraint: undefined,
+  nodelist: undefined,
+  exclude: undefined,
+  gresType: undefined,
+};
+
 function forOneMachine(group: Group, job: Job, [machine]: ClusterNode[]): Group {
-  const plain = { ...group, partition: undefined, constraint: undefined, nodelist: undefined, gresType: undefined };
+  const plain = { ...group, ...NO_SELECTION };
   const isUnderOneCore = group.share && group.gpus !== 'share' && shareOf(group.share, coreCount(machine)) === 0;
   return job.oversubscribe && isUnderOneCore ? { ...plain, share: undefined, cores: 1 } : plain;
 }
@@ -63,7 +71,7 @@ export function placeJob(job: Job, cluster: Cluster, { launcher, scheduler = 'sl
   const hasNativeRanks = members.some((member) => member.native);
   const usesNecMpi = hasNativeRanks || asked === 'smpirun';
   const needsOneAllocation = (asked ?? defaultLauncher(cluster, hasNativeRanks, Infinity)) === 'mpirun';
-  const { allocation, fits, notes } = choose({ job, cluster, members, pools, hasSlurm, needsOneAllocation });
+  const { allocation, fits, steering, notes } = choose({ job, cluster, members, pools, hasSlurm, needsOneAllocation });
 
   const nodes = fits.reduce((sum, fit) => sum + fit.layout.nodes, 0);
   if (hasNativeRanks && asked === 'mpirun' && nodes > 1) {
@@ -77,7 +85,6 @@ export function placeJob(job: Job, cluster: Cluster, { launcher, scheduler = 'sl
   segments.reduce((rank, segment) => (segment.firstRank = rank) + segment.ranks, 0);
   // --mem carries over to later components, so either all state their memory or none does.
   const statesMemory = fits.some((fit) => needsOwnMemory(fit, cluster.scheduling));
-  const steering = steeringOf(fits, pools);
   const plan: Plan = {
     job,
     site: siteOf(cluster, scheduler),
@@ -87,7 +94,7 @@ export function placeJob(job: Job, cluster: Cluster, { launcher, scheduler = 'sl
     array: hasSlurm && fits.length === 1 && sweepSize(job) > 1,
     components: fits.map((fit, index) => ({
       ...componentOf(fit, slots[index], { oneTaskPerNode: usesNecMpi, statesMemory }),
-      steering: steering[index],
+      steering: steering?.[index],
     })),
     segments,
     notes,

@@ -44,8 +44,10 @@ export interface Component {
   gresBinding?: 'enforce' | 'disable';
   /** For each node; absent when the site's default serves. */
   memoryMiB?: number;
+  /** Slurm decides how many tasks a node takes, so each of `nodes` stands for one task. */
+  isPerTask?: boolean;
   /** Options that keep Slurm from giving this component the nodes that a later one depends on. */
-  steering?: { feature?: string; coresPerSocket?: number; exclude?: string };
+  steering?: { feature?: string; coresPerSocket?: number };
 }
 
 /** Consecutive ranks of one group, on consecutive nodes of one component. */

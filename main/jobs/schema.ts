@@ -38,10 +38,12 @@ export const groupKeys = {
   ve_mode: choice(['native', 'offload']).describe('Whether ranks run on the VE (the default for MPI) or on the host.'),
   host_cores_per_device: count().describe('Host cores for each VE that runs native ranks.'),
   mem_per_process: memory.describe('Host memory for each rank, such as 4G. A plain number is MiB.'),
+  mem_per_node: memory.describe("Host memory for the group's ranks on each node, in place of mem_per_process."),
   lfs_per_process: memory.describe('Local scratch space for each rank.'),
   partition: line.describe('The Slurm partition. By default, the first that fits.'),
   constraint: line.describe('Node features, such as "ib&(skylake|icelake)".'),
   nodelist: line.describe('Use only these nodes, such as "gpu[01-02]".'),
+  exclude: line.describe('Never use these nodes.'),
   exclusive: z.boolean().describe('Keep other jobs off the nodes.'),
   sbatch: sbatchOptions.describe("Further #SBATCH options for this group's component."),
 };

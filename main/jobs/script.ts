@@ -1,33 +1,18 @@
 import type { Group } from './job';
-import { JobError } from './job-error';
 import type { Plan } from './plan';
 import { directivesOf } from './scripts/directives';
 import { HELPERS, type Helper } from './scripts/helpers';
 import { launchWithMpirun } from './scripts/mpirun';
 import { launchWithNecMpi } from './scripts/nec';
+import { programOf, type Workers } from './scripts/program';
 import { launchesOf, rankFunction, type Launch, type Launching } from './scripts/rank-function';
 import { paragraphs, quote, type Lines } from './scripts/shell';
 import { launchWithSrun } from './scripts/srun';
 import { overSweep } from './scripts/sweep';
 
-export interface ScriptOptions {
-  /** The command that starts the built-in workload of the group at this position. */
-  worker?: (group: number) => string[];
+export interface ScriptOptions extends Workers {
   /** Where the script changes to first. */
   directory?: string;
-}
-
-/** What shellcheck says of quoted text that only looks like shell syntax. */
-const LITERAL_TEXT =
-  '# shellcheck disable=SC1003,SC1112,SC2016,SC2026,SC2054,SC2088,SC2089,SC2090 # Quoted text is literal.';
-
-function commandOf(group: Group, index: number, { worker }: ScriptOptions): string[] {
-  if (group.executable !== undefined) return [group.executable, ...group.arguments];
-  if (group.workload && worker) return worker(index);
-  throw new JobError(`Group "${group.name}" has nothing to run. Give it an executable or a workload.`, [
-    'groups',
-    index,
-  ]);
 }
 
 /** The launcher itself may come from a module, so the batch script loads those that all groups begin with. */
@@ -47,7 +32,7 @@ function generatedLaunch(plan: Plan, loaded: string[], options: ScriptOptions): 
   const functions = launches.flatMap((launch) =>
     launch.parts.map((part) =>
       rankFunction(plan, part, {
-        command: commandOf(part.group, part.segment.group, options),
+        program: programOf(plan.job, part.segment.group, options),
         modules: part.group.modules.slice(loaded.length),
         taskNumber: taskNumber(launch),
       }),
@@ -67,7 +52,7 @@ function generatedLaunch(plan: Plan, loaded: string[], options: ScriptOptions): 
   );
 }
 
-/** A bash script that needs nothing of Slipway. Run it, or submit it, in the folder that holds the job's files. */
+/** A bash script that needs Slipway only for a built-in workload. Run it, or submit it, in the folder that holds the job's files. */
 export function writeScript(plan: Plan, options: ScriptOptions = {}): string {
   const { job } = plan;
   const modules = commonModules(job.groups);
@@ -77,11 +62,6 @@ export function writeScript(plan: Plan, options: ScriptOptions = {}): string {
     job.setup,
     job.script === undefined ? generatedLaunch(plan, modules, options) : overSweep(plan, [job.script.trimEnd() || ':']),
   );
-  const hasLiteralText = JSON.stringify([job.groups, job.sweep, options.directory]).search(/[$`~'‘’]|\\[\\"]/) >= 0;
-  const header = [
-    '#!/bin/bash',
-    ...(plan.site.scheduler === 'slurm' ? directivesOf(plan) : []),
-    ...(hasLiteralText ? [LITERAL_TEXT] : []),
-  ];
+  const header = ['#!/bin/bash', ...(plan.site.scheduler === 'slurm' ? directivesOf(plan) : [])];
   return `${paragraphs(header, body).join('\n')}\n`;
 }

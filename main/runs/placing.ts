@@ -1,7 +1,8 @@
 import { type Cluster, coreCount } from '../cluster/model';
-import { type Job, sweepSize } from '../jobs/job';
+import type { Job } from '../jobs/job';
 import { placeJob } from '../jobs/place';
 import type { Plan } from '../jobs/plan';
+import { sweepSize } from '../jobs/sweep';
 import { JOB_FILE } from './folder';
 import { type Request, parseRequestedJob } from './request';
 

@@ -1,5 +1,6 @@
 import pLimit from 'p-limit';
 import { quote } from 'shlex';
+import { withSiteSettings } from '../cluster/workspace';
 import type { Plan } from '../jobs/plan';
 import { writeScript } from '../jobs/script';
 import { stagedFiles } from '../jobs/stage';
@@ -107,7 +108,8 @@ export async function placeOnHost(request: Request, hostName: string, launcher: 
   launcher.report({ label: `Connecting to ${hostName}` });
   const site = await siteOf(host);
   const scheduler = site.slurm ? 'slurm' : 'none';
-  const plan = await placeRequest(request, await readCluster(host), scheduler);
+  const cluster = await withSiteSettings(await readCluster(host), hostName, launcher.workspace);
+  const plan = await placeRequest(request, cluster, scheduler);
   const staging = await planStaging(stagedFiles(plan.job), request.baseDir, request.workload);
   const worker = await workerCommand(host, plan, launcher);
 

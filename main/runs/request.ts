@@ -3,6 +3,7 @@ import { basename, dirname, join, resolve } from 'node:path';
 import { stringify } from 'yaml';
 import { z } from 'zod';
 import type { Job } from '../jobs/job';
+import { sweepSize } from '../jobs/sweep';
 import { UsageError, UserError, hasCode } from '../support/errors';
 import { readText } from '../support/files';
 import { type WorkloadSettings, mapFiles, workloadSettings } from '../workloads/settings';
@@ -38,7 +39,8 @@ export async function parseRequestedJob(text: string, fileName: string): Promise
 
 async function fromText(text: string, baseDir: string, fileName: string): Promise<Request> {
   const job = await parseRequestedJob(text, fileName);
-  const written = job.groups.find((group) => group.workload)?.workload;
+  // The points of a sweep get their settings from the script, so to the run they are programs like any other.
+  const written = sweepSize(job) > 1 ? undefined : job.groups.find((group) => group.workload)?.workload;
   const workload = written && mapFiles(written, (path) => resolve(baseDir, path));
   return { name: job.name, baseDir, text, job, workload };
 }

@@ -76,13 +76,20 @@ test('generated scripts pass shellcheck', () => {
     try {
       const plan =
         index % 4 === 3 ? placeJob(job, machineOf(64, 8), { scheduler: 'none' }) : placeJob(job, mixedCluster('22.05'));
-      writeFileSync(join(dir, `${index}.sh`), writeScript(plan, { worker: () => ['node', 'worker'] }));
+      writeFileSync(join(dir, `${index}.sh`), writeScript(plan));
       return [`${index}.sh`];
     } catch (error) {
       if (error instanceof JobError) return [];
       throw error;
     }
   });
+  const odd = fc.string({ unit: fc.constantFrom(...`ab $\`'"\\~,=#*{}[]()!<>|&;‘’“é\u00a0–\n`), maxLength: 6 });
+  const words = [...AWKWARD_WORDS, '~/x', 'a,b', ...fc.sample(odd, { seed: 1, numRuns: 200 })];
+  const environment = Object.fromEntries(words.map((word, index) => [`V${index}`, word]));
+  const awkward = { sweep: { a: words }, groups: [{ executable: '~/a b', arguments: words, environment }] };
+  writeFileSync(join(dir, 'words.sh'), writeScript(planOf(awkward, mixedCluster())));
+  files.push('words.sh');
+  expect(files.filter((file) => readFileSync(join(dir, file), 'utf8').includes('shellcheck disable'))).toEqual([]);
   expect(files.length).toBeGreaterThan(25);
   expect(spawnSync('shellcheck', files, { cwd: dir, encoding: 'utf8' })).toMatchObject({ status: 0, stdout: '' });
 });
@@ -98,6 +105,43 @@ test("the documentation's job is planned, written and imported", async () => {
   writeFileSync(join(cwd, 'coupled.sh'), script.stdout);
   const job = (await slipway(['job', 'import', 'coupled.sh', '--json'], { cwd })).json();
   expect(job.groups).toMatchObject([{ processes: 6, gres_type: 'h100' }, { cores_per_process: 32 }]);
+});
+
+const matrix = (a: number) => `%%MatrixMarket matrix coordinate real symmetric\n2 2 2\n1 1 ${a}\n2 2 ${a}\n`;
+const lastNumber = (file: string) => Number(readFileSync(file, 'utf8').trim().split(/\s/).at(-1));
+
+test("a workload's printed script runs by itself", async () => {
+  const cwd = scratchFolder();
+  writeFileSync(join(cwd, "it's.mtx"), matrix(4));
+  writeFileSync(join(cwd, 'j.yaml'), `workload: {kind: solve, matrix: "it's.mtx", out: x.mtx}`);
+  const { stdout: script } = await slipway(['job', 'script', 'j.yaml'], { cwd });
+  expect(spawnSync('bash', ['-c', script], { cwd }).status).toBe(0);
+  expect(lastNumber(join(cwd, 'results/x.mtx'))).toBe(0.25);
+  const missing = await slipway(['worker', '.', '{"kind":"solve","matrix":"no.mtx"}'], { cwd });
+  expect(missing).toMatchObject({ status: 1, stderr: expect.stringContaining('no.mtx') });
+});
+
+test('each point of a swept workload has its own results', async () => {
+  const cwd = scratchFolder();
+  for (const a of [4, 16]) writeFileSync(join(cwd, `A${a}.mtx`), matrix(a));
+  const workload = '{kind: solve, matrix: "A{{a}}.mtx", blockSize: {{n}}, out: x.mtx}';
+  writeFileSync(join(cwd, 'j.yaml'), `sweep: {a: [4, 16], n: [1]}\nworkload: ${workload}`);
+  const { dir, state } = (await slipway(['run', 'j.yaml', '--json'], { cwd })).json();
+  expect([state, ...[0, 1].map((point) => lastNumber(join(dir, `results/point-${point}/x.mtx`)))]).toEqual([
+    'completed',
+    0.25,
+    0.0625,
+  ]);
+  expect(() => parseJob(`sweep: {a: [4], n: [1, -1]}\nworkload: ${workload}`, 'j')).toThrow('j:2: With a=4, n=-1');
+});
+
+test('without a cluster, a job that this machine cannot hold gets a script for any Slurm', async () => {
+  const cwd = scratchFolder();
+  writeFileSync(join(cwd, 'j.yaml'), '{executable: a, processes: 9000, cores_per_process: 2, mem_per_process: 4G}');
+  const { stdout } = await slipway(['job', 'script', 'j.yaml'], { cwd });
+  expect(stdout.match(/(?<=^#SBATCH ).*/gm)!.join(' ')).toBe(
+    '--job-name=j --ntasks=9000 --cpus-per-task=2 --threads-per-core=1 --mem-per-cpu=2G',
+  );
 });
 
 test('a job that cannot fit names its line, and exits with 1', async () => {

@@ -9,11 +9,13 @@ import { parseIds } from '../../main/cluster/syntax/values';
 import { expandHostlist } from '../../main/cluster/hostlist';
 import { JobError } from '../../main/jobs/job-error';
 import type { Plan } from '../../main/jobs/plan';
+import { planForAnyCluster } from '../../main/jobs/portable';
 import { listRanks } from '../../main/jobs/ranks';
 import { writeScript } from '../../main/jobs/script';
 import {
   AWKWARD_WORDS,
   REPORT_RANK,
+  jobOf,
   mixedCluster,
   planOf,
   randomJob,
@@ -127,6 +129,7 @@ describe.concurrent('on the real Slurm', { timeout: WAIT }, () => {
       { groups: [group({ processes: 6, nodes: 0.5 }), group({ cores_per_process: 12 })] },
     ],
     ['a first group that could take the nodes of the second', { groups: [group({}), group({ processes: 6, ...ve })] }],
+    ['a first group that Slurm keeps off the GPU node by itself', { groups: [group({}), group({ gpu_type: 'CUDA' })] }],
     ['more groups than nodes', { groups: [1, 2, 3, 1, 2].map((n) => group({ processes: n, cores_per_process: n })) }],
     ['steps', { allocation: 'steps', groups: [group({ processes: 3, ...ve }), group({ arguments: AWKWARD_WORDS })] }],
     ['shared nodes', { allocation: 'shared', groups: [group({ processes: 5 }), group({ processes: 3, ...ve })] }],
@@ -159,6 +162,25 @@ describe.concurrent('on the real Slurm', { timeout: WAIT }, () => {
       reports.map(({ args }) => args[0]),
       context,
     ).toEqual(['x y=1', '$z=1'].flatMap((one) => Array(groups).fill(one)));
+  });
+
+  test('a script for any cluster gives each rank its threads and its own devices', async ({ expect }) => {
+    const gpu = group({
+      processes: 3,
+      cores_per_process: 2,
+      gpus_per_process: 2,
+      gres_type: 'a100',
+      mem_per_process: '1G',
+    });
+    const { state, reports, context } = await submit(
+      planForAnyCluster(jobOf({ groups: [gpu, group({ processes: 14 })] })),
+    );
+    expect(state, context).toBe('COMPLETED');
+    expect(reports.map(({ threads, devices }) => `${threads} ${devices.length}`)).toEqual([
+      ...Array(3).fill('2 2'),
+      ...Array(14).fill('1 0'),
+    ]);
+    expect(new Set(reports.flatMap(({ devices }) => devices)).size).toBe(6);
   });
 
   test('a failed rank fails the job', async ({ expect }) => {

@@ -5,7 +5,7 @@ import type { Plan } from '../../jobs/plan';
 import { writeScript } from '../../jobs/script';
 import { problemsError } from '../../support/yaml';
 import type { Context } from '../operation';
-import { placeOn, type Target } from './target';
+import { placeAnywhere, placeOn, type Target } from './target';
 
 export interface Finding {
   severity: 'error' | 'warning' | 'info';
@@ -23,11 +23,12 @@ export interface Review {
 
 type Request = Target & { file: string; text: string; launcher?: Launcher };
 
-/** A run folder has the worker and its settings; here they only stand in the script. */
-const WORKER = ['node', 'worker.mjs', '.'];
-const WORKER_NOTE = 'The script calls the worker that "slipway run" stages, so start this job with that command.';
+/** A design shows both the placement and the script. */
+type Wanted = 'plan' | 'script' | 'design';
 
-export async function review(request: Request, context: Context, wantsScript: boolean): Promise<Review> {
+const isHere = ({ cluster, host }: Target): boolean => cluster === undefined && host === undefined;
+
+export async function review(request: Request, context: Context, wanted: Wanted): Promise<Review> {
   const reading = readJob(request.text, request.file);
   if (reading.problems) {
     return { findings: reading.problems.map((problem) => ({ ...problem, severity: 'error', remedies: [] })) };
@@ -35,9 +36,11 @@ export async function review(request: Request, context: Context, wantsScript: bo
   const { job, lineOf } = reading;
   const result: Review = { findings: [] };
   try {
-    result.plan = await placeOn(job, request, context);
+    result.plan = await (wanted === 'script' && isHere(request)
+      ? placeAnywhere(job, request.launcher, context)
+      : placeOn(job, request, context));
     result.findings = result.plan.notes.map(({ path, ...note }) => ({ ...note, line: lineOf(path), remedies: [] }));
-    if (wantsScript) result.script = writeScript(result.plan, { worker: () => WORKER });
+    if (wanted !== 'plan') result.script = writeScript(result.plan);
   } catch (error) {
     if (!(error instanceof JobError)) throw error;
     const { message, path, remedies } = error;
@@ -50,13 +53,10 @@ export async function review(request: Request, context: Context, wantsScript: bo
 export async function requirePlan(
   request: Request,
   context: Context,
-  wantsScript: boolean,
+  wanted: Wanted,
 ): Promise<Review & { plan: Plan }> {
-  const { findings, plan, script } = await review(request, context, wantsScript);
+  const { findings, plan, script } = await review(request, context, wanted);
   const errors = findings.filter(({ severity }) => severity === 'error');
   if (!plan || errors.length > 0) throw problemsError(request.file, errors);
-  if (wantsScript && plan.job.groups.some((group) => group.workload)) {
-    findings.push({ severity: 'info', line: 1, message: WORKER_NOTE, remedies: [] });
-  }
   return { findings, plan, script };
 }

@@ -21,6 +21,15 @@ export class OptionSet {
     return this.take(name, (value) => (/^[1-9]\d{0,5}$/.test(value) ? Number(value) : undefined));
   }
 
+  has(name: string): boolean {
+    return this.values.has(name);
+  }
+
+  /** The number that the option's value begins with. The option stays. */
+  peek(name: string): number | undefined {
+    return Number(/^[1-9]\d{0,5}(?!\d)/.exec(this.values.get(name) ?? '')?.[0]) || undefined;
+  }
+
   keep(name: string, value: string): void {
     this.values.set(name, value);
   }

@@ -48,28 +48,51 @@ function takeDevices(options: OptionSet, processes: number, perNode: number): De
   return requests.find((request) => request !== undefined && request.amount > 0);
 }
 
-function takeMemory(options: OptionSet, per: Record<string, number>): string | undefined {
+/** Zero, which asks for all of a node's memory, has no key and so stays an option. */
+function takeMemory(options: OptionSet, perNode: number | undefined, per: Record<string, number>): Keys {
+  const take = (name: string): number | undefined => options.take(name, (value) => parseMemory(value) || undefined);
+  const ofNode = take('mem');
+  if (ofNode && perNode && ofNode % perNode === 0) return { mem_per_process: formatMemory(ofNode / perNode) };
+  if (ofNode) return { mem_per_node: formatMemory(ofNode) };
   for (const [name, factor] of Object.entries(per)) {
-    // Zero, which asks for all of a node's memory, has no key and so stays an option.
-    const mebibytes = options.take(name, (value) => (factor > 0 && parseMemory(value)) || undefined);
-    if (mebibytes) return formatMemory(Math.ceil(mebibytes * factor));
+    const mebibytes = factor > 0 && take(name);
+    if (mebibytes) return { mem_per_process: formatMemory(Math.ceil(mebibytes * factor)) };
   }
-  return undefined;
+  return {};
 }
 
-/** The group that asks Slurm for what one component did. */
-export function groupOf(options: OptionSet): Keys {
-  const nodes = options.take('nodes', (value) => Number(/^([1-9]\d{0,5})(-\1)?$/.exec(value)?.[1]) || undefined);
-  const [tasks, tasksPerNode] = [options.count('ntasks'), options.count('ntasks-per-node')];
+const SHAPE = ['nodes', 'ntasks', 'ntasks-per-node'];
+
+/** The ranks, and the most on a node. The options stay unless those two numbers say all that they did. */
+function takeShape(options: OptionSet, hasOwnLaunch: boolean): [processes: number, perNode: number | undefined] {
+  const [nodes, tasks, tasksPerNode] = SHAPE.map((name) => options.peek(name));
   const processes = tasks ?? (nodes ?? 1) * (tasksPerNode ?? 1);
   const perNode = nodes ? Math.ceil(processes / nodes) : tasksPerNode;
+  const isPlain = options.rest().every((option) => !/^--(nodes|ntasks|ntasks-per-node)=(?![1-9]\d{0,5}$)/.test(option));
+  const fillsNodes = !nodes || Math.ceil(processes / perNode!) === nodes;
+  // With no count of tasks, the script's own srun or mpirun may start one on every core that it is given.
+  const leavesTasksOpen = hasOwnLaunch && !tasks && !tasksPerNode && (options.has('exclusive') || (nodes ?? 1) > 1);
+  if (isPlain && fillsNodes && !leavesTasksOpen && !options.has('ntasks-per-gpu')) {
+    for (const name of SHAPE) options.count(name);
+  } else if (leavesTasksOpen && !options.has('nodes')) {
+    options.keep('nodes', '1');
+  }
+  return [processes, perNode];
+}
+
+/** The group that asks Slurm for what one component did. `hasOwnLaunch` when the script's commands stay as they are. */
+export function groupOf(options: OptionSet, hasOwnLaunch: boolean): Keys {
+  const [processes, perNode] = takeShape(options, hasOwnLaunch);
   const onOneNode = Math.min(perNode ?? processes, processes);
   const devices = takeDevices(options, processes, onOneNode);
   const perDevice = devices && options.count('cpus-per-gpu');
   const cores = options.count('cpus-per-task') ?? (perDevice && Math.ceil(perDevice * devices.amount));
   const text = (name: string): string | undefined => options.take(name, (value) => value.trim() || undefined);
-  options.take('threads-per-core', (value) => value === '1' || undefined);
-  options.take('hint', (value) => value === 'nomultithread' || undefined);
+  // A generated shape says this itself.
+  if (!SHAPE.some((name) => options.has(name))) {
+    options.take('threads-per-core', (value) => value === '1' || undefined);
+    options.take('hint', (value) => value === 'nomultithread' || undefined);
+  }
   return {
     processes,
     processes_per_node: processes > 1 ? perNode : undefined,
@@ -77,14 +100,14 @@ export function groupOf(options: OptionSet): Keys {
     gpus_per_process: devices?.perProcess,
     gpu_type: devices?.type?.startsWith('ve') ? 'VE' : undefined,
     gres_type: devices?.type,
-    mem_per_process: takeMemory(options, {
-      mem: 1 / onOneNode,
+    ...takeMemory(options, perNode || processes === 1 ? onOneNode : undefined, {
       'mem-per-cpu': cores ?? 1,
       'mem-per-gpu': devices?.amount ?? 0,
     }),
     partition: text('partition'),
     constraint: text('constraint'),
     nodelist: text('nodelist'),
+    exclude: options.take('exclude', (value) => value.trim()) || undefined,
     exclusive: options.take('exclusive', (value) => value === '' || undefined),
   };
 }

@@ -76,7 +76,7 @@ export function needsOwnMemory({ layout: { peak }, places }: Fit, scheduling: Sc
 function memoryOf({ members, layout, places }: Fit): number {
   const smallest = places.reduce((a, b) => (b.offer.kind.memoryMiB < a.offer.kind.memoryMiB ? b : a)).offer;
   const unsaid = members.map((member, index) => {
-    if (member.group.memoryMiB) return 0;
+    if (member.group.memoryMiB ?? member.group.nodeMemoryMiB) return 0;
     const most = layout.counts[index].reduce((a, b) => Math.max(a, b));
     const { cores, devices } = loadOf(member, smallest, most);
     const { byDefault = Infinity, fair } = usualMemory(smallest, cores, devices);

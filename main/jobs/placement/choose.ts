@@ -1,12 +1,15 @@
+import { compressHostlist } from '../../cluster/hostlist';
 import type { Cluster } from '../../cluster/model';
 import { formatCount } from '../../support/units';
-import { sweepSize, type Allocation, type Job } from '../job';
+import type { Allocation, Job } from '../job';
 import { JobError } from '../job-error';
-import type { Note } from '../plan';
+import type { Component, Note } from '../plan';
+import { sweepSize } from '../sweep';
 import type { Member } from './demand';
 import { explainMember, poolsAllowing, timeError } from './explain';
 import { fitMember, fitSeparately, fitTogether, type Fit, type Search } from './fit';
 import type { Pool } from './pools';
+import { steeringOf, type Rivalry } from './steering';
 
 export interface Request {
   job: Job;
@@ -21,6 +24,7 @@ export interface Request {
 export interface Choice {
   allocation: Allocation;
   fits: Fit[];
+  steering?: Component['steering'][];
   notes: Note[];
 }
 
@@ -85,6 +89,30 @@ function explainTogether({ members }: Request, search: Search, allocation: Alloc
   return new JobError(`${message} ${remedy}`, ['allocation']);
 }
 
+/** NEC advises against host and VE ranks in one component, so sharing is then the user's decision. */
+function mayShare({ job, members }: Request): boolean {
+  return job.allocation === undefined && job.script === undefined && !members.some((member) => member.native);
+}
+
+function sharing(fits: Fit[], fault: string): Choice {
+  const message = `${fault} The groups share the nodes of one allocation instead ("allocation: shared").`;
+  return { allocation: 'shared', fits, notes: [{ severity: 'warning', message, path: ['groups'] }] };
+}
+
+/** Nodes are named to Slurm only when the user asks for it. */
+function settleRivalry(request: Request, search: Search, { fit, avoided }: Rivalry): Choice {
+  const [{ group, index }] = fit.members;
+  const names = compressHostlist(avoided.map(({ name }) => name));
+  const cause = `backfill may give "${group.name}" ${names}, which a later component cannot do without`;
+  const fault = `As a heterogeneous job this could wait for ever: ${cause}.`;
+  const shared = fitAs('shared', request.members, search);
+  if (shared && mayShare(request)) return sharing(shared, fault);
+  const value = [group.exclude ?? [], names].flat().join(',');
+  const exclude = { label: `Keep ${group.name} off ${names}`, path: ['groups', index, 'exclude'], value };
+  const offer = `Put the group that needs those nodes first, or give "${group.name}" the key "exclude: ${value}".`;
+  throw new JobError(`${fault} ${offer}`, ['groups', index], [exclude, ...(shared ? [USE_SHARED] : [])]);
+}
+
 /** Decides how the groups divide the allocation, and finds its nodes. */
 export function choose(request: Request): Choice {
   const { job, cluster, members, hasSlurm } = request;
@@ -97,10 +125,13 @@ export function choose(request: Request): Choice {
   const fits = fitAs(allocation, members, search);
   if (fits) {
     checkLoopTime(job, fits);
-    return { allocation, fits, notes: [] };
+    const steering = steeringOf(fits, request.pools, cluster);
+    return Array.isArray(steering)
+      ? { allocation, fits, steering, notes: [] }
+      : settleRivalry(request, search, steering);
   }
 
-  const place = hasSlurm ? cluster.name : cluster.nodes[0].name;
+  const place = hasSlurm ? cluster.name : `${cluster.nodes[0].name}, a single machine`;
   const shared = allocation === 'shared' ? undefined : fitAs('shared', members, search);
   if (!shared) {
     const error = explainAlone(request, search, place) ?? explainTogether(request, search, allocation, place);
@@ -114,11 +145,7 @@ export function choose(request: Request): Choice {
       ? 'As a heterogeneous job this would wait for ever: backfill wants distinct nodes for each component'
       : 'Heterogeneous steps need distinct nodes for each group';
   const fault = `${cause}, and ${place} has too few.`;
-  // NEC advises against host and VE ranks in one component, so that is the user's decision.
-  if (job.allocation !== undefined || job.script !== undefined || members.some((member) => member.native)) {
-    const offer = 'With "allocation: shared" the groups share the nodes of one allocation, and it runs.';
-    throw new JobError(`${fault} ${offer}`, job.allocation ? ['allocation'] : ['groups'], [USE_SHARED]);
-  }
-  const message = `${fault} The groups share the nodes of one allocation instead ("allocation: shared").`;
-  return { allocation: 'shared', fits: shared, notes: [{ severity: 'warning', message, path: ['groups'] }] };
+  if (mayShare(request)) return sharing(shared, fault);
+  const offer = 'With "allocation: shared" the groups share the nodes of one allocation, and it runs.';
+  throw new JobError(`${fault} ${offer}`, job.allocation ? ['allocation'] : ['groups'], [USE_SHARED]);
 }

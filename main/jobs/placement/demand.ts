@@ -64,7 +64,7 @@ export function loadOf({ group, native }: Member, offer: Offer, ranks: number): 
   const devices = Math.ceil(ranks / bundle.ranks) * bundle.devices;
   const threads = threadsOf(group, offer.kind);
   const cores = native ? devices * (group.hostCoresPerDevice ?? threads) : ranks * threads;
-  return { cores, devices, memoryMiB: ranks * (group.memoryMiB ?? 0) };
+  return { cores, devices, memoryMiB: ranks && (group.nodeMemoryMiB ?? ranks * (group.memoryMiB ?? 0)) };
 }
 
 export function combine(a: Load, b: Load, by: (a: number, b: number) => number): Load {

@@ -17,11 +17,11 @@ const largest = (values: number[]): number => values.reduce((a, b) => Math.max(a
 
 /** Refuses a partition, constraint or node list that leaves the group no node. */
 export function checkSelection(group: Group, index: number, cluster: Cluster, pools: Pool[]): void {
-  const refuse = (key: 'partition' | 'constraint' | 'nodelist', message: string): never => {
+  const refuse = (key: 'partition' | 'constraint' | 'nodelist' | 'exclude', message: string): never => {
     const path = ['groups', index, key];
     throw new JobError(message, path, [{ label: `Remove the ${key}`, path }]);
   };
-  const { partition, constraint, nodelist } = group;
+  const { partition, constraint } = group;
   if (partition !== undefined && poolsFor({ partition }, pools).length === 0) {
     const names = poolsFor({}, pools).map((pool) => pool.partition.name);
     const exists = cluster.partitions.some(({ name }) => name === partition);
@@ -39,14 +39,27 @@ export function checkSelection(group: Group, index: number, cluster: Cluster, po
     const hint = `The features there are: ${listOf(features)}.${didYouMean(constraint, features)}`;
     refuse('constraint', `No node of ${partition ?? cluster.name} satisfies "${constraint}". ${hint}`);
   }
-  if (nodelist === undefined) return;
-  try {
-    expandHostlist(nodelist);
-  } catch (error) {
-    if (!(error instanceof HostlistError)) throw error;
-    refuse('nodelist', error.message);
+  for (const key of ['nodelist', 'exclude'] as const) {
+    const hostlist = group[key];
+    if (hostlist === undefined) continue;
+    try {
+      const known = new Set(cluster.nodes.map(({ name }) => name));
+      const unknown = expandHostlist(hostlist).find((name) => !known.has(name));
+      // Only the nodes that were drawn are asked for, but all the excluded ones are named to Slurm.
+      if (unknown && key === 'exclude')
+        refuse(key, `${cluster.name} has no node "${unknown}". Remove it from the list.`);
+    } catch (error) {
+      if (!(error instanceof HostlistError)) throw error;
+      refuse(key, error.message);
+    }
   }
-  if (poolsFor(group, pools).length === 0) refuse('nodelist', `None of "${nodelist}" is a usable node for this group.`);
+  const { nodelist, exclude } = group;
+  if (nodelist !== undefined && poolsFor({ ...group, exclude: undefined }, pools).length === 0) {
+    refuse('nodelist', `None of "${nodelist}" is a usable node for this group.`);
+  }
+  if (exclude !== undefined && poolsFor(group, pools).length === 0) {
+    refuse('exclude', `Without "${exclude}", no node is left for this group.`);
+  }
 }
 
 /** The pools whose partitions allow the time. */
@@ -78,7 +91,12 @@ function rankCause(member: Member, pools: Pool[], offers: Offer[]): Cause | unde
     const present = listOf(devices.filter((device) => device.name === 'gpu').map(describeDevice));
     const wanted = [group.gpuType ?? 'GPU', group.gresType].filter(Boolean).join(' ');
     const key = group.gresType ? 'gres_type' : 'gpus_per_process';
-    return [key, `it needs a ${wanted} device, and the devices there are: ${present}. Ask for those or run elsewhere`];
+    return [
+      key,
+      present === 'none'
+        ? `it needs a ${wanted} device, and there is none. Place it on a cluster or host that has one`
+        : `it needs a ${wanted} device, and the devices there are: ${present}. Ask for those or run elsewhere`,
+    ];
   }
   const cores = largest(offers.map((offer) => offer.kind.cores));
   if (group.share && offers.every((offer) => threadsOf(group, offer.kind) === 0)) {
@@ -104,9 +122,10 @@ function rankCause(member: Member, pools: Pool[], offers: Offer[]): Cause | unde
   const memory = largest(offers.map(usable));
   if (rank.memoryMiB <= memory) return undefined;
   const message = `a rank needs ${mebibytes(rank.memoryMiB)}, and no node gives more than ${mebibytes(memory)}`;
+  const key = group.nodeMemoryMiB ? 'mem_per_node' : 'mem_per_process';
   return memory > 1
-    ? ['mem_per_process', `${message}. Ask for at most that`, formatMemory(memory)]
-    : ['mem_per_process', `${message}, because RealMemory is not set. Set it, or ask for no memory`];
+    ? [key, `${message}. Ask for at most that`, formatMemory(memory)]
+    : [key, `${message}, because RealMemory is not set. Set it, or ask for no memory`];
 }
 
 function sizeCause(member: Member, search: Search, pools: Pool[]): Cause {

@@ -86,7 +86,7 @@ function splitInPool(member: Member, pool: Pool, search: Search): Fit[] | undefi
     const whole = fitInPool([rest], pool, search, true);
     if (whole) return [...fits, whole];
     const offers = offersIn(pool, [rest]).map((offer) => ({ offer, room: roomFor(rest, offer) }));
-    const [roomiest] = offers.sort((a, b) => b.room - a.room);
+    const [roomiest] = offers.sort((a, b) => b.room - a.room || b.offer.kind.cores - a.offer.kind.cores);
     if (!roomiest?.room) return undefined;
     const peers = offers.filter(
       ({ offer, room }) =>

@@ -1,8 +1,9 @@
 import { coreCount, type Cluster } from '../../cluster/model';
+import { didYouMean } from '../../support/suggest';
 import { formatCount } from '../../support/units';
-import { sweepSize } from '../job';
 import type { Component, Note, Plan } from '../plan';
 import { sharesInOne } from '../ratio';
+import { PLACEHOLDER, sweepSize } from '../sweep';
 import { coresForMemory } from './demand';
 import type { Fit } from './fit';
 import { usageOf } from '../usage';
@@ -84,11 +85,18 @@ export function notesOf(plan: Plan, fits: Fit[], cluster: Cluster): Note[] {
     if (!group.executable && !group.workload && job.script === undefined) {
       say('warning', 'There is nothing to run yet. Give an executable or a workload.');
     }
-    const unseen = [...(index === 0 ? job.sbatch : []), ...group.sbatch].filter((option) =>
-      RESOURCE_OPTION.test(option),
+    const asDrawn = [`--nodes=${segments[0].nodes.length}`, `--ntasks=${group.processes}`];
+    const unseen = [...(index === 0 ? job.sbatch : []), ...group.sbatch].filter(
+      (option) => RESOURCE_OPTION.test(option) && !asDrawn.includes(option),
     );
     if (unseen.length > 0 && plan.site.scheduler === 'slurm') {
       say('warning', `The placement does not allow for ${unseen.join(' ')}, so Slurm may differ from it.`, 'sbatch');
+    }
+    const parameters = Object.keys(job.sweep);
+    const texts = [group.executable, ...group.arguments, ...Object.values(group.environment), group.workloadTemplate];
+    const stray = [...texts.join(' ').matchAll(PLACEHOLDER)].find(([, name]) => !parameters.includes(name));
+    if (stray && parameters.length > 0) {
+      say('warning', `${stray[0]} is not in the sweep, so it is passed as text.${didYouMean(stray[1], parameters)}`);
     }
     if (!group.isMpi && plan.usesNecMpi) {
       say('warning', 'NEC MPI starts every group as part of its world, so this program must use MPI too.');

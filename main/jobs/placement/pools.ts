@@ -68,18 +68,23 @@ export function withNodes(pool: Pool, keep: (node: ClusterNode) => boolean): Poo
   return { ...pool, kinds: kinds.filter((kind) => kind.nodes.length > 0) };
 }
 
-/** What the group's partition, constraint and node list leave. */
-export function poolsFor(group: Pick<Group, 'partition' | 'constraint' | 'nodelist'>, pools: Pool[]): Pool[] {
+/** What the group's partition, constraint and lists of nodes leave. */
+export function poolsFor(
+  group: Pick<Group, 'partition' | 'constraint' | 'nodelist' | 'exclude'>,
+  pools: Pool[],
+): Pool[] {
   const { constraint } = group;
   const partitions = group.partition?.split(',').map((name) => name.trim());
   const listed = group.nodelist === undefined ? undefined : new Set(expandHostlist(group.nodelist));
+  const excluded = group.exclude === undefined ? undefined : new Set(expandHostlist(group.exclude));
+  const keep = ({ name }: ClusterNode): boolean => (listed?.has(name) ?? true) && !excluded?.has(name);
   return pools
     .filter((pool) => partitions?.includes(pool.partition.name) ?? true)
     .map((pool) => ({
       ...pool,
       kinds: pool.kinds.filter((kind) => constraint === undefined || satisfies(constraint, kind.nodes[0].features)),
     }))
-    .map((pool) => (listed ? withNodes(pool, (node) => listed.has(node.name)) : pool))
+    .map((pool) => (listed || excluded ? withNodes(pool, keep) : pool))
     .filter((pool) => pool.kinds.length > 0);
 }
 

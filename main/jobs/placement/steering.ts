@@ -1,5 +1,4 @@
-import { compressHostlist } from '../../cluster/hostlist';
-import type { ClusterNode } from '../../cluster/model';
+import type { Cluster, ClusterNode } from '../../cluster/model';
 import type { Component } from '../plan';
 import { admits, offersIn, type Fit } from './fit';
 import { poolsFor, type Pool } from './pools';
@@ -15,8 +14,36 @@ function candidatesOf(fit: Fit, pools: Pool[]): ClusterNode[] {
   return new Array<ClusterNode>().concat(...offers.map((other) => other.kind.nodes));
 }
 
-/** Describes the wanted nodes by what they are if it can, and names the others only if it must. */
-function steerAway(fit: Fit, avoided: ClusterNode[]): [Component['steering'], (node: ClusterNode) => boolean] {
+type Steering = Component['steering'];
+
+/** An early component that nothing but their names would keep off the nodes that a later one needs. */
+export interface Rivalry {
+  fit: Fit;
+  avoided: ClusterNode[];
+}
+
+/**
+ * Whether an idle cluster gives out the `avoided` candidates last. Slurm takes the lowest weight first. Within one
+ * weight and one unbroken run of nodes it starts from the front, or takes the smallest node that is enough alone.
+ */
+function comeLast(avoided: Set<ClusterNode>, candidates: ClusterNode[], cluster: Cluster, isFirst: boolean): boolean {
+  const most = (key: 'weight' | 'cpus'): number =>
+    candidates.reduce((largest, node) => (avoided.has(node) ? largest : Math.max(largest, node[key])), 0);
+  const [weight, cpus] = [most('weight'), most('cpus')];
+  if ([...avoided].every((node) => node.weight > weight)) return true;
+  const wanted = new Set(candidates);
+  const start = cluster.nodes.findIndex((node) => wanted.has(node));
+  const run = cluster.nodes.slice(start, start + wanted.size);
+  // An earlier component may break the run.
+  return (
+    isFirst &&
+    run.every((node) => wanted.has(node) && node.weight === weight) &&
+    run.slice(-avoided.size).every((node) => avoided.has(node) && node.cpus >= cpus)
+  );
+}
+
+/** Describes the wanted nodes by what they are, and never by name. */
+function steerAway(fit: Fit, avoided: ClusterNode[]): [Steering, (node: ClusterNode) => boolean] | undefined {
   const own = fit.places.map(({ node }) => node);
   const feature = own[0].features.find(
     (name) => own.every((node) => node.features.includes(name)) && !avoided.some((n) => n.features.includes(name)),
@@ -26,8 +53,7 @@ function steerAway(fit: Fit, avoided: ClusterNode[]): [Component['steering'], (n
   if (avoided.every((node) => node.coresPerSocket < coresPerSocket)) {
     return [{ coresPerSocket }, (node) => node.coresPerSocket >= coresPerSocket];
   }
-  const excluded = new Set(avoided);
-  return [{ exclude: compressHostlist(avoided.map((node) => node.name)) }, (node) => !excluded.has(node)];
+  return undefined;
 }
 
 /**
@@ -35,18 +61,20 @@ function steerAway(fit: Fit, avoided: ClusterNode[]): [Component['steering'], (n
  * a later one cannot do without, the job waits for ever on an idle cluster. The order cannot change, since ranks follow
  * it, so such a component is kept off those nodes.
  */
-export function steeringOf(fits: Fit[], pools: Pool[]): Component['steering'][] {
+export function steeringOf(fits: Fit[], pools: Pool[], cluster: Cluster): Steering[] | Rivalry {
   if (fits.length === 1) return [undefined];
   const candidates = fits.map((fit) => candidatesOf(fit, pools));
   const avoided = fits.map((): ClusterNode[] => []);
-  const steering: Component['steering'][] = [];
+  const steering: Steering[] = [];
   for (let later = fits.length - 1; later >= 0; later--) {
     const fit = fits[later];
     let open = candidates[later];
     if (avoided[later].length > 0) {
-      const [options, keeps] = steerAway(fit, avoided[later]);
-      steering[later] = options;
-      open = open.filter(keeps);
+      const rivals = new Set(avoided[later]);
+      const described = steerAway(fit, [...rivals]);
+      if (!described && !comeLast(rivals, open, cluster, later === 0)) return { fit, avoided: [...rivals] };
+      steering[later] = described?.[0];
+      open = open.filter(described?.[1] ?? ((node) => !rivals.has(node)));
     }
     const earlier = fits.slice(0, later);
     if (earlier.reduce((sum, other) => sum + other.layout.nodes, fit.layout.nodes) <= open.length) continue;

@@ -1,14 +1,17 @@
 import { compressHostlist } from '../../cluster/hostlist';
 import { atLeast } from '../../cluster/release';
 import { formatCount } from '../../support/units';
-import { sweepSize, type Group } from '../job';
+import type { Group } from '../job';
 import { JobError } from '../job-error';
 import type { Component, Plan } from '../plan';
 import { formatMemory, formatTime } from '../quantities';
+import { sweepSize } from '../sweep';
 import type { Lines } from './shell';
 
 /** An option with its value, true for a flag, or undefined to leave it out. */
 type Option = [name: string, value: string | number | true | undefined];
+
+const SHAPE_OPTION = /^--(nodes|ntasks|ntasks-per-node|ntasks-per-gpu)=/;
 
 /** sbatch has its own tokenizer, in which a backslash escapes the next character even inside quotes. */
 function quoteForSbatch(value: string): string {
@@ -41,11 +44,16 @@ function jobOptions({ job, array }: Plan): Option[] {
   ];
 }
 
-function deviceOptions({ devices, gresType, gresBinding }: Component, hasGpuOptions: boolean): Option[] {
+export function deviceRequest({ devices, gresType }: Component): string {
+  return gresType ? `${gresType}:${devices}` : `${devices}`;
+}
+
+function deviceOptions(component: Component, hasGpuOptions: boolean): Option[] {
+  const { devices, gresBinding, isPerTask } = component;
   if (devices === 0) return [];
-  const request = gresType ? `${gresType}:${devices}` : `${devices}`;
+  const request = deviceRequest(component);
   return [
-    hasGpuOptions ? ['--gpus-per-node', request] : ['--gres', `gpu:${request}`],
+    hasGpuOptions ? [isPerTask ? '--gpus-per-task' : '--gpus-per-node', request] : ['--gres', `gpu:${request}`],
     ['--gres-flags', gresBinding && `${gresBinding}-binding`],
   ];
 }
@@ -68,29 +76,37 @@ function scratchOf(plan: Plan, index: number): string | undefined {
 
 function componentOptions(plan: Plan, index: number): Option[] {
   const component = plan.components[index];
-  const { nodes, tasks, memoryMiB, steering } = component;
+  const { nodes, tasks, memoryMiB, steering, isPerTask } = component;
   const groups = component.groups.map((group) => plan.job.groups[group]);
   const own = [...plan.job.sbatch, ...groups.flatMap((group) => group.sbatch)];
   const setsThreads = own.some((option) => /^--(hint|ntasks-per-core|threads-per-core)/.test(option));
   // The srun of a user's own script starts as many tasks as the job has, so there the count must be exact.
   const isExact = plan.job.script !== undefined && groups.length === 1 && !plan.usesNecMpi;
   const total = isExact ? groups[0].processes : nodes.length * tasks;
-  // --exclude carries over to later components.
-  const inheritsExclude = plan.components[index - 1]?.steering?.exclude !== undefined;
-  return [
-    ['--partition', component.partition],
-    ['--nodes', nodes.length],
+  const shape: Option[] = [
+    ['--nodes', isPerTask ? undefined : nodes.length],
     ['--ntasks', total],
-    ['--ntasks-per-node', total === nodes.length * tasks ? tasks : undefined],
+    ['--ntasks-per-node', total === nodes.length * tasks && !isPerTask ? tasks : undefined],
+  ];
+  const cores: Option[] = [
     ['--cpus-per-task', component.coresPerTask],
     // A CPU is then a physical core on whichever node Slurm chooses.
     ['--threads-per-core', setsThreads ? undefined : 1],
+  ];
+  // A script's own srun and mpirun go by these options, so where it states some, no others are added.
+  const ownShape = isExact ? groups[0].sbatch.filter((option) => SHAPE_OPTION.test(option)) : [];
+  // --exclude carries over to later components.
+  const inheritsExclude = plan.components[index - 1]?.groups.some((at) => plan.job.groups[at].exclude);
+  return [
+    ['--partition', component.partition],
+    ...(ownShape.length > 0 ? ownShape.map(userOption) : shape),
+    ...(ownShape.length > 0 && component.coresPerTask === 1 ? [] : cores),
     ...deviceOptions(component, plan.site.hasGpuOptions),
     ['--mem', memoryMiB === undefined ? undefined : formatMemory(memoryMiB)],
     ['--tmp', scratchOf(plan, index)],
     ['--constraint', constraintOf(groups, component)],
     ['--cores-per-socket', steering?.coresPerSocket],
-    ['--exclude', steering?.exclude ?? (inheritsExclude ? '' : undefined)],
+    ['--exclude', groups.flatMap((group) => group.exclude ?? []).join(',') || (inheritsExclude ? '' : undefined)],
     ['--nodelist', groups.some((group) => group.nodelist) ? compressHostlist(nodes.map((n) => n.name)) : undefined],
     ['--exclusive', groups.some((group) => group.exclusive) || undefined],
     ...groups.flatMap((group) => group.sbatch.map(userOption)),
@@ -98,11 +114,12 @@ function componentOptions(plan: Plan, index: number): Option[] {
 }
 
 function describe(plan: Plan, index: number): Lines {
-  const { groups, nodes, steering } = plan.components[index];
+  const { groups, nodes, steering, isPerTask } = plan.components[index];
   const ranks = plan.segments.reduce((sum, segment) => sum + (segment.component === index ? segment.ranks : 0), 0);
   const names = groups.map((group) => plan.job.groups[group].name).join(', ');
+  const where = isPerTask ? '' : ` on ${formatCount(nodes.length, 'node')}`;
   const why = steering ? ', kept off those that a later component needs' : '';
-  return [`## ${names}: ${formatCount(ranks, 'rank')} on ${formatCount(nodes.length, 'node')}${why}`];
+  return [`## ${names}: ${formatCount(ranks, 'rank')}${where}${why}`];
 }
 
 export function directivesOf(plan: Plan): Lines {

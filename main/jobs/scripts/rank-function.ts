@@ -4,6 +4,7 @@ import { commonEnvironment, deviceVariable } from '../environment';
 import type { Group } from '../job';
 import { JobError } from '../job-error';
 import type { Plan, Segment } from '../plan';
+import type { Program } from './program';
 import { defineFunction, offsetBy, quote, shifted, type Lines } from './shell';
 import { quoteWithSweep } from './sweep';
 
@@ -80,9 +81,13 @@ function bindCores(plan: Plan, segment: Segment): Lines {
 /** Lines that leave the positions of the rank's devices in words for pick_devices. */
 function devicePositions(plan: Plan, segment: Segment): [Lines, string] {
   const slots = segment.nodes[0];
+  const width = slots[0].devices.length;
+  if (plan.components[segment.component].isPerTask) {
+    const first = width === 1 ? 'SLURM_LOCALID' : `SLURM_LOCALID * ${width}`;
+    return [[], slots[0].devicePositions.map((position) => `"$((${offsetBy(first, position)}))"`).join(' ')];
+  }
   const table = slots.map((slot) => slot.devicePositions.join(' '));
   if (new Set(table).size === 1) return [[], table[0]!];
-  const width = slots[0].devices.length;
   const lookUp = `local device_table=(${table.join(' ')})`;
   const local = localNumber(plan, segment);
   const start = width === 1 ? local : `(${local}) * ${width}`;
@@ -118,18 +123,16 @@ function bindDevices(plan: Plan, { segment, group }: Part): Lines {
 }
 
 export interface RankOptions {
-  command: string[];
+  program: Program;
   /** Those that the batch script has not loaded already. */
   modules: string[];
   taskNumber: string;
 }
 
 /** What one rank does: it takes its cores, devices and environment, and becomes its program. */
-export function rankFunction(plan: Plan, part: Part, { command, modules, taskNumber }: RankOptions): Lines {
+export function rankFunction(plan: Plan, part: Part, { program, modules, taskNumber }: RankOptions): Lines {
   const { segment, group } = part;
   const firstOfGroup = plan.segments.find((other) => other.group === segment.group)!.firstRank;
-  const word = (text: string): string => (group.workload ? quote(text) : quoteWithSweep(text, plan.job));
-  const program = `exec ${command[0].startsWith('-') ? '-- ' : ''}${command.map(word).join(' ')}`;
   const lines = defineFunction(part.name, [
     'set -e',
     `export SLIPWAY_RANK=${shifted(taskNumber, segment.firstRank - part.firstTask)}`,
@@ -137,9 +140,12 @@ export function rankFunction(plan: Plan, part: Part, { command, modules, taskNum
     ...bindCores(plan, segment),
     ...bindDevices(plan, part),
     ...(modules.length > 0 ? [`load_modules ${modules.map(quote).join(' ')}`] : []),
-    ...Object.entries(commonEnvironment(plan, segment)).map(([name, value]) => `export ${name}=${word(value)}`),
+    ...Object.entries(commonEnvironment(plan, segment)).map(
+      ([name, value]) => `export ${name}=${quoteWithSweep(value, plan.job)}`,
+    ),
     ...group.preExec,
-    ...(group.postExec.length > 0 ? [`(${program})`, ...group.postExec] : [program]),
+    ...program.prepare,
+    ...(group.postExec.length > 0 ? [`(exec ${program.command})`, ...group.postExec] : [`exec ${program.command}`]),
   ]);
   if (Buffer.byteLength(lines.join('\n')) > MAX_FUNCTION_BYTES) {
     const message = `The arguments and variables of "${group.name}" are over 100 KiB. Pass them in a staged file.`;

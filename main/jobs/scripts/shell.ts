@@ -1,18 +1,22 @@
-import { quote as quotePrintable } from 'shlex';
-
 /** Lines of a script. A line that the user wrote may hold further line breaks, and is never re-indented. */
 export type Lines = string[];
 
 const ESCAPES: Record<string, string> = { '\n': '\\n', '\t': '\\t', '\\': '\\\\', "'": "\\'" };
+/** Control characters, and the typographic quotes that a reader would take for the shell's own. */
 // eslint-disable-next-line no-control-regex
-const CONTROL = /[\x01-\x1f\x7f]/;
+const UNPRINTABLE = /[\x01-\x1f\x7f‘’“”″‶]/;
+/** In single quotes these look like a failed expansion or escape, to a reader and to shellcheck. */
+const LOOKS_ACTIVE = /[$`']|^~|\\$/;
+
+function escape(character: string): string {
+  const bytes = (): string => Buffer.from(character).toString('hex').replace(/../g, '\\x$&');
+  return ESCAPES[character] ?? (UNPRINTABLE.test(character) ? bytes() : character);
+}
 
 /** One bash word, on one line: sbatch refuses a carriage return, and reads any line that starts with #PBS. */
 export function quote(text: string): string {
-  if (!CONTROL.test(text)) return quotePrintable(text);
-  const escape = (character: string): string =>
-    ESCAPES[character] ??
-    (CONTROL.test(character) ? `\\x${character.charCodeAt(0).toString(16).padStart(2, '0')}` : character);
+  if (/^[\w@%+:./-][\w@%+=:./-]*$/.test(text)) return text;
+  if (!UNPRINTABLE.test(text) && !LOOKS_ACTIVE.test(text)) return `'${text}'`;
   return `$'${[...text].map(escape).join('')}'`;
 }
 

@@ -1,6 +1,7 @@
 import { atLeast } from '../../cluster/release';
 import type { Plan } from '../plan';
 import { MAKE_SCRATCH, together } from './concurrency';
+import { deviceRequest } from './directives';
 import { LIST_HOSTS } from './helpers';
 import type { Launch, Launching, Part } from './rank-function';
 import { continued, defineFunction, paragraphs, quote, snippet, type Lines } from './shell';
@@ -56,12 +57,16 @@ function srunFor({ isMpi }: Launch, plan: Plan): string {
 function separateStep(plan: Plan, launch: Launch, isAlone: boolean): Lines {
   const steps = launch.parts.map((part, index) => {
     const { component, nodes, ranks, threads } = part.segment;
+    const { isPerTask, devices } = plan.components[component];
     const options = [
       ...(plan.components.length > 1 ? [`--het-group=${component}`] : []),
       ...(plan.allocation === 'steps' && !isAlone ? [nodelistOf(part)] : []),
       // Slurm 22.05 and 23.02 do not pass --cpus-per-task on from sbatch.
-      `--nodes=${nodes.length} --ntasks=${ranks} --cpus-per-task=${threads}`,
-      `--distribution=block:block${nodes.length > 1 ? ',NoPack' : ''}`,
+      `${isPerTask ? '' : `--nodes=${nodes.length} `}--ntasks=${ranks} --cpus-per-task=${threads}`,
+      ...(isPerTask && devices > 0
+        ? [`--gpus-per-task=${quote(deviceRequest(plan.components[component]))} --gpu-bind=none`]
+        : []),
+      `--distribution=block:block${nodes.length > 1 && !isPerTask ? ',NoPack' : ''}`,
     ];
     const seconds = (LINGER_SECONDS * (index + 1)).toFixed(1);
     const command = mustEndInTurn(plan, launch) ? `'run_then_sleep ${part.name} ${seconds}'` : part.name;

@@ -1,12 +1,11 @@
-import { sweepSize, type Job } from '../job';
+import type { Job } from '../job';
 import type { Plan } from '../plan';
+import { PLACEHOLDER, SWEEP_PREFIX, sweepSize } from '../sweep';
 import { indent, quote, type Lines } from './shell';
-
-const PLACEHOLDER = /\{\{\s*([A-Za-z_]\w*)\s*\}\}/g;
 
 /** The variables that hold the current point. */
 export function sweepVariables({ sweep }: Job): string[] {
-  const names = Object.keys(sweep).map((name) => `SWEEP_${name}`);
+  const names = Object.keys(sweep).map((name) => SWEEP_PREFIX + name);
   return names.length > 0 ? ['SLIPWAY_SWEEP_INDEX', ...names] : [];
 }
 
@@ -16,7 +15,7 @@ export function quoteWithSweep(text: string, { sweep }: Job): string {
   let from = 0;
   for (const match of text.matchAll(PLACEHOLDER)) {
     if (!Object.hasOwn(sweep, match[1])) continue;
-    word += `${match.index > from ? quote(text.slice(from, match.index)) : ''}"\${SWEEP_${match[1]}}"`;
+    word += `${match.index > from ? quote(text.slice(from, match.index)) : ''}"\${${SWEEP_PREFIX}${match[1]}}"`;
     from = match.index + match[0].length;
   }
   return from < text.length || from === 0 ? word + quote(text.slice(from)) : word;
@@ -30,7 +29,7 @@ function selectPoint(job: Job, index: string): Lines {
     ...Object.entries(job.sweep).flatMap(([name, values]) => {
       stride /= values.length;
       const position = `SLIPWAY_SWEEP_INDEX${stride > 1 ? ` / ${stride}` : ''} % ${values.length}`;
-      return [`values=(${values.map(quote).join(' ')})`, `export SWEEP_${name}=\${values[${position}]}`];
+      return [`values=(${values.map(quote).join(' ')})`, `export ${SWEEP_PREFIX}${name}=\${values[${position}]}`];
     }),
   ];
 }

@@ -54,6 +54,29 @@ test("a script's own srun still starts as many tasks as it did", () => {
   expect(script.match(/--(nodes|ntasks)\S+/g)).toEqual(['--nodes=3', '--ntasks=35']);
 });
 
+test.for([
+  ['-N 3 -n 4', 'srun ./a', '--nodes=3 --ntasks=4'],
+  ['-N 2-3 --ntasks-per-node=4', 'srun ./a', '--nodes=2-3 --ntasks-per-node=4'],
+  ['-N 2', 'srun -n 24 ./a', '--nodes=2'],
+  ['--exclusive', './threaded', '--nodes=1 --exclusive'],
+  ['--gpus-per-node=a100:4 --ntasks-per-gpu=2', 'srun ./a', '--ntasks-per-gpu=2 --gpus-per-node=a100:4'],
+])('%s with "%s" leaves the tasks as open as they were', ([header, body, options]) => {
+  const job = parseJob(importScript(`#SBATCH ${header}\n${body}`, 's'), 's');
+  const script = writeScript(placeJob(job, mixedCluster()));
+  expect(script.match(/(?<=^#SBATCH )--(?!job-name|gres-flags).*/gm)!.join(' ')).toBe(options);
+  expect(script.endsWith(`\n${body}\n`)).toBe(true);
+});
+
+test.for(['-N 1 -n 7', '-n 40'])('--mem stays the memory of each node with %s', (shape) => {
+  const job = parseJob(importScript(`#SBATCH ${shape} --mem=95116\nsrun ./a`, 's'), 's');
+  expect(writeScript(placeJob(job, mixedCluster()))).toContain('--mem=95116M\n');
+});
+
+test('--exclude carries over to later components until it is emptied', () => {
+  const { groups } = imported('#SBATCH -x gpu0\n#SBATCH hetjob\n#SBATCH hetjob\n#SBATCH --exclude=');
+  expect(groups.map((group: any) => group.exclude)).toEqual(['gpu0', 'gpu0', undefined]);
+});
+
 test('a generated script asks for the same when it is imported and written again', () => {
   const first = writeScript(planOf({ name: `a "b" \\ #c`, time: 5, groups: rfcGroups() }, mixedCluster()));
   const second = writeScript(placeJob(parseJob(importScript(first, 's'), 's'), mixedCluster()));

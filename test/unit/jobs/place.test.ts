@@ -119,11 +119,23 @@ describe('a job that backfill could never start', () => {
     expect(planOf({ groups }, uniform(3, 12, 'SchedulerType=sched/builtin')).allocation).toBe('steps');
   });
 
-  test('is steered by feature, or else by name, when its first component could take what the second needs', () => {
+  test('is steered by feature when its first component could take what the second needs', () => {
     const needsAll = (gpuType: string, processes: number) => [{}, { processes, gpu_type: gpuType }];
     expect(planOf({ groups: needsAll('VE', 6) }, mixed).components[0].steering).toEqual({ feature: 'ib' });
-    expect(planOf({ groups: needsAll('CUDA', 1) }, mixed).components[0].steering).toEqual({ exclude: 'gpu0' });
     expect(planOf({ groups: needsAll('VE', 4) }, mixed).components[0].steering).toBeUndefined();
+  });
+
+  test('names no node unasked', () => {
+    const groups = [{}, { gpu_type: 'CUDA' }];
+    const [cpu, gpu] = ['NodeName=c[0-1] CPUs=8', 'NodeName=g CPUs=8 Gres=gpu:1'];
+    const withNodes = (...lines: string[]) =>
+      clusterOf(lines.join('\n'), { 'gres.conf': 'NodeName=g Name=gpu File=/dev/nvidia0' });
+    expect(planOf({ groups }, withNodes(cpu, gpu)).allocation).toBe('hetjob');
+    expect(planOf({ groups }, withNodes(`${gpu} Weight=9`, cpu)).allocation).toBe('hetjob');
+    expect(planOf({ groups }, withNodes(gpu, cpu)).allocation).toBe('shared');
+    expect(() => planOf({ allocation: 'hetjob', groups }, withNodes(gpu, cpu))).toThrow(/wait for ever.*"exclude: g"/);
+    expect(planOf({ groups: [{ exclude: 'g' }, groups[1]] }, withNodes(gpu, cpu)).allocation).toBe('hetjob');
+    expect(() => planOf({ groups: [{ exclude: 'h' }] }, withNodes(gpu, cpu))).toThrow('has no node "h"');
   });
 });
 
