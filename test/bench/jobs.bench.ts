@@ -23,11 +23,13 @@ const mixed = [
   group(69_001),
   group(999, { nodes: '1/3' }),
 ];
+const many = Array.from({ length: 128 }, (_, index) => group(782, { cores_per_process: 1 + (index % 5) }));
 const CASES = {
   'One group': { groups: [group(100_000)] },
   'Three groups, a component each': { groups: mixed },
   'Three groups on shared nodes': { allocation: 'shared', groups: mixed },
-  '100 groups': { groups: Array(100).fill(group(1000, { cores_per_process: 2 })) },
+  '128 groups': { groups: many },
+  '128 groups on shared nodes': { allocation: 'shared', groups: many },
   'One group, ten times the size': { groups: [group(1_000_000)] },
 };
 

@@ -31,14 +31,39 @@ export function layOutApart(members: Member[], offer: Offer, limits: [number, nu
   return { counts, nodes, peak: loads.reduce((a, b) => combine(a, b, Math.max)) };
 }
 
-/** Spreads `ranks` as evenly as each node's room allows. What is left over goes where there is most room. */
-function fillLevel(ranks: number, rooms: number[]): number[] | undefined {
-  if (sum(rooms) < ranks) return undefined;
-  const level = largestPassing(ranks, (height) => sum(rooms.map((room) => Math.min(room, height))) <= ranks);
-  const counts = rooms.map((room) => Math.min(room, level));
-  const roomiest = [...rooms.keys()].sort((a, b) => rooms[b] - rooms[a]);
-  for (const node of roomiest.slice(0, ranks - sum(counts))) counts[node]++;
-  return counts;
+/** Neighbouring nodes with the same load. */
+interface Stretch {
+  nodes: number;
+  load: Load;
+}
+
+type Filled = Stretch & { ranks: number };
+
+/**
+ * Spreads a member's ranks as evenly as each node's room allows. What is left over goes where there is most room.
+ * Returns the stretches, divided where they differ, with the ranks on each of their nodes.
+ */
+function fillLevel(member: Member, offer: Offer, stretches: Stretch[]): Filled[] | undefined {
+  // Room is counted past the member's own size, so that a few ranks go to the emptiest nodes.
+  const unbounded = { ...member, ranks: Math.max(member.ranks, offer.kind.cores) };
+  const rooms = stretches.map(({ load }) => roomFor(unbounded, offer, load));
+  const upTo = (height: number): number => sum(rooms.map((room, at) => Math.min(room, height) * stretches[at].nodes));
+  if (upTo(Infinity) < member.ranks) return undefined;
+  const level = largestPassing(member.ranks, (height) => upTo(height) <= member.ranks);
+  const raised: number[] = [];
+  let rest = member.ranks - upTo(level);
+  for (const at of [...rooms.keys()].sort((a, b) => rooms[b] - rooms[a])) {
+    rest -= raised[at] = Math.min(rest, stretches[at].nodes);
+  }
+  return stretches.flatMap(({ nodes, load }, at) => {
+    const ranks = Math.min(rooms[at], level);
+    return [
+      { nodes: raised[at], ranks: ranks + 1 },
+      { nodes: nodes - raised[at], ranks },
+    ]
+      .filter((part) => part.nodes > 0)
+      .map((part) => ({ ...part, load: plus(load, loadOf(member, offer, part.ranks)) }));
+  });
 }
 
 /** Ranks with devices go first, so that others cannot take the cores they need; then the widest. */
@@ -47,28 +72,16 @@ export function packingOrder(members: Member[], offer: Offer): number[] {
   return [...members.keys()].sort((a, b) => loads[b].devices - loads[a].devices || loads[b].cores - loads[a].cores);
 }
 
-function pack(members: Member[], offer: Offer, nodes: number): Layout | undefined {
-  const counts: number[][] = [];
-  let loads = new Array<Load>(nodes).fill(NO_LOAD);
+/** By member, its ranks on each stretch, whose loads include the members packed before it. */
+function pack(members: Member[], offer: Offer, nodes: number): Map<number, Filled[]> | undefined {
+  const packed = new Map<number, Filled[]>();
+  let stretches: Stretch[] = [{ nodes, load: NO_LOAD }];
   for (const index of packingOrder(members, offer)) {
-    const member = members[index];
-    // Room is counted past the member's own size, so that a few ranks go to the emptiest nodes.
-    const unbounded = { ...member, ranks: Math.max(member.ranks, offer.kind.cores) };
-    const roomBeside = new Map([...new Set(loads)].map((load) => [load, roomFor(unbounded, offer, load)]));
-    const own = fillLevel(
-      member.ranks,
-      loads.map((load) => roomBeside.get(load)!),
-    );
-    if (!own) return undefined;
-    counts[index] = own;
-    const distinct = new Map<string, Load>();
-    loads = loads.map((load, node) => {
-      const next = plus(load, loadOf(member, offer, own[node]));
-      const key = `${next.cores} ${next.devices} ${next.memoryMiB}`;
-      return distinct.get(key) ?? distinct.set(key, next).get(key)!;
-    });
+    const filled = fillLevel(members[index], offer, stretches);
+    if (!filled) return undefined;
+    packed.set(index, (stretches = filled));
   }
-  return { counts, nodes, peak: loads.reduce((a, b) => combine(a, b, Math.max)) };
+  return packed;
 }
 
 /** All members on the same nodes, as few as the packing finds. */
@@ -77,6 +90,14 @@ export function layOutTogether(members: Member[], offer: Offer, limits: [number,
   const [least, most] = [Math.max(limits[0], ...alone), limits[1]];
   if (least > most) return undefined;
   const enough = Math.max(least, Math.min(most, sum(alone)));
+  if (!pack(members, offer, enough)) return undefined;
   const spare = largestPassing(enough - least, (fewer) => pack(members, offer, enough - fewer) !== undefined);
-  return pack(members, offer, enough - spare);
+  const packed = pack(members, offer, enough - spare)!;
+  const countsOf = (filled: Filled[]): number[] =>
+    new Array<number>().concat(...filled.map(({ nodes, ranks }) => new Array<number>(nodes).fill(ranks)));
+  return {
+    counts: members.map((_, index) => countsOf(packed.get(index)!)),
+    nodes: enough - spare,
+    peak: [...packed.values()].at(-1)!.reduce((most, { load }) => combine(most, load, Math.max), NO_LOAD),
+  };
 }

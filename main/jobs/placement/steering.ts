@@ -1,18 +1,8 @@
 import type { Cluster, ClusterNode } from '../../cluster/model';
 import type { Component } from '../plan';
+import { playBackfill } from './backfill';
 import { admits, offersIn, type Fit } from './fit';
 import { poolsFor, type Pool } from './pools';
-
-/** Every node that Slurm might give a component. */
-function candidatesOf(fit: Fit, pools: Pool[]): ClusterNode[] {
-  const { offer } = fit.places[0];
-  const { group } = fit.members[0];
-  if (group.nodelist) return fit.places.map(({ node }) => node);
-  const offers = poolsFor({ ...group, partition: offer.kind.partition.name }, pools)
-    .flatMap((pool) => offersIn(pool, fit.members))
-    .filter((other) => admits(other, fit, offer));
-  return new Array<ClusterNode>().concat(...offers.map((other) => other.kind.nodes));
-}
 
 type Steering = Component['steering'];
 
@@ -22,70 +12,80 @@ export interface Rivalry {
   avoided: ClusterNode[];
 }
 
-/**
- * Whether an idle cluster gives out the `avoided` candidates last. Slurm takes the lowest weight first. Within one
- * weight and one unbroken run of nodes it starts from the front, or takes the smallest node that is enough alone.
- */
-function comeLast(avoided: Set<ClusterNode>, candidates: ClusterNode[], cluster: Cluster, isFirst: boolean): boolean {
-  const most = (key: 'weight' | 'cpus'): number =>
-    candidates.reduce((largest, node) => (avoided.has(node) ? largest : Math.max(largest, node[key])), 0);
-  const [weight, cpus] = [most('weight'), most('cpus')];
-  if ([...avoided].every((node) => node.weight > weight)) return true;
-  const wanted = new Set(candidates);
-  const start = cluster.nodes.findIndex((node) => wanted.has(node));
-  const run = cluster.nodes.slice(start, start + wanted.size);
-  // An earlier component may break the run.
-  return (
-    isFirst &&
-    run.every((node) => wanted.has(node) && node.weight === weight) &&
-    run.slice(-avoided.size).every((node) => avoided.has(node) && node.cpus >= cpus)
-  );
+const nodesOf = (fit: Fit): ClusterNode[] => fit.places.map(({ node }) => node);
+
+/** Every node that Slurm might give each component. Those with the same candidates share one array. */
+function candidatesOf(fits: Fit[], pools: Pool[]): ClusterNode[][] {
+  const known = new Map<string, ClusterNode[]>();
+  return fits.map((fit) => {
+    const { offer } = fit.places[0];
+    const { group } = fit.members[0];
+    if (group.nodelist) return nodesOf(fit);
+    const partition = offer.kind.partition.name;
+    const kinds = poolsFor({ ...group, partition }, pools)
+      .flatMap((pool) => offersIn(pool, fit.members))
+      .flatMap((other) => (admits(other, fit, offer) ? [other.kind.nodes] : []));
+    const key = JSON.stringify([partition, group.exclude, kinds.map(([first]) => first.name)]);
+    return known.get(key) ?? known.set(key, kinds.flat()).get(key)!;
+  });
 }
 
 /** Describes the wanted nodes by what they are, and never by name. */
 function steerAway(fit: Fit, avoided: ClusterNode[]): [Steering, (node: ClusterNode) => boolean] | undefined {
-  const own = fit.places.map(({ node }) => node);
+  const own = nodesOf(fit);
   const feature = own[0].features.find(
     (name) => own.every((node) => node.features.includes(name)) && !avoided.some((n) => n.features.includes(name)),
   );
   if (feature && !fit.members[0].group.constraint) return [{ feature }, (node) => node.features.includes(feature)];
   const coresPerSocket = own.reduce((least, node) => Math.min(least, node.coresPerSocket), Infinity);
-  if (avoided.every((node) => node.coresPerSocket < coresPerSocket)) {
-    return [{ coresPerSocket }, (node) => node.coresPerSocket >= coresPerSocket];
-  }
-  return undefined;
+  if (!avoided.every((node) => node.coresPerSocket < coresPerSocket)) return undefined;
+  return [{ coresPerSocket }, (node) => node.coresPerSocket >= coresPerSocket];
+}
+
+/** How many of `wanted` the `earlier` components could take at worst. */
+function mostLost(wanted: ClusterNode[], earlier: Fit[], candidates: ClusterNode[][]): number {
+  const set = new Set(wanted);
+  const distinct = new Set(candidates.slice(0, earlier.length));
+  const overlaps = new Map([...distinct].map((nodes) => [nodes, nodes.filter((node) => set.has(node)).length]));
+  return earlier.reduce((sum, fit, index) => sum + Math.min(overlaps.get(candidates[index])!, fit.layout.nodes), 0);
+}
+
+/** The component that was given more of what the first unserved one needs than it was drawn with. */
+function rivalOf(fits: Fit[], given: ClusterNode[][], candidates: ClusterNode[][]): Rivalry {
+  const needed = new Set(candidates[given.length]);
+  const taking = (nodes: ClusterNode[]): number => nodes.filter((node) => needed.has(node)).length;
+  const index = given.findIndex((nodes, at) => taking(nodes) > taking(nodesOf(fits[at])));
+  const own = new Set(nodesOf(fits[index]));
+  return { fit: fits[index], avoided: candidates[index].filter((node) => needed.has(node) && !own.has(node)) };
 }
 
 /**
- * Backfill picks nodes for one component after another and never goes back. If an early component may take a node that
- * a later one cannot do without, the job waits for ever on an idle cluster. The order cannot change, since ranks follow
- * it, so such a component is kept off those nodes.
+ * Backfill picks nodes for one component after another and never goes back. If an early component takes a node that a
+ * later one cannot do without, the job waits for ever on an idle cluster. The order cannot change, since ranks follow
+ * it, so such a component is kept off those nodes where they can be described. Else Slurm's own choice must serve.
  */
 export function steeringOf(fits: Fit[], pools: Pool[], cluster: Cluster): Steering[] | Rivalry {
   if (fits.length === 1) return [undefined];
-  const candidates = fits.map((fit) => candidatesOf(fit, pools));
-  const avoided = fits.map((): ClusterNode[] => []);
+  const candidates = candidatesOf(fits, pools);
   const steering: Steering[] = [];
-  for (let later = fits.length - 1; later >= 0; later--) {
-    const fit = fits[later];
-    let open = candidates[later];
-    if (avoided[later].length > 0) {
-      const rivals = new Set(avoided[later]);
-      const described = steerAway(fit, [...rivals]);
-      if (!described && !comeLast(rivals, open, cluster, later === 0)) return { fit, avoided: [...rivals] };
-      steering[later] = described?.[0];
-      open = open.filter(described?.[1] ?? ((node) => !rivals.has(node)));
-    }
-    const earlier = fits.slice(0, later);
-    if (earlier.reduce((sum, other) => sum + other.layout.nodes, fit.layout.nodes) <= open.length) continue;
-    const wanted = new Set(open);
-    const overlaps = earlier.map((_, index) => candidates[index].filter((node) => wanted.has(node)));
-    const mayLose = overlaps.reduce((sum, nodes, index) => sum + Math.min(nodes.length, fits[index].layout.nodes), 0);
-    if (open.length - mayLose >= fit.layout.nodes) continue;
-    const drawn = new Set(fit.places.map(({ node }) => node));
-    overlaps.forEach((nodes, index) => {
-      avoided[index] = [...nodes.filter((node) => drawn.has(node)), ...avoided[index]!];
-    });
+  let atRisk: ClusterNode[] = [];
+  let isLeftToSlurm = false;
+  for (let index = fits.length - 1; index >= 0; index--) {
+    const fit = fits[index];
+    const own = new Set(atRisk.length > 0 ? candidates[index] : []);
+    const avoided = atRisk.filter((node) => own.has(node));
+    const described = avoided.length > 0 ? steerAway(fit, avoided) : undefined;
+    if (described) [steering[index], candidates[index]] = [described[0], candidates[index].filter(described[1])];
+    else if (avoided.length > 0) isLeftToSlurm = true;
+    const earlier = fits.slice(0, index);
+    const spare = candidates[index].length - fit.layout.nodes;
+    const isSafe =
+      earlier.reduce((sum, other) => sum + other.layout.nodes, 0) <= spare ||
+      mostLost(candidates[index], earlier, candidates) <= spare;
+    if (!isSafe) atRisk = atRisk.concat(nodesOf(fit));
   }
-  return steering;
+  if (!isLeftToSlurm) return steering;
+  const claims = fits.map((fit, index) => ({ candidates: candidates[index], count: fit.layout.nodes }));
+  const given = playBackfill(claims, cluster);
+  return given.length === fits.length ? steering : rivalOf(fits, given, candidates);
 }

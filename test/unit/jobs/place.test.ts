@@ -127,14 +127,14 @@ describe('a job that backfill could never start', () => {
 
   test('names no node unasked', () => {
     const groups = [{}, { gpu_type: 'CUDA' }];
-    const [cpu, gpu] = ['NodeName=c[0-1] CPUs=8', 'NodeName=g CPUs=8 Gres=gpu:1'];
+    const [cpu, gpu] = ['NodeName=c[0-1] CPUs=8', 'NodeName=a CPUs=8 Gres=gpu:1'];
     const withNodes = (...lines: string[]) =>
-      clusterOf(lines.join('\n'), { 'gres.conf': 'NodeName=g Name=gpu File=/dev/nvidia0' });
-    expect(planOf({ groups }, withNodes(cpu, gpu)).allocation).toBe('hetjob');
+      clusterOf(lines.join('\n'), { 'gres.conf': 'NodeName=a Name=gpu File=/dev/nvidia0' });
+    expect(planOf({ groups }, mixed).components.map(({ steering }) => steering)).toEqual([undefined, undefined]);
     expect(planOf({ groups }, withNodes(`${gpu} Weight=9`, cpu)).allocation).toBe('hetjob');
     expect(planOf({ groups }, withNodes(gpu, cpu)).allocation).toBe('shared');
-    expect(() => planOf({ allocation: 'hetjob', groups }, withNodes(gpu, cpu))).toThrow(/wait for ever.*"exclude: g"/);
-    expect(planOf({ groups: [{ exclude: 'g' }, groups[1]] }, withNodes(gpu, cpu)).allocation).toBe('hetjob');
+    expect(() => planOf({ allocation: 'hetjob', groups }, withNodes(gpu, cpu))).toThrow(/wait for ever.*"exclude: a"/);
+    expect(planOf({ groups: [{ exclude: 'a' }, groups[1]] }, withNodes(gpu, cpu)).allocation).toBe('hetjob');
     expect(() => planOf({ groups: [{ exclude: 'h' }] }, withNodes(gpu, cpu))).toThrow('has no node "h"');
   });
 });
