@@ -67,17 +67,15 @@ struct Shared {
   Tile input, activations, output, hidden;
   Stash cotangent;
   Vectors<D> vectors;
-  uint32_t ones[kCore / 4];
+  // Right operands that sum a cotangent over its rows, into the even columns or the odd.
+  uint32_t ones[2][kCore / 4];
 };
 
-// The first of the 8 bands or cores that belong to this thread's warpgroup.
-SLIPWAY_INLINE int ownHalf() { return __shfl_sync(kAllLanes, threadIdx.x / 128 * 8, 0); }
-
-template <bool Back>
+template <bool Back, int Steps = D / 16>
 SLIPWAY_INLINE void startProduct(Sums<D>& sums, const Tile& rows, const Tile& weight, int half) {
   pin(sums.values);
   beginProducts();
-  SLIPWAY_UNROLL(step, D / 16) {
+  SLIPWAY_UNROLL(step, Steps) {
     warpgroupMultiply<false, Back>(sums.values, rows.operand<false>(step, half), weight.operand<Back>(step));
   }
   commitProducts();
@@ -89,37 +87,40 @@ SLIPWAY_INLINE void finishProduct(Sums<D>& sums) {
   pin(sums.values);
 }
 
-// A warpgroup's 64 rows of a weight's gradient, and of its bias's.
-struct LayerGradient {
-  Sums<D> weight{};
-  float bias[4] = {};
+// A warpgroup's 64 rows of the gradients of both layers' weights and biases.
+struct LayerGradients {
+  Sums<D> weights[2] = {};
+  float biases[4] = {};
 
-  SLIPWAY_INLINE void start(const Tile& cotangent, const Tile& input, const uint32_t* ones, int half) {
+  template <int Layer>
+  SLIPWAY_INLINE void start(const Tile& cotangent, const Tile& input, const Shared& shared, int half) {
+    const uint64_t ones = describeOperand(sharedAddress(shared.ones[Layer]), 0, 0);
+    SLIPWAY_UNROLL(step, D / 16) warpgroupMultiply<true, false>(biases, cotangent.operand<true>(step, half), ones);
     SLIPWAY_UNROLL(step, D / 16) {
-      warpgroupMultiply<true, true>(weight.values, cotangent.operand<true>(step, half), input.operand<true>(step));
-    }
-    SLIPWAY_UNROLL(step, D / 16) {
-      warpgroupMultiply<true, false>(bias, cotangent.operand<true>(step, half),
-                                     describeOperand(sharedAddress(ones), 0, 0));
+      warpgroupMultiply<true, true>(weights[Layer].values, cotangent.operand<true>(step, half),
+                                    input.operand<true>(step));
     }
     commitProducts();
   }
 
-  SLIPWAY_INLINE void settle() { pin(weight.values), pin(bias); }
+  SLIPWAY_INLINE void settle() { pin(weights[0].values), pin(weights[1].values), pin(biases); }
 
-  SLIPWAY_INLINE void store(float* partial) {
-    SLIPWAY_UNROLL(row, 2) {
+  SLIPWAY_INLINE void store(float* partials) {
+    SLIPWAY_UNROLL(layer, 2) SLIPWAY_UNROLL(row, 2) {
+      float* partial = partials + layer * kPartialFloats;
       const int output = columnInCore<T>(threadIdx.x / 32 * 2 + row, laneRow());
       SLIPWAY_UNROLL(chunk, kChunks) SLIPWAY_UNROLL(part, 2) {
-        const auto at = [&](int value) { return weight(chunk, row, 4 * part + value); };
+        const auto at = [&](int value) { return weights[layer](chunk, row, 4 * part + value); };
         float* target = partial + output * D + chunk * kChunk + columnOf<T>(laneQuarter(), 4 * part);
         *reinterpret_cast<float4*>(target) = float4{at(0), at(1), at(2), at(3)};
       }
-      if (laneQuarter() == 0) partial[D * D + output] = bias[2 * row];
+      if (laneQuarter() == 0) partial[D * D + output] = biases[2 * row + layer];
     }
   }
 };
 
+// An embedder's input is narrow and constant: it needs one step of the first product, and no cotangent.
+template <bool Embedder>
 SLIPWAY_INLINE void backwardTiles(const BlockBackward& arguments, const Table& hiddenCotangent, float* partials,
                                   float* normPartials) {
   const Block& block = arguments.block;
@@ -128,24 +129,26 @@ SLIPWAY_INLINE void backwardTiles(const BlockBackward& arguments, const Table& h
   prefetchInputs<T, D>(block, walk, walk.first);
   Gathered next(block, walk.rowsAt(walk.first));
   prefetchMatrix(block.outputWeight);
-  shared.vectors.fill(block, [&] {
-    Square{shared.weight.bytes}.fill(block.weights[0]);
-    Square{shared.outputWeight.bytes}.fill(block.outputWeight);
-  });
-  if (threadIdx.x < kCore / 4) shared.ones[threadIdx.x] = packBfloat16(1, 1);
+  shared.vectors.request(block);
+  Square{shared.weight.bytes}.fill(block.weights[0]);
+  Square{shared.outputWeight.bytes}.fill(block.outputWeight);
+  awaitCopies<0>();
+  if (threadIdx.x < 64)
+    shared.ones[threadIdx.x / 32][threadIdx.x % 32] = laneRow() % 2 == threadIdx.x / 32 ? packBfloat16(1, 1) : 0;
   publishShared();
 
-  const int half = ownHalf();
-  LayerGradient first, second;
+  // The first of the 8 bands or cores that belong to this warpgroup.
+  const int half = warpIndex() / 4 * 8;
+  LayerGradients gradients;
   NormGradient<T, D> norm;
-  first.settle(), second.settle();
+  gradients.settle();
   for (int tile = walk.first; tile < walk.limit; tile += walk.step) {
     const RowPair rows = walk.rowsAt(tile);
     Sums<D> sums;
     Piece<T> input[kChunks], gathered[kChunks] = {};
 
     const RowPair summedInto = rows.through(arguments.sumCotangent.index);
-    if (block.gathers[0].index) {
+    if (!Embedder && block.gathers[0].index) {
       SLIPWAY_UNROLL(chunk, kChunks) input[chunk] = Cursor<T>(block.inputs[0], rows).load(chunk);
       addTables<T, D, 64>(next.cursor<T>(block, 0), next.cursor<T>(block, 1),
                           [&](int chunk, const Piece<T>& piece) { gathered[chunk] = piece; });
@@ -159,7 +162,7 @@ SLIPWAY_INLINE void backwardTiles(const BlockBackward& arguments, const Table& h
     startFrom<T>(sums, shared.vectors.bias);
     SLIPWAY_UNROLL(chunk, kChunks) sums.add(chunk, gathered[chunk]);
     publishToWarpgroup();
-    startProduct<false>(sums, shared.input, shared.weight, half);
+    startProduct<false, Embedder ? 1 : D / 16>(sums, shared.input, shared.weight, half);
     Stash& sumCotangent = reinterpret_cast<Stash&>(shared.output);
     shared.cotangent.request(arguments.rowCotangent, rows);
     sumCotangent.request(arguments.sumCotangent.table, summedInto);
@@ -187,37 +190,42 @@ SLIPWAY_INLINE void backwardTiles(const BlockBackward& arguments, const Table& h
     sums.clear();
     publishShared();
     startProduct<true>(sums, shared.output, shared.outputWeight, half);
-    second.start(shared.output, shared.activations, shared.ones, half);
+    gradients.start<1>(shared.output, shared.activations, shared, half);
     prefetchInputs<T, D>(block, walk, tile + walk.step);
     finishProduct<1>(sums);
 
     const Cursor<T> kept(hiddenCotangent, rows);
     SLIPWAY_UNROLL(chunk, kChunks) {
-      const Piece<T> slope = shared.hidden[chunk], residual = block.residual ? shared.cotangent[chunk] : Piece<T>{};
+      const Piece<T> slope = shared.hidden[chunk],
+                     residual = !Embedder && block.residual ? shared.cotangent[chunk] : Piece<T>{};
       const auto piece = Piece<T>::of([&](int row, int value) { return sums(chunk, row, value) * slope(row, value); });
       shared.hidden.put(chunk, piece);
       kept.store(chunk, piece);
       sums.set(chunk, residual);
     }
     publishShared();
-    startProduct<true>(sums, shared.hidden, shared.weight, half);
-    first.start(shared.hidden, shared.input, shared.ones, half);
+    if constexpr (Embedder)
+      beginProducts();
+    else
+      startProduct<true>(sums, shared.hidden, shared.weight, half);
+    gradients.start<0>(shared.hidden, shared.input, shared, half);
+    if constexpr (Embedder) continue;
     next.prefetch<T, D>(block);
     finishProduct<1>(sums);
     storeSums<T>(arguments.inputGradients[0], rows, sums);
   }
   awaitProducts();
-  first.settle(), second.settle();
-  first.store(partials + 2 * blockIdx.x * kPartialFloats);
-  second.store(partials + (2 * blockIdx.x + 1) * kPartialFloats);
+  gradients.settle();
+  gradients.store(partials + 2 * blockIdx.x * kPartialFloats);
   norm.finish(normPartials);
 }
 
+template <bool Embedder>
 __global__ void __launch_bounds__(kThreads, 1)
     backwardOnChip(const __grid_constant__ BlockBackward arguments, const __grid_constant__ Table hiddenCotangent,
                    float* partials, float* normPartials) {
   if constexpr (kHasWarpgroups)
-    backwardTiles(arguments, hiddenCotangent, partials, normPartials);
+    backwardTiles<Embedder>(arguments, hiddenCotangent, partials, normPartials);
   else
     __trap();
 }
@@ -233,7 +241,9 @@ bool blockBackwardOnChip(Launch& launch, const BlockBackward& arguments) {
   const Table hiddenCotangent = block.gathers[0].index ? launch.takeTable(block.rows, block.width) : Table{};
   auto* partials = static_cast<float*>(launch.take(2 * blocks * kPartialFloats * sizeof(float)));
   auto* normPartials = static_cast<float*>(launch.take(2 * blocks * D * sizeof(float)));
-  launch.launch(backwardOnChip, blocks, kThreads, sizeof(Shared), arguments, hiddenCotangent, partials, normPartials);
+  const bool embedder = block.inputs[0].width <= kNarrow && !arguments.inputGradients[0].data;
+  launch.launch(embedder ? backwardOnChip<true> : backwardOnChip<false>, blocks, kThreads, sizeof(Shared), arguments,
+                hiddenCotangent, partials, normPartials);
   const auto partialsAt = [&](int offset, Matrix target) {
     return Partials{partials + offset, blocks, 2 * kPartialFloats, D, target};
   };

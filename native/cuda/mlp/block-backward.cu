@@ -9,6 +9,9 @@ namespace {
 template <class T, int D>
 constexpr Occupancy kOccupancy = D * sizeof(T) <= 128 ? Occupancy{256, 2} : Occupancy{256, 1};
 
+// Wide rows pass between these stages through memory anyway. A launch for each keeps its loop in the instruction cache.
+enum Stage { kHidden, kOutput, kInputs, kAll };
+
 struct Scratch {
   Table activations, hiddenCotangent, outputCotangent;
   // A narrow input, in the form of other rows.
@@ -39,14 +42,21 @@ struct Slopes<float, 128> {
   }
 };
 
-template <class T, int D>
+template <class T, int D, Stage Only>
 __global__ void __launch_bounds__(kOccupancy<T, D>.threads, kOccupancy<T, D>.blocks)
     backwardRows(const __grid_constant__ BlockBackward arguments, const __grid_constant__ Scratch scratch,
                  Supply supply) {
   const Block& block = arguments.block;
+  const auto runs = [](Stage stage) { return Only == kAll || Only == stage; };
   Layers<T, D> layers(block, supply);
   const Walk walk = Walk::dealt(block.rows, layers.weights.inStep());
-  prefetchInputs<T, D>(block, walk, walk.first);
+  const auto prefetch = [&](int tile) {
+    if (runs(kHidden))
+      prefetchInputs<T, D>(block, walk, tile);
+    else
+      prefetchTile<T, D>(Only == kOutput ? scratch.activations : scratch.outputCotangent, walk, tile);
+  };
+  prefetch(walk.first);
   Gathered gathered(block, walk.rowsAt(walk.first));
   layers.prepare();
   NormGradient<T, D> norm;
@@ -57,52 +67,66 @@ __global__ void __launch_bounds__(kOccupancy<T, D>.threads, kOccupancy<T, D>.blo
       addTables<T, D, 64>({arguments.rowCotangent, rows}, {arguments.sumCotangent.table, summedInto}, take);
     };
     Sums<D> sums;
-    Held<T, D> input(block.inputs[0], rows), activations(scratch.activations, rows);
-    Held<T, D> hidden(scratch.hiddenCotangent, rows), output(scratch.outputCotangent, rows);
-    layers.hidden(sums, gathered, input);
-    prefetchTile<T, D>(arguments.rowCotangent, walk, tile);
-    prefetchRows<T, D>(arguments.sumCotangent.table, summedInto);
-    if (scratch.widenedInput.data) {
-      Piece<T> narrow[1];
-      loadPieces(narrow, block.inputs[0], rows);
-      Cursor<T>(scratch.widenedInput, rows).store(0, narrow[0]);
-    }
+    Held<T, D> hidden(scratch.hiddenCotangent, rows);
     Slopes<T, D> slopes{hidden};
-    SLIPWAY_UNROLL(chunk, D / kChunk) {
-      Piece<T> activation, slope;
-      activate(sums, chunk, activation, slope);
-      activations.holdAndStore(chunk, activation);
-      slopes.hold(chunk, slope);
+
+    if (runs(kHidden)) {
+      Held<T, D> input(block.inputs[0], rows);
+      layers.hidden(sums, gathered, input);
+      if (scratch.widenedInput.data) {
+        Piece<T> narrow[1];
+        loadPieces(narrow, block.inputs[0], rows);
+        Cursor<T>(scratch.widenedInput, rows).store(0, narrow[0]);
+      }
+    }
+    if (runs(kOutput)) {
+      prefetchTile<T, D>(arguments.rowCotangent, walk, tile);
+      prefetchRows<T, D>(arguments.sumCotangent.table, summedInto);
+    }
+    Held<T, D> activations(scratch.activations, rows);
+    if (runs(kHidden)) {
+      SLIPWAY_UNROLL(chunk, D / kChunk) {
+        Piece<T> activation, slope;
+        activate(sums, chunk, activation, slope);
+        activations.hold(chunk, activation);
+        slopes.hold(chunk, slope);
+      }
+      activations.store();
     }
 
-    if (block.gain.data) layers.output(sums, activations);
-    if (isNarrow(arguments.rowCotangent)) {
-      Piece<T> narrow[1];
-      loadPieces(narrow, arguments.rowCotangent, rows);
-      SLIPWAY_UNROLL(chunk, D / kChunk) output.hold(chunk, chunk == 0 ? narrow[0] : Piece<T>{});
-    } else {
-      loadCotangent([&](int chunk, const Piece<T>& piece) { output.hold(chunk, piece); });
+    if (runs(kOutput) && block.gain.data) layers.output(sums, activations);
+    Held<T, D> output(scratch.outputCotangent, rows);
+    if (runs(kOutput)) {
+      const auto hold = [&](int chunk, const Piece<T>& piece) { output.hold(chunk, piece); };
+      if (isNarrow(arguments.rowCotangent)) {
+        Piece<T> narrow[1];
+        loadPieces(narrow, arguments.rowCotangent, rows);
+        SLIPWAY_UNROLL(chunk, D / kChunk) hold(chunk, chunk == 0 ? narrow[0] : Piece<T>{});
+      } else {
+        loadCotangent(hold);
+      }
+      if (block.gain.data) {
+        float scales[2];
+        standardise(sums, block.width, scales);
+        norm.backward(sums, scales, output, layers.vectors.gain, block.width, hold);
+      }
+      output.store();
     }
-    if (block.gain.data) {
-      float scales[2];
-      standardise(sums, block.width, scales);
-      norm.backward(sums, scales, output, layers.vectors.gain, block.width,
-                    [&](int chunk, const Piece<T>& piece) { output.hold(chunk, piece); });
-    }
-    output.store();
 
-    gathered = Gathered(block, walk.rowsAt(tile + walk.step));
-    sums.clear();
-    layers.template multiply<true>(sums, output, 0);
-    SLIPWAY_UNROLL(chunk, D / kChunk) {
-      const Piece<T> slope = slopes[chunk];
-      hidden.holdAndStore(
-          chunk, Piece<T>::of([&](int row, int value) { return sums(chunk, row, value) * slope(row, value); }));
+    if (runs(kInputs)) {
+      if (!runs(kHidden)) prefetchTile<T, D>(scratch.hiddenCotangent, walk, tile);
+      sums.clear();
+      layers.template multiply<true>(sums, output, 0);
+      forPieces<T, D>(slopes, [&](int chunk, const Piece<T>& slope) {
+        hidden.hold(chunk,
+                    Piece<T>::of([&](int row, int value) { return sums(chunk, row, value) * slope(row, value); }));
+      });
+      hidden.store();
     }
-    prefetchInputs<T, D>(block, walk, tile + walk.step);
-    gathered.prefetch<T, D>(block);
+    if (runs(kHidden)) gathered = Gathered(block, walk.rowsAt(tile + walk.step));
+    prefetch(tile + walk.step);
 #pragma unroll 1
-    for (int term = 0; term < block.terms; ++term) {
+    for (int term = 0; runs(kInputs) && term < block.terms; ++term) {
       if (!arguments.inputGradients[term].data) continue;
       if (term == 0 && block.residual)
         loadCotangent([&](int chunk, const Piece<T>& piece) { sums.set(chunk, piece); });
@@ -112,7 +136,26 @@ __global__ void __launch_bounds__(kOccupancy<T, D>.threads, kOccupancy<T, D>.blo
       storeSums<T>(arguments.inputGradients[term], rows, sums);
     }
   }
-  norm.finish(scratch.normPartials);
+  if (runs(kOutput)) norm.finish(scratch.normPartials);
+}
+
+// The products that a single stage streams, in order.
+std::vector<Use> sequenceOf(const BlockBackward& arguments, Stage stage) {
+  const Block& block = arguments.block;
+  if (stage == kHidden) return hiddenSequence(block);
+  std::vector<Use> sequence{{block.outputWeight, stage == kInputs}};
+  for (int term = 0; stage == kInputs && term < block.terms; ++term) {
+    if (arguments.inputGradients[term].data) sequence.push_back({block.weights[term], true});
+  }
+  return sequence;
+}
+
+template <class T, int D, Stage First, Stage... Rest>
+void launchStages(Launch& launch, int blocks, const BlockBackward& arguments, const Scratch& scratch) {
+  const SharedPlan<T, D> plan(launch, arguments.block.terms + 1, sequenceOf(arguments, First), sizeof(Vectors<D>));
+  launch.launch(backwardRows<T, D, First>, blocks, kOccupancy<T, D>.threads, plan.bytes, arguments, scratch,
+                plan.supply);
+  if constexpr (sizeof...(Rest) > 0) launchStages<T, D, Rest...>(launch, blocks, arguments, scratch);
 }
 
 }  // namespace
@@ -124,21 +167,18 @@ void blockBackward(Launch& launch, const BlockBackward& arguments) {
   const bool narrow = block.inputs[0].width <= kNarrow;
   Scratch scratch{takeRows(block.width), takeRows(block.width), takeRows(block.outputWeight.rows),
                   narrow ? takeRows(kNarrow) : Table{}};
-  std::vector<Use> sequence = forwardSequence(block, block.gain.data);
-  sequence.push_back({block.outputWeight, true});
-  for (int term = 0; term < block.terms; ++term) {
-    if (arguments.inputGradients[term].data) sequence.push_back({block.weights[term], true});
-  }
   Partials norm[2];
   withInstance(launch, block.width, [&](auto instance) {
     using T = typename decltype(instance)::T;
     constexpr int D = decltype(instance)::D;
-    const TileGrid<T, D> grid(launch, kOccupancy<T, D>, block.rows, block.terms + 1, sequence, sizeof(Vectors<D>));
-    scratch.normPartials = static_cast<float*>(launch.take(grid.blocks * 2 * D * sizeof(float)));
-    norm[0] = {scratch.normPartials, grid.blocks, 2 * D, D, arguments.gainGradient};
-    norm[1] = {scratch.normPartials + D, grid.blocks, 2 * D, D, arguments.shiftGradient};
-    launch.launch(backwardRows<T, D>, grid.blocks, kOccupancy<T, D>.threads, grid.sharedBytes, arguments, scratch,
-                  grid.supply);
+    const int blocks = blocksFor(launch, kOccupancy<T, D>, block.rows);
+    scratch.normPartials = static_cast<float*>(launch.take(blocks * 2 * D * sizeof(float)));
+    norm[0] = {scratch.normPartials, blocks, 2 * D, D, arguments.gainGradient};
+    norm[1] = {scratch.normPartials + D, blocks, 2 * D, D, arguments.shiftGradient};
+    if constexpr (Held<T, D>::kInRegisters)
+      launchStages<T, D, kAll>(launch, blocks, arguments, scratch);
+    else
+      launchStages<T, D, kHidden, kOutput, kInputs>(launch, blocks, arguments, scratch);
   });
   const OuterProduct products[] = {
       {scratch.outputCotangent, scratch.activations, arguments.outputWeightGradient, arguments.outputBiasGradient},

@@ -37,8 +37,8 @@ __global__ void __launch_bounds__(kOccupancy<T, D>.threads, kOccupancy<T, D>.blo
                          return sums(chunk, row, value) * sigmoid<T>(sums(chunk, row, value));
                        }));
     }
-    gathered.prefetch<T, D>(block);
     layers.output(sums, activations);
+    gathered.prefetch<T, D>(block);
     if (block.gain.data) {
       float scales[2];
       standardise(sums, block.width, scales);
@@ -49,7 +49,7 @@ __global__ void __launch_bounds__(kOccupancy<T, D>.threads, kOccupancy<T, D>.blo
         }
       }
     }
-    if (block.residual) SLIPWAY_UNROLL(chunk, D / kChunk) sums.add(chunk, input[chunk]);
+    if (block.residual) forPieces<T, D>(input, [&](int chunk, const Piece<T>& piece) { sums.add(chunk, piece); });
     if (kCanSum && arguments.sumIndex)
       running.add(arguments, walk, tile, following, sums, sharedMemory() + sumsOffset);
     else
@@ -61,19 +61,20 @@ __global__ void __launch_bounds__(kOccupancy<T, D>.threads, kOccupancy<T, D>.blo
 
 void blockForward(Launch& launch, BlockForward arguments) {
   const Block& block = arguments.block;
+  std::vector<Use> sequence = hiddenSequence(block);
+  sequence.push_back({block.outputWeight, false});
   withInstance(launch, block.width, [&](auto instance) {
     using T = typename decltype(instance)::T;
     constexpr int D = decltype(instance)::D, kThreads = kOccupancy<T, D>.threads;
-    const TileGrid<T, D> grid(launch, kOccupancy<T, D>, block.rows, block.terms + 1, forwardSequence(block, true),
-                              sizeof(Vectors<D>));
-    const int withSums = grid.sharedBytes + kThreads / 32 * RunningSums<T, D>::kWarpBytes;
-    const bool resident = Held<T, D>::kInRegisters && grid.supply.slots > 0;
+    const SharedPlan<T, D> plan(launch, block.terms + 1, sequence, sizeof(Vectors<D>));
+    const int withSums = plan.bytes + kThreads / 32 * RunningSums<T, D>::kWarpBytes;
+    const bool resident = Held<T, D>::kInRegisters && plan.supply.slots > 0;
     if (!resident || withSums > launch.sharedMemoryBytes) arguments.sumIndex = nullptr;
     if (!arguments.sumIndex && !arguments.output.data) arguments.output = launch.takeTable(block.rows, block.width);
     const bool spillsApart = !Held<T, D>::kInRegisters && arguments.output.width != block.width;
     const Table spill = spillsApart ? launch.takeTable(block.rows, block.width) : arguments.output;
-    launch.launch(forwardRows<T, D>, grid.blocks, kThreads, arguments.sumIndex ? withSums : grid.sharedBytes, arguments,
-                  spill, grid.supply, grid.sharedBytes);
+    launch.launch(forwardRows<T, D>, blocksFor(launch, kOccupancy<T, D>, block.rows), kThreads,
+                  arguments.sumIndex ? withSums : plan.bytes, arguments, spill, plan.supply, plan.bytes);
   });
   if (!arguments.sumIndex) sumRows(launch, arguments.output, arguments.segments);
 }

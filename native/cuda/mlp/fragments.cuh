@@ -15,6 +15,8 @@ namespace slipway::cuda::mlp {
 constexpr int kChunk = 32;
 constexpr unsigned kAllLanes = 0xffffffff;
 
+// The shuffle shows the compiler that all lanes agree, so what follows from it can live in uniform registers.
+SLIPWAY_INLINE int warpIndex() { return __shfl_sync(kAllLanes, threadIdx.x / 32, 0); }
 SLIPWAY_INLINE int laneRow() { return threadIdx.x % 32 / 4; }
 SLIPWAY_INLINE int laneQuarter() { return threadIdx.x % 4; }
 

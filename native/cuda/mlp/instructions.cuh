@@ -27,6 +27,13 @@ SLIPWAY_INLINE char* sharedMemory() {
   return memory;
 }
 
+// threadIdx.x, read afresh. Addresses derived from it are then not kept across tiles, which would spill registers.
+SLIPWAY_INLINE uint32_t freshThread() {
+  uint32_t thread;
+  asm volatile("mov.u32 %0, %%tid.x;" : "=r"(thread));
+  return thread;
+}
+
 SLIPWAY_INLINE uint32_t sharedAddress(const void* pointer) { return __cvta_generic_to_shared(pointer); }
 
 SLIPWAY_INLINE uint32_t packBfloat16(float low, float high) {
@@ -78,6 +85,10 @@ SLIPWAY_INLINE void prefetchSector(const void* address) { asm volatile("prefetch
 // Copies 16 bytes to shared memory in the background, or zeros when not `valid`.
 SLIPWAY_INLINE void copyAsync(uint32_t target, const void* source, bool valid) {
   asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(target), "l"(source), "r"(valid ? 16 : 0));
+}
+
+SLIPWAY_INLINE void copyWordAsync(uint32_t target, const void* source, bool valid) {
+  asm volatile("cp.async.ca.shared.global [%0], [%1], 4, %2;" ::"r"(target), "l"(source), "r"(valid ? 4 : 0));
 }
 
 SLIPWAY_INLINE void commitCopies() { asm volatile("cp.async.commit_group;"); }

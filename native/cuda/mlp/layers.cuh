@@ -28,15 +28,16 @@ template <int D>
 struct Vectors {
   float bias[D], outputBias[D], gain[D], shift[D];
 
-  // Calls `meanwhile` while the values are on their way.
-  template <class Meanwhile>
-  SLIPWAY_INLINE void fill(const Block& block, Meanwhile meanwhile) {
+  // Copies in the background.
+  SLIPWAY_INLINE void request(const Block& block) {
     const int column = threadIdx.x;
-    const auto at = [&](const Matrix& vector) { return column < vector.columns ? vector.data[column] : 0.0f; };
-    const float values[] = {at(block.bias), at(block.outputBias), at(block.gain), at(block.shift)};
-    meanwhile();
-    if (column >= D) return;
-    bias[column] = values[0], outputBias[column] = values[1], gain[column] = values[2], shift[column] = values[3];
+    const auto copy = [&](float* target, const Matrix& vector) {
+      const bool inside = column < vector.columns;
+      if (column < D)
+        copyWordAsync(sharedAddress(target + column), inside ? vector.data + column : block.bias.data, inside);
+    };
+    copy(bias, block.bias), copy(outputBias, block.outputBias), copy(gain, block.gain), copy(shift, block.shift);
+    commitCopies();
   }
 };
 
@@ -104,7 +105,9 @@ struct Layers {
         weights{sharedMemory() + sizeof(Vectors<D>), supply} {}
 
   SLIPWAY_INLINE void prepare() {
-    vectors.fill(block, [&] { weights.prepare([&](int slot) -> const Matrix& { return weightIn(slot); }); });
+    vectors.request(block);
+    weights.prepare([&](int slot) -> const Matrix& { return weightIn(slot); });
+    awaitCopies<0>();
     publishShared();
   }
 

@@ -15,8 +15,7 @@ struct NormGradient {
   SLIPWAY_INLINE void backward(Sums<D>& standard, const float (&scales)[2], const Cotangent& cotangent,
                                const float* gains, int width, Emit emit) {
     float mean[2] = {}, slant[2] = {};
-    SLIPWAY_UNROLL(chunk, D / kChunk) {
-      const Piece<T> piece = cotangent[chunk];
+    forPieces<T, D>(cotangent, [&](int chunk, const Piece<T>& piece) {
       const Broadcast<T> factor(gains, chunk);
       float gainTerms[8], shiftTerms[8];
       SLIPWAY_UNROLL(value, 8) {
@@ -32,11 +31,10 @@ struct NormGradient {
       gain[chunk] += columnTotal(gainTerms);
       shift[chunk] += columnTotal(shiftTerms);
       pin(gain[chunk]), pin(shift[chunk]);
-    }
+    });
     const float share = fastReciprocal(width);
     SLIPWAY_UNROLL(row, 2) mean[row] = rowTotal(mean[row]) * share, slant[row] = rowTotal(slant[row]) * share;
-    SLIPWAY_UNROLL(chunk, D / kChunk) {
-      Piece<T> piece = cotangent[chunk];
+    forPieces<T, D>(cotangent, [&](int chunk, Piece<T> piece) {
       // Unpacking again is cheaper than keeping the first pass's values.
       pin(piece.words);
       const Broadcast<T> factor(gains, chunk);
@@ -44,7 +42,7 @@ struct NormGradient {
              const float centred = fmaf(piece(row, value), factor[value], -mean[row]);
              return scales[row] * fmaf(standard(chunk, row, value), -slant[row], centred);
            }));
-    }
+    });
   }
 
   // Writes this block's [gain, shift] partial sums. Overwrites the start of shared memory.

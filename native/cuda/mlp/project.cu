@@ -53,9 +53,9 @@ void project(Launch& launch, const Projection& arguments) {
   withInstance(launch, arguments.input.width, [&](auto instance) {
     using T = typename decltype(instance)::T;
     constexpr int D = decltype(instance)::D;
-    const TileGrid<T, D> grid(launch, kOccupancy<T, D>, arguments.rows, arguments.count, sequence, 0);
-    launch.launch(projectRows<T, D, Back>, grid.blocks, kOccupancy<T, D>.threads, grid.sharedBytes, arguments,
-                  grid.supply);
+    const SharedPlan<T, D> plan(launch, arguments.count, sequence, 0);
+    launch.launch(projectRows<T, D, Back>, blocksFor(launch, kOccupancy<T, D>, arguments.rows),
+                  kOccupancy<T, D>.threads, plan.bytes, arguments, plan.supply);
   });
 }
 

@@ -22,7 +22,7 @@ struct Walk {
 
   // Deals tiles to groups of four warps, which must take equally many. `inStep`, all groups of a block do.
   static SLIPWAY_INLINE Walk dealt(int rows, bool inStep) {
-    const int inGroup = threadIdx.x / 32 % 4 * kWarpRows, afterFirstGroup = threadIdx.x / 128 * gridDim.x * kGroupRows;
+    const int warp = warpIndex(), inGroup = warp % 4 * kWarpRows, afterFirstGroup = warp / 4 * gridDim.x * kGroupRows;
     return {int(blockIdx.x * kGroupRows + afterFirstGroup + inGroup), int(gridDim.x * blockDim.x / 32 * kWarpRows),
             rows + inGroup + (inStep ? afterFirstGroup : 0), rows};
   }
@@ -44,7 +44,7 @@ struct Cursor {
   int remaining[2];
 
   SLIPWAY_INLINE Cursor(const Table& table, RowPair rows) {
-    const int column = columnOf<T>(laneQuarter(), 0);
+    const int column = columnOf<T>(freshThread() % 4, 0);
     SLIPWAY_UNROLL(row, 2) {
       start[row] = static_cast<T*>(table.data) + int64_t(rows.at[row]) * table.width + column;
       remaining[row] = rows.at[row] >= 0 ? table.width - column : 0;
@@ -61,10 +61,17 @@ struct Cursor {
     return piece;
   }
 
+  // Rows that this kernel will not read again leave the cache first.
+  template <bool ReadAgain = false>
   SLIPWAY_INLINE void store(int chunk, const Piece<T>& piece) const {
     SLIPWAY_UNROLL(row, 2) SLIPWAY_UNROLL(part, 8 / kVector) {
       const int column = kChunk * chunk + 16 * part;
-      if (column < remaining[row]) storeVector(start[row] + column, piece.words[row] + 4 * part);
+      if (column >= remaining[row]) continue;
+      const uint32_t* words = piece.words[row] + 4 * part;
+      if constexpr (ReadAgain)
+        storeVector(start[row] + column, words);
+      else
+        __stcs(reinterpret_cast<uint4*>(start[row] + column), uint4{words[0], words[1], words[2], words[3]});
     }
   }
 };
@@ -75,7 +82,7 @@ SLIPWAY_INLINE bool isNarrow(const Table& table) { return table.data && table.wi
 template <class T, int D>
 SLIPWAY_INLINE void prefetchRows(const Table& table, RowPair rows) {
   constexpr int kStep = 64 / sizeof(T);
-  const int row = laneQuarter() % 2 ? rows.at[1] : rows.at[0], first = laneQuarter() / 2 * kStep;
+  const int row = laneQuarter() % 2 ? rows.at[1] : rows.at[0], first = freshThread() % 4 / 2 * kStep;
   if (row < 0) return;
   const T* start = static_cast<T*>(table.data) + int64_t(row) * table.width + first;
   SLIPWAY_UNROLL(i, (D / kStep + 1) / 2) if (first + 2 * i * kStep < table.width) prefetchSector(start + 2 * i * kStep);
@@ -136,8 +143,7 @@ SLIPWAY_INLINE void addTables(const Cursor<T>& first, const Cursor<T>& second, T
   SLIPWAY_UNROLL(batch, kChunks / kBatch) {
     Piece<T> pieces[kBatch][2];
     SLIPWAY_UNROLL(i, kBatch)
-    pieces[i][0] = first.load(batch * kBatch + i),
-    pieces[i][1] = second.load(batch * kBatch + i);
+    pieces[i][0] = first.load(batch * kBatch + i), pieces[i][1] = second.load(batch * kBatch + i);
     SLIPWAY_UNROLL(i, kBatch) take(batch * kBatch + i, pieces[i][0] + pieces[i][1]);
   }
 }
@@ -148,9 +154,10 @@ struct Held {
   static constexpr bool kInRegisters = D <= 128;
   const Table& table;
   RowPair rows;
+  Cursor<T> cursor;
   Piece<T> pieces[kInRegisters ? D / kChunk : 1];
 
-  SLIPWAY_INLINE Held(const Table& table, RowPair rows) : table(table), rows(rows) {}
+  SLIPWAY_INLINE Held(const Table& table, RowPair rows) : table(table), rows(rows), cursor(table, rows) {}
 
   // Holds what the table already has.
   SLIPWAY_INLINE void fetch() {
@@ -159,32 +166,38 @@ struct Held {
 
   // The same for a table that is not narrow. With no branch, its loads fly together with those that follow.
   SLIPWAY_INLINE void fetchWide() {
-    if constexpr (kInRegisters) SLIPWAY_UNROLL(chunk, D / kChunk) pieces[chunk] = Cursor<T>(table, rows).load(chunk);
+    if constexpr (kInRegisters) SLIPWAY_UNROLL(chunk, D / kChunk) pieces[chunk] = cursor.load(chunk);
   }
 
   SLIPWAY_INLINE void hold(int chunk, const Piece<T>& piece) {
     if constexpr (kInRegisters)
       pieces[chunk] = piece;
     else
-      Cursor<T>(table, rows).store(chunk, piece);
-  }
-
-  SLIPWAY_INLINE void holdAndStore(int chunk, const Piece<T>& piece) {
-    if constexpr (kInRegisters) pieces[chunk] = piece;
-    Cursor<T>(table, rows).store(chunk, piece);
+      cursor.template store<true>(chunk, piece);
   }
 
   // Makes the table have what is held.
   SLIPWAY_INLINE void store() const {
-    if constexpr (kInRegisters) SLIPWAY_UNROLL(chunk, D / kChunk) Cursor<T>(table, rows).store(chunk, pieces[chunk]);
+    if constexpr (kInRegisters) SLIPWAY_UNROLL(chunk, D / kChunk) cursor.store(chunk, pieces[chunk]);
   }
 
   SLIPWAY_INLINE Piece<T> operator[](int chunk) const {
     if constexpr (kInRegisters)
       return pieces[chunk];
     else
-      return Cursor<T>(table, rows).load(chunk);
+      return cursor.load(chunk);
   }
 };
+
+// Calls `take(chunk, source[chunk])`. Wide rows are read in batches, since no load can pass a store that `take` makes.
+template <class T, int D, class Source, class Take>
+SLIPWAY_INLINE void forPieces(const Source& source, Take take) {
+  constexpr int kBatch = Held<T, D>::kInRegisters ? 1 : 8 / sizeof(T);
+  SLIPWAY_UNROLL(batch, D / kChunk / kBatch) {
+    Piece<T> pieces[kBatch];
+    SLIPWAY_UNROLL(i, kBatch) pieces[i] = source[batch * kBatch + i];
+    SLIPWAY_UNROLL(i, kBatch) take(batch * kBatch + i, pieces[i]);
+  }
+}
 
 }  // namespace slipway::cuda::mlp

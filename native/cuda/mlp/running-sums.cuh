@@ -23,7 +23,7 @@ class RunningSums {
 
   // Gives the warp its run.
   SLIPWAY_INLINE Walk start(const BlockForward& arguments) {
-    const int rows = arguments.block.rows, warps = gridDim.x * blockDim.x / 32, inGroup = threadIdx.x / 32 % 4;
+    const int rows = arguments.block.rows, warps = gridDim.x * blockDim.x / 32, inGroup = warpIndex() % 4;
     // Lanes 0 to 4 find the bounds of the four warps that work in step.
     const int warp = (blockIdx.x * blockDim.x + threadIdx.x) / 128 * 4 + min(threadIdx.x % 32, 4u);
     const int segment = warp < warps ? arguments.sumIndex[int64_t(rows) * warp / warps] : arguments.segments.count;

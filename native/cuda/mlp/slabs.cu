@@ -7,22 +7,22 @@ namespace {
 constexpr int D = 256;
 
 struct Slabs {
-  // A block's backward pass has the most: six products of eight slabs.
+  // At most three products of eight slabs.
   struct {
     Use use;
     int first;
-  } items[48];
+  } items[24];
 };
 
 template <class T>
 __global__ void fillSlabs(const __grid_constant__ Slabs slabs, char* memory) {
-  using Stream = StreamedWeights<T, D>;
+  using Slab = typename StreamedWeights<T, D>::Slab;
   const auto& [use, first] = slabs.items[blockIdx.x];
-  memory += blockIdx.x * Stream::kSlotBytes;
+  const Slab slab{memory + blockIdx.x * Slab::kBytes};
   if (use.back)
-    typename Stream::template Slab<true>{memory}.fill(use.weight, first, 0);
+    slab.fillTransposed(use.weight, first);
   else
-    typename Stream::template Slab<false>{memory}.fill(use.weight, 0, first);
+    slab.fill(use.weight, first);
 }
 
 template <class T>
@@ -36,7 +36,7 @@ Supply stage(Launch& launch, const std::vector<Use>& sequence, int freeBytes) {
     }
   }
   char* memory = static_cast<char*>(launch.take(count * Stream::kSlotBytes));
-  launch.launch(fillSlabs<T>, count, 256, 0, slabs, memory);
+  launch.launch(fillSlabs<T>, count, 1024, 0, slabs, memory);
   return {Stream::kDeepRing * Stream::kSlotBytes <= freeBytes ? Stream::kDeepRing : Stream::kShallowRing, memory,
           count};
 }

@@ -9,7 +9,8 @@ namespace slipway::cuda::mlp {
 template <class T, int Outputs, int Inputs>
 struct Staged {
   // TF32 has no transposing load, and its word-by-word replacement needs neighbouring cores in different banks.
-  static constexpr int kCoreBytes = kIsBfloat16<T> ? 128 : 144;
+  // Slabs, which are not square, never go back.
+  static constexpr int kCoreBytes = kIsBfloat16<T> || Outputs != Inputs ? 128 : 144;
   static constexpr int kBandBytes = Inputs * sizeof(T) / 16 * kCoreBytes;
   static constexpr int kBytes = Outputs / 8 * kBandBytes;
   static constexpr int kWords = Piece<T>::kWords;
@@ -17,13 +18,27 @@ struct Staged {
 
   // Each warp loads `Batch` bands before it stores any.
   template <int Batch = (Inputs <= 128 && Outputs > 64 ? 2 : 1)>
-  SLIPWAY_INLINE void fill(const Matrix& weight, int firstOutput = 0, int firstInput = 0) const {
+  SLIPWAY_INLINE void fill(const Matrix& weight, int firstInput = 0) const {
     const int warps = blockDim.x / 32;
 #pragma unroll 1
     for (int band = threadIdx.x / 32; band < Outputs / 8; band += Batch * warps) {
       Band loaded[Batch];
-      SLIPWAY_UNROLL(i, Batch) loadBand(loaded[i], weight, band + i * warps, firstOutput, firstInput);
+      SLIPWAY_UNROLL(i, Batch) loadBand(loaded[i], weight, band + i * warps, firstInput);
       SLIPWAY_UNROLL(i, Batch) if (band + i * warps < Outputs / 8) storeBand(loaded[i], band + i * warps);
+    }
+  }
+
+  // The same for the weight's transpose, a value at a time.
+  SLIPWAY_INLINE void fillTransposed(const Matrix& weight, int firstInput) const {
+    for (int band = threadIdx.x / 32; band < Outputs / 8; band += blockDim.x / 32) {
+      Band loaded;
+      SLIPWAY_UNROLL(chunk, Inputs / kChunk) SLIPWAY_UNROLL(value, 8) {
+        const int row = firstInput + chunk * kChunk + columnOf<T>(laneQuarter(), value),
+                  column = columnInCore<T>(band, laneRow());
+        loaded[chunk][value] = __float_as_uint(
+            row < weight.rows && column < weight.columns ? weight.data[row * weight.stride + column] : 0.0f);
+      }
+      storeBand(loaded, band);
     }
   }
 
@@ -47,8 +62,8 @@ struct Staged {
  private:
   using Band = uint32_t[Inputs / kChunk][8];
 
-  static SLIPWAY_INLINE void loadBand(Band& loaded, const Matrix& weight, int band, int firstOutput, int firstInput) {
-    const int output = firstOutput + columnInCore<T>(band, laneRow());
+  static SLIPWAY_INLINE void loadBand(Band& loaded, const Matrix& weight, int band, int firstInput) {
+    const int output = columnInCore<T>(band, laneRow());
     const float *row = weight.data + output * weight.stride + firstInput, *zeros = reinterpret_cast<float*>(zeroRow);
     const int columns = band < Outputs / 8 && output < weight.rows ? weight.columns - firstInput : 0;
     if (weight.columns <= kNarrow) {

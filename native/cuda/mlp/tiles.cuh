@@ -48,27 +48,30 @@ struct Use {
 // Stages the weights of a sequence in device memory, for `StreamedWeights`.
 Supply stageSlabs(Launch& launch, const std::vector<Use>& sequence, int freeBytes);
 
+inline int blocksFor(const Launch& launch, Occupancy occupancy, int rows) {
+  return std::min<int>(ceilDiv(rows, kGroupRows), launch.multiprocessors * occupancy.blocks);
+}
+
+// A block's shared memory: `otherBytes`, then the weights.
 template <class T, int D>
-struct TileGrid {
-  int blocks, sharedBytes;
+struct SharedPlan {
+  int bytes;
   Supply supply{};
 
-  TileGrid(Launch& launch, Occupancy occupancy, int rows, int weights, const std::vector<Use>& sequence, int otherBytes)
-      : blocks(std::min<int>(ceilDiv(rows, kGroupRows), launch.multiprocessors * occupancy.blocks)) {
+  SharedPlan(Launch& launch, int weights, const std::vector<Use>& sequence, int otherBytes) {
     const int freeBytes = launch.sharedMemoryBytes - otherBytes;
     if (!Held<T, D>::kInRegisters)
       supply = stageSlabs(launch, sequence, freeBytes);
     else if (weights * Weights<T, D>::kSlotBytes <= freeBytes)
       supply.slots = weights;
-    sharedBytes = otherBytes + std::max(supply.slots, 1) * Weights<T, D>::kSlotBytes;
+    bytes = otherBytes + std::max(supply.slots, 1) * Weights<T, D>::kSlotBytes;
   }
 };
 
-// The products that a block's hidden layer and output take, in order.
-inline std::vector<Use> forwardSequence(const Block& block, bool withOutput) {
+// The products of a block's hidden layer, in order.
+inline std::vector<Use> hiddenSequence(const Block& block) {
   std::vector<Use> sequence;
   for (int term = 0; term < block.terms; ++term) sequence.push_back({block.weights[term], false});
-  if (withOutput) sequence.push_back({block.outputWeight, false});
   return sequence;
 }
 

@@ -7,7 +7,7 @@
 
 namespace slipway::cuda::mlp {
 
-// Set by `TileGrid`.
+// Set by `SharedPlan`.
 struct Supply {
   // How many weights, or slabs of them, shared memory holds.
   int slots;
@@ -65,12 +65,11 @@ struct ResidentWeights {
 template <class T, int D>
 struct StreamedWeights {
   static constexpr int kSlab = 128 / sizeof(T), kShallowRing = 2, kDeepRing = 4;
-  template <bool Back>
-  using Slab = Staged<T, Back ? kSlab : D, Back ? D : kSlab>;
-  static constexpr int kSlotBytes = Slab<false>::kBytes;
+  using Slab = Staged<T, D, kSlab>;
+  static constexpr int kSlotBytes = Slab::kBytes;
   char* memory;
   Supply supply;
-  int requested = 0;
+  int requested = 0, nextSlab = 0;
 
   SLIPWAY_INLINE bool inStep() const { return true; }
 
@@ -93,7 +92,7 @@ struct StreamedWeights {
         awaitCopies<kShallowRing - 2>();
       publishShared();
       request();
-      Slab<Back>{slotOf(requested)}.template multiply<Back>(sums, pieces);
+      Slab{slotOf(requested)}.template multiply<false>(sums, pieces);
     }
   }
 
@@ -101,7 +100,8 @@ struct StreamedWeights {
   SLIPWAY_INLINE char* slotOf(int slab) const { return memory + (slab & (supply.slots - 1)) * kSlotBytes; }
 
   SLIPWAY_INLINE void request() {
-    const char* source = supply.slabs + requested % supply.slabCount * kSlotBytes + 16 * threadIdx.x;
+    const char* source = supply.slabs + nextSlab * kSlotBytes + 16 * threadIdx.x;
+    nextSlab = nextSlab + 1 < supply.slabCount ? nextSlab + 1 : 0;
     const uint32_t target = sharedAddress(slotOf(requested++)) + 16 * threadIdx.x;
     SLIPWAY_UNROLL(pass, kSlotBytes / 4096) copyAsync(target + 4096 * pass, source + 4096 * pass, true);
     commitCopies();

@@ -49,7 +49,7 @@ class Variables {
     return rowIndex('edges', index, tableRows);
   }
 
-  private get wide(): DType {
+  get wide(): DType {
     return this.precision === 'float64' ? 'float64' : 'float32';
   }
   private random(dtype: DType, shape: number[], bound: number): Tensor {
@@ -96,6 +96,10 @@ const BLOCKS = {
   }),
   embedder: (variables, rows, width) => ({
     dense: dense(variables, rows, width, 3 + (rows % 2)),
+    ...tail(variables, width),
+  }),
+  'constant embedder': (variables, rows, width) => ({
+    dense: [{ x: variables.data.random(variables.wide, [rows, NARROW]), weight: variables.weights(width, NARROW)[0] }],
     ...tail(variables, width),
   }),
   head: (variables, rows, width) => ({

@@ -52,7 +52,7 @@ export function cudaScratch(...pieceBytes: number[]): TensorSpec[] {
 
 /** Weights too wide for shared memory are staged in device memory, once for each product that a row goes through. */
 export function cudaSlabBytes(width: number, products: number): number {
-  return width > 128 ? products * 8 * 36_864 : 0;
+  return width > 128 ? products * 4 * CUDA_MAX_WIDTH ** 2 : 0;
 }
 
 /** A bound on the partial weight gradients of all blocks in flight, for `count` weights. */
