@@ -1,14 +1,14 @@
+import type { Program } from '../../compute/device';
 import type { Precision } from '../../compute/dtype';
 import { openDevice } from '../../compute/devices';
+import { median } from '../../compute/milliseconds';
 import { adamSchedule } from '../../compute/fused/adam';
-import type { Program } from '../../compute/device';
 import { loadConfig } from './config';
 import { fitInMemory } from './memory';
 import { Model } from './model';
 import { countParameters } from './parameters';
 import { askedPrecision, prepare } from './problem';
 import type { TrainSettings } from './settings';
-import { median } from './statistics';
 import { Trainer } from './trainer';
 
 const WARM_UP = 2;

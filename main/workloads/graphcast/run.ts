@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { joinWorld, type Communicator } from '../../compute/collectives';
 import type { Device } from '../../compute/device';
 import { openDevice } from '../../compute/devices';
+import { median } from '../../compute/milliseconds';
 import { readSafetensors, type TensorFile } from '../../formats/safetensors';
 import { formatBytes, formatCount } from '../../support/units';
 import { writeGraphs } from '../partition/graph-file';
@@ -17,7 +18,6 @@ import type { SetupRecord, TrainSummary } from './records';
 import { stepsPerEpoch } from './schedule';
 import { Session } from './session';
 import type { TrainSettings } from './settings';
-import { median } from './statistics';
 import { Trainer } from './trainer';
 
 const PARTITION_FILE = 'partition.safetensors';
