@@ -2,6 +2,9 @@ file(GLOB runtime CONFIGURE_DEPENDS runtime/*.cc)
 file(GLOB_RECURSE kernels CONFIGURE_DEPENDS *.cc)
 list(REMOVE_ITEM kernels ${runtime})
 
+# Packing the solver's scalar recurrences into vectors only adds shuffles between steps that wait for each other.
+set_source_files_properties(solver/factor.cc solver/substitute.cc PROPERTIES COMPILE_OPTIONS -fno-tree-slp-vectorize)
+
 add_library(cpu_runtime OBJECT ${runtime})
 set(objects $<TARGET_OBJECTS:cpu_runtime>)
 

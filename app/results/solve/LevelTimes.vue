@@ -17,12 +17,13 @@ const duration = (id: 'factorMs' | 'solveMs', label: string): Column<Time> => ({
   value: (time) => time[id],
   text: (time) => formatDuration(time[id]),
   numeric: true,
+  width: '72px',
 });
 const columns: Column<Time>[] = [
-  { id: 'name', label: 'Part', value: ({ name }) => name },
+  { id: 'name', label: 'Part', value: ({ name }) => name, width: '84px' },
   duration('factorMs', 'Factor'),
   duration('solveMs', 'Solve'),
-  { id: 'share', label: 'Share', value: share },
+  { id: 'share', label: '%', value: (time) => 100 * share(time), width: '1fr' },
 ];
 </script>
 

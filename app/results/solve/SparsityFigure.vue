@@ -39,7 +39,7 @@ function draw(context: CanvasRenderingContext2D, width: number, height: number):
 
 <template>
   <FigureFrame title="Non-zeros and blocks">
-    <UiCanvas :label="`Non-zeros of the matrix. ${caption}`" :draw />
     <p class="muted">{{ caption }}</p>
+    <UiCanvas :label="`Non-zeros of the matrix. ${caption}`" :draw />
   </FigureFrame>
 </template>

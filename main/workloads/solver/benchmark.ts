@@ -1,4 +1,5 @@
 import type { Device } from '../../compute/device';
+import { median } from '../../compute/milliseconds';
 import { type DenseArray, inMemory, requireMemory } from '../../formats/arrays';
 import { UserError } from '../../support/errors';
 import { Accuracy } from './accuracy';
@@ -50,8 +51,6 @@ export function dominantBlocks({ systems, blocks, size }: BlockShape): Record<'d
   }
   return { diagonal, lower };
 }
-
-const median = (times: number[]): number => times.toSorted((a, b) => a - b)[times.length >> 1];
 
 /** Medians after a warm-up. Each repeat factors afresh from the public layout, and then solves with that factor. */
 export function benchmarkSolver(device: Device, shape: BlockShape, options: SolverOptions = {}): SolverBenchmark {

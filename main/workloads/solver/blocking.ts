@@ -69,7 +69,8 @@ export class SparseBlocks implements BlockMatrix {
   readonly order: number;
   readonly size: number;
   readonly blocks: number;
-  readonly entries: SparseMatrix;
+  private readonly entries: SparseMatrix;
+  private buffer = new Float64Array();
 
   constructor(matrix: SparseMatrix, { size, position }: Blocking) {
     this.entries = position ? permute(matrix, position) : matrix;
@@ -81,7 +82,10 @@ export class SparseBlocks implements BlockMatrix {
   read(_system: number, { start, end }: BlockRange): { diagonal: Float64Array; lower: Float64Array } {
     const { order, size } = this;
     const { starts, column, value } = this.entries;
-    const [diagonal, lower] = [0, 1].map(() => new Float64Array((end - start) * size * size));
+    const count = (end - start) * size * size;
+    if (this.buffer.length < 2 * count) this.buffer = new Float64Array(2 * count);
+    this.buffer.fill(0, 0, 2 * count);
+    const [diagonal, lower] = [0, count].map((from) => this.buffer.subarray(from, from + count));
     const base = start * size;
     for (let i = base; i < Math.min(order, (end + 1) * size); i++) {
       const corner = i - (i % size);

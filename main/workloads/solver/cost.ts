@@ -17,8 +17,8 @@ export interface CostModel {
 
 export type Processor = Pick<DeviceInfo, 'kind' | 'processors' | 'vectorBytes'>;
 
-/** Up to this block size, the CPU kernels give each SIMD lane a chain. */
-const MAX_LANE_SIZE = 8;
+/** Up to these block sizes, the CPU gives each SIMD lane a chain, and walks a lone chain in scalars. */
+const [MAX_LANE_SIZE, MAX_SCALAR_SIZE] = [8, 6];
 
 const longestChain = (groups: ChainGroup[]): number => Math.max(...groups.map(({ length }) => length));
 const stepFlops = (size: number, width: number): number => (width === 3 ? 19 / 3 : 7 / 3) * size ** 3;
@@ -27,19 +27,21 @@ function cpuCost({ processors, vectorBytes }: Processor, { systems, size }: Bloc
   const lanes = vectorBytes / valueBytes;
   const padded = Math.ceil(size / 8) * 8;
   const alone = (width: number): number =>
-    0.014 * size + (width * padded ** 2) / 1500 + stepFlops(padded, width) / (11e3 * lanes);
+    size <= MAX_SCALAR_SIZE
+      ? 0.012 * size + stepFlops(size, width) / 6e3
+      : 0.014 * size + (width * padded ** 2) / 1500 + stepFlops(padded, width) / (11e3 * lanes);
   const inLanes = (width: number): number => 0.03 + (width * lanes * size ** 2) / 1300 + stepFlops(size, width) / 11e3;
   const microseconds = (level: Level): number => {
     let [total, longest] = [0, 0];
     for (const { count, length, width } of chainGroups(level)) {
       const chains = systems * count;
-      const packed = size <= MAX_LANE_SIZE && (size <= 4 || chains >= lanes / 2);
+      const packed = size <= MAX_LANE_SIZE && chains >= lanes / 2;
       const task = (length + 0.7) * (packed ? inLanes(width) : alone(width));
       total += task * (packed ? Math.ceil(chains / lanes) : chains);
       longest = Math.max(longest, task);
     }
     const shared = Math.max(longest, total / processors + (total > 2.5 * longest ? longest / 4 : 0));
-    return 0.3 + Math.min(total, shared + 15);
+    return 0.3 + Math.min(total, shared + 6);
   };
   return { microseconds, chains: processors / systems, leastStride: 5 };
 }

@@ -17,7 +17,7 @@ export interface BlockRange {
  */
 export interface BlockMatrix extends BlockShape {
   order: number;
-  /** Dense row-major blocks. `lower` has the one below each diagonal block, and zeros after the last. */
+  /** Dense row-major blocks, good until the next call. `lower` has the one below each diagonal block, and zeros after the last. */
   read(system: number, range: BlockRange): { diagonal: Float64Array; lower: Float64Array };
   /** Adds to one system's `out` what the blocks in `range` contribute to A x, or to |A| x. */
   multiply(system: number, range: BlockRange, product: Product): void;

@@ -27,7 +27,12 @@ constexpr int64_t substituteScratchBytes(int size) { return 3 * (int64_t{size} +
 // A chain in each SIMD lane. They have one length and direction, and may repeat. A solve has one right-hand side.
 constexpr int kMaxLaneSize = 8;
 template <class T>
-void walkLanes(Pass pass, const Level<T>& level, const Chain<T> (&chains)[kLanes<T>]);
+void walkLanes(Pass pass, const Level<T>& level, const Chain<T>* chains);
+
+// The same arithmetic for one chain.
+constexpr int kMaxScalarSize = 6;
+template <class T>
+void walkScalars(Pass pass, const Level<T>& level, const Chain<T>& chain);
 
 template <class T>
 SLIPWAY_INLINE Vec<T> loadUpTo(const T* from, int64_t count) {

@@ -9,46 +9,50 @@
 namespace slipway::cpu::SLIPWAY_ISA {
 namespace {
 
-constexpr int kRows = kVectorRegisters / 4, kVectors = 3;
+// Rows go in bands of kRows, of which the last may be a half.
+constexpr int kRows = kVectorRegisters / 4, kHalf = kRows / 2, kVectors = 3;
 
 template <class T>
 constexpr int kPadding = std::max(kRows, kLanes<T>);
 
-// Rows an odd number of cache lines apart spread over all of the cache's sets.
+// U and X lie side by side, as do F and the next fill. Rows an odd number of cache lines apart use all of the cache's
+// sets.
 template <class T>
 int64_t pitchOf(int size) {
-  const int64_t padded = roundUp(size, kPadding<T>), line = 64 / sizeof(T);
-  return padded < 4 * line ? padded : (ceilDiv(padded, line) | 1) * line;
+  constexpr int64_t line = 64 / sizeof(T);
+  return (ceilDiv(2 * roundUp(size, kPadding<T>), line) | 1) * line;
 }
 
 // A diagonal tile of U, with the reciprocals of its diagonal.
-template <class T>
+template <class T, int rows>
 struct Triangle {
-  T above[kRows][kRows], reciprocal[kRows];
-};
+  T above[rows][rows], reciprocal[rows];
 
-// Square roots stay off the chain of dependent steps, which is then a division and two multiplications for each row.
-template <class T>
-void factorTriangle(const T* tile, int64_t pitch, Triangle<T>& triangle) {
-  T a[kRows][kRows];
+  // Square roots stay off the chain of dependent steps, which is a division and two multiplications for each row.
+  SLIPWAY_INLINE Triangle(const T* tile, int64_t pitch) {
+    T a[rows][rows];
 #pragma GCC unroll 8
-  for (int i = 0; i < kRows; i++) {
+    for (int i = 0; i < rows; i++) {
 #pragma GCC unroll 8
-    for (int j = i; j < kRows; j++) a[i][j] = tile[i * pitch + j];
-  }
-#pragma GCC unroll 8
-  for (int k = 0; k < kRows; k++) {
-    const T inverse = 1 / a[k][k], scale = std::sqrt(a[k][k]) * inverse;
-#pragma GCC unroll 8
-    for (int i = k + 1; i < kRows; i++) {
-#pragma GCC unroll 8
-      for (int j = i; j < kRows; j++) a[i][j] -= a[k][i] * inverse * a[k][j];
+      for (int j = i; j < rows; j++) a[i][j] = tile[i * pitch + j];
     }
-    triangle.reciprocal[k] = scale;
 #pragma GCC unroll 8
-    for (int j = k; j < kRows; j++) triangle.above[k][j] = a[k][j] * scale;
+    for (int k = 0; k < rows; k++) {
+      const T inverse = reciprocal[k] = 1 / a[k][k];
+#pragma GCC unroll 8
+      for (int i = k + 1; i < rows; i++) {
+#pragma GCC unroll 8
+        for (int j = i; j < rows; j++) a[i][j] -= a[k][i] * inverse * a[k][j];
+      }
+    }
+#pragma GCC unroll 8
+    for (int k = 0; k < rows; k++) {
+      const T scale = reciprocal[k] *= std::sqrt(a[k][k]);
+#pragma GCC unroll 8
+      for (int j = k; j < rows; j++) above[k][j] = a[k][j] * scale;
+    }
   }
-}
+};
 
 // Asks for lines of memory a few at a time, between tiles, so that the next step's blocks arrive during this one.
 template <class T>
@@ -80,13 +84,12 @@ class Elimination {
   Elimination(const Level<T>& level, void* scratch)
       : size_(level.size),
         terms_(level.terms),
-        rows_(roundUp(size_, kRows)),
+        rows_(roundUp(size_, kHalf)),
         columns_(roundUp(size_, kPadding<T>)),
         pitch_(pitchOf<T>(size_)),
         area_(int64_t{size_} * size_) {
-    T* next = static_cast<T*>(scratch);
-    for (T** block : {&u_, &x_, &f_, &spare_, &behind_})
-      *block = std::exchange(next, next + roundUp(size_, kPadding<T>) * pitch_);
+    u_ = static_cast<T*>(scratch), f_ = u_ + columns_ * pitch_, behind_ = f_ + columns_ * pitch_;
+    x_ = u_ + columns_, spare_ = f_ + columns_;
   }
 
   void run(const Chain<T>& chain) {
@@ -101,13 +104,11 @@ class Elimination {
       T* const factor = chain.factor + step * chain.width * area_;
       const bool inside = step + 1 < chain.length;
       if (inside) lookahead_.aim(diagonalAt(step + 1), couplingAt(step + 1), factor + chain.width * area_, area_);
-      if (!inside && !chain.ahead) {
-        clear(x_);
-      } else {
-        forward ? loadTransposed(couplingAt(step), x_) : loadBlock(couplingAt(step), x_);
-      }
-      factorRow(fill);
+      const bool coupled = inside || chain.ahead;
+      if (coupled) forward ? loadTransposed(couplingAt(step), x_) : loadBlock(couplingAt(step), x_);
+      eachBand([&](int row, auto rows) { factorBand<rows>(row, coupled, fill); });
       storeUpper(u_, factor);
+      if (!coupled) return void(std::memset(factor + area_, 0, area_ * sizeof(T)));
       storeBlock(x_, factor + area_);
       hasDiagonal(step + 1) ? loadDiagonal(diagonalAt(step + 1)) : clear(u_);
       subtractProduct(u_, x_, x_, true);
@@ -127,72 +128,76 @@ class Elimination {
  private:
   static constexpr int kWidth = kLanes<T>;
 
+  template <class Body>
+  SLIPWAY_INLINE void eachBand(Body body) const {
+    for (int row = 0; row + kRows <= rows_; row += kRows) body(row, std::integral_constant<int, kRows>());
+    if (rows_ % kRows) body(rows_ - kHalf, std::integral_constant<int, kHalf>());
+  }
+
   // A tile of c -= aᵀ b, and then c = triangle⁻ᵀ c if there is one.
-  template <int vectors>
-  void updateTile(T* c, const T* a, const T* b, int depth, const Triangle<T>* triangle) {
+  template <int rows, int vectors>
+  void updateTile(T* c, const T* a, const T* b, int depth, const Triangle<T, rows>* triangle) {
     const int64_t pitch = pitch_;
     lookahead_.advance(vectors * 2);
-    Vec<T> sums[kRows][vectors] = {};
+    Vec<T> sums[rows][vectors] = {};
     accumulateTile<T>(sums, depth, {a, 1, pitch}, b, pitch);
 #pragma GCC unroll 8
-    for (int i = 0; i < kRows; i++) {
+    for (int i = 0; i < rows; i++) {
 #pragma GCC unroll 4
       for (int v = 0; v < vectors; v++) sums[i][v] = load(c + i * pitch + v * kWidth) - sums[i][v];
     }
     if (triangle) {
 #pragma GCC unroll 8
-      for (int k = 0; k < kRows; k++) {
+      for (int k = 0; k < rows; k++) {
 #pragma GCC unroll 4
         for (int v = 0; v < vectors; v++) sums[k][v] *= triangle->reciprocal[k];
 #pragma GCC unroll 8
-        for (int i = k + 1; i < kRows; i++) {
+        for (int i = k + 1; i < rows; i++) {
 #pragma GCC unroll 4
           for (int v = 0; v < vectors; v++) sums[i][v] -= triangle->above[k][i] * sums[k][v];
         }
       }
     }
 #pragma GCC unroll 8
-    for (int i = 0; i < kRows; i++) {
+    for (int i = 0; i < rows; i++) {
 #pragma GCC unroll 4
       for (int v = 0; v < vectors; v++) store(c + i * pitch + v * kWidth, sums[i][v]);
     }
   }
 
-  // The tiles of rows from `row`, and of columns from `column` to the edge. Four vectors go as two pairs.
-  void updateRows(T* c, const T* a, const T* b, int row, int column, int depth, const Triangle<T>* triangle) {
-    for (int left = (columns_ - column) / kWidth, vectors; left > 0; left -= vectors, column += vectors * kWidth) {
+  // The band at `row`, from `column` up to `end`. Four vectors go as two pairs.
+  template <int rows>
+  void updateBand(T* c, const T* a, const T* b, int row, int column, int end, int depth,
+                  const Triangle<T, rows>* triangle = nullptr) {
+    for (int left = (end - column) / kWidth, vectors; left > 0; left -= vectors, column += vectors * kWidth) {
       vectors = left == 4 ? 2 : std::min(left, kVectors);
       T* const tile = c + row * pitch_ + column;
-      if (vectors == 3) updateTile<3>(tile, a + row, b + column, depth, triangle);
-      if (vectors == 2) updateTile<2>(tile, a + row, b + column, depth, triangle);
-      if (vectors == 1) updateTile<1>(tile, a + row, b + column, depth, triangle);
+      if (vectors == 3) updateTile<rows, 3>(tile, a + row, b + column, depth, triangle);
+      if (vectors == 2) updateTile<rows, 2>(tile, a + row, b + column, depth, triangle);
+      if (vectors == 1) updateTile<rows, 1>(tile, a + row, b + column, depth, triangle);
     }
   }
 
   void subtractProduct(T* c, const T* a, const T* b, bool upper) {
-    for (int row = 0; row < rows_; row += kRows)
-      updateRows(c, a, b, row, upper ? diagonalVector(row) : 0, size_, nullptr);
+    eachBand(
+        [&](int row, auto rows) { updateBand<rows>(c, a, b, row, upper ? diagonalVector(row) : 0, columns_, size_); });
   }
 
-  void factorRow(bool fill) {
-    for (int row = 0; row < rows_; row += kRows) {
-      const int first = diagonalVector(row);
-      constexpr int kDiagonalVectors = kPadding<T> / kWidth;
-      T *const vector = u_ + row * pitch_ + first, *const tile = u_ + row * (pitch_ + 1);
-      if (row > 0) updateTile<kDiagonalVectors>(vector, u_ + row, u_ + first, row, nullptr);
-      for (int i = size_; i < row + kRows; i++) u_[i * (pitch_ + 1)] = 1;
-      Triangle<T> triangle;
-      factorTriangle(tile, pitch_, triangle);
-      if (kWidth > kRows) updateTile<1>(vector, u_, u_, 0, &triangle);
+  template <int rows>
+  void factorBand(int row, bool coupled, bool fill) {
+    const int first = diagonalVector(row), beyond = first + kPadding<T>;
+    T* const tile = u_ + row * (pitch_ + 1);
+    if (row > 0) updateBand<rows>(u_, u_, u_, row, first, beyond, row);
+    for (int i = size_; i < row + rows; i++) u_[i * (pitch_ + 1)] = 1;
+    const Triangle<T, rows> triangle(tile, pitch_);
+    if (row + rows < std::min(beyond, size_)) updateBand<rows>(u_, u_, u_, row, first, beyond, 0, &triangle);
 #pragma GCC unroll 8
-      for (int i = 0; i < kRows; i++) {
+    for (int i = 0; i < rows; i++) {
 #pragma GCC unroll 8
-        for (int j = i; j < kRows; j++) tile[i * pitch_ + j] = triangle.above[i][j];
-      }
-      updateRows(u_, u_, u_, row, first + kPadding<T>, row, &triangle);
-      updateRows(x_, u_, x_, row, 0, row, &triangle);
-      if (fill) updateRows(f_, u_, f_, row, 0, row, &triangle);
+      for (int j = i; j < rows; j++) tile[i * pitch_ + j] = triangle.above[i][j];
     }
+    updateBand<rows>(u_, u_, u_, row, beyond, coupled ? 2 * columns_ : columns_, row, &triangle);
+    if (fill) updateBand<rows>(f_, u_, f_, row, 0, columns_, row, &triangle);
   }
 
   static int diagonalVector(int row) { return row / kWidth * kWidth; }
@@ -267,7 +272,7 @@ class Elimination {
 
 template <class T>
 int64_t factorScratchBytes(int size) {
-  return 5 * roundUp(size, kPadding<T>) * pitchOf<T>(size) * sizeof(T);
+  return 3 * roundUp(size, kPadding<T>) * pitchOf<T>(size) * sizeof(T);
 }
 
 template <class T>

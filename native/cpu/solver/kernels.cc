@@ -11,7 +11,7 @@
 namespace slipway::cpu::SLIPWAY_ISA {
 namespace {
 
-// Fill decays along a chain, and subnormal numbers would slow some processors a hundredfold.
+// Fill decays along a chain and away from the diagonal, and subnormal numbers would slow some processors a hundredfold.
 class FlushToZero {
 #ifdef __x86_64__
  public:
@@ -50,7 +50,7 @@ void recordLevel(Pass pass, const Level<T>& level, Recorder& recorder) {
   std::vector<Group> groups;
   const auto add = [&](int first, int count) {
     const int64_t chains = int64_t{level.systems} * count;
-    const bool lanes = columns == 1 && size <= kMaxLaneSize && (size <= 4 || chains >= kLanes<T> / 2);
+    const bool lanes = columns == 1 && size <= kMaxLaneSize && chains >= kLanes<T> / 2;
     if (count > 0) groups.push_back({first, count, lanes, lanes ? ceilDiv(chains, kLanes<T>) : chains * strips});
   };
   add(0, 1);
@@ -65,13 +65,15 @@ void recordLevel(Pass pass, const Level<T>& level, Recorder& recorder) {
     const auto chainAt = [&](int64_t item) {
       return level.chain(item / group.count, group.first + item % group.count);
     };
-    const FlushToZero flush(pass == Pass::factor && group.first > 0 && group.first < level.separators);
+    const FlushToZero flush(pass == Pass::factor);
     if (group.lanes) {
       Chain<T> chains[kLanes<T>];
       const int64_t left = int64_t{level.systems} * group.count - task * kLanes<T>;
       for (int lane = 0; lane < kLanes<T>; lane++)
         chains[lane] = lane < left ? chainAt(task * kLanes<T> + lane) : chains[0];
       walkLanes(pass, level, chains);
+    } else if (columns == 1 && size <= kMaxScalarSize) {
+      walkScalars(pass, level, chainAt(task));
     } else if (pass == Pass::factor) {
       factorChain(level, chainAt(task), scratch);
     } else {

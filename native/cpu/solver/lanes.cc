@@ -1,6 +1,7 @@
 // Blocks too small to fill a vector: each SIMD lane walks a chain of its own, so the arithmetic is that of scalars.
 // Blocks keep their public layout in memory, and are transposed into lanes in registers.
 #include <cstring>
+#include <span>
 
 #include "cpu/solver/chains.h"
 
@@ -11,8 +12,11 @@ namespace {
 template <class T>
 class Lanes {
  public:
+  using Value = Vec<T>;
+  static constexpr int kCount = kLanes<T>;
+
   template <class Pointer>
-  Lanes(const Chain<T> (&chains)[kLanes<T>], Pointer Chain<T>::*member) {
+  Lanes(const Chain<T>* chains, Pointer Chain<T>::*member) {
     for (int lane = 0; lane < kLanes<T>; lane++) at_[lane] = const_cast<T*>(chains[lane].*member);
   }
 
@@ -46,20 +50,56 @@ class Lanes {
     }
   }
 
+  const Vec<T>* view(Vec<T>* copy, int64_t offset, int count, int64_t ahead) const {
+    gather(copy, offset, count, ahead);
+    return copy;
+  }
+
  private:
   T* at_[kLanes<T>];
 };
 
-template <class T, int n>
+// In place of Lanes for a chain that has no others to share a vector with.
+template <class T>
+class Lone {
+ public:
+  using Value = T;
+  static constexpr int kCount = 1;
+
+  template <class Pointer>
+  Lone(const Chain<T>* chain, Pointer Chain<T>::*member) : at_(const_cast<T*>(chain->*member)) {}
+
+  SLIPWAY_INLINE void gather(T* values, int64_t offset, int count, int64_t = 0) const {
+    std::memcpy(values, at_ + offset, count * sizeof(T));
+  }
+  SLIPWAY_INLINE void scatter(const T* values, int64_t offset, int count, int64_t = 0) const {
+    std::memcpy(at_ + offset, values, count * sizeof(T));
+  }
+
+  const T* view(T*, int64_t offset, int, int64_t) const { return at_ + offset; }
+
+ private:
+  T* at_;
+};
+
+template <class V>
+SLIPWAY_INLINE V rootOf(V value) {
+  if constexpr (std::is_floating_point_v<V>)
+    return std::sqrt(value);
+  else
+    return squareRoot(value);
+}
+
+template <class T, int n, class Access>
 class LaneWalk {
  public:
-  LaneWalk(const Level<T>& level, const Chain<T> (&chains)[kLanes<T>])
+  LaneWalk(const Level<T>& level, const Chain<T>* chains)
       : chains_(chains), chain_(chains[0]), terms_(level.terms), factor_(chains, &Chain<T>::factor) {}
 
   void factor() {
-    const Lanes<T> input(chains_, &Chain<T>::input), couplings(chains_, &Chain<T>::coupling);
+    const Access input(chains_, &Chain<T>::input), couplings(chains_, &Chain<T>::coupling);
     const bool forward = chain_.direction > 0, fill = chain_.behind;
-    V s[room(2 * kArea)], coupling[room(kArea)], g[room(kArea)], behind[room(kArea)], row[room(3 * kArea)];
+    V s[room(2 * kArea)], coupling[room(kArea)], g[room(kArea)], behind[room(kArea)], row[2 * kArea + room(kArea)];
     V *const u = row, *const x = row + kArea, *const f = row + 2 * kArea;
     readTerms<kArea>(s, input, 0);
     if (fill) couplings.gather(g, -kArea, kArea), clear<kArea>(behind);
@@ -78,12 +118,13 @@ class LaneWalk {
         for (int k = 0; k < i; k++) {
           for (int j = i; j < n; j++) sums[j] -= u[k * n + i] * u[k * n + j];
         }
-        reciprocals[i] = squareRoot(sums[i]) * (T{1} / sums[i]);
+        reciprocals[i] = rootOf(sums[i]) * (T{1} / sums[i]);
         for (int j = 0; j < n; j++) u[i * n + j] = j < i ? V{} : sums[j] * reciprocals[i];
       }
       solveColumns(x, u, reciprocals, coupling, forward ? 1 : n, forward ? n : 1);
       if (fill) solveColumns(f, u, reciprocals, g, n, 1);
-      factor_.scatter(row, record(step), record(1), record(kAheadSteps));
+      factor_.scatter(row, record(step), 2 * kArea, record(kAheadSteps));
+      if (fill) factor_.scatter(f, record(step) + 2 * kArea, kArea, record(kAheadSteps));
 
       readTerms<kArea>(s, input, step + 1);
       subtractGram(s, x);
@@ -102,15 +143,16 @@ class LaneWalk {
     if (chain_.ahead) write(&Chain<T>::ahead, s, kArea);
     if (fill) write(&Chain<T>::behind, behind, kArea), write(&Chain<T>::reducedLower, g, kArea);
     if (forward) return;
-    for (const Chain<T>& chain : chains_) std::memcpy(chain.reducedLower, chain.coupling + kArea, kArea * sizeof(T));
+    for (const Chain<T>& chain : std::span(chains_, Access::kCount))
+      std::memcpy(chain.reducedLower, chain.coupling + kArea, kArea * sizeof(T));
   }
 
   void forward() {
-    const Lanes<T> input(chains_, &Chain<T>::input), solution(chains_, &Chain<T>::solution);
-    V b[room(2 * n)], y[room(n)], behind[room(n)] = {}, row[room(3 * kArea)];
+    const Access input(chains_, &Chain<T>::input), solution(chains_, &Chain<T>::solution);
+    V b[room(2 * n)], y[room(n)], behind[room(n)] = {}, rowCopy[room(3 * kArea)];
     readTerms<n>(b, input, 0);
     for (int step = 0; step < chain_.length; step++) {
-      factor_.gather(row, record(step), record(1), record(kAheadSteps));
+      const V* const row = factor_.view(rowCopy, record(step), record(1), record(kAheadSteps));
       for (int i = 0; i < n; i++) {
         V sum = b[i];
         for (int k = 0; k < i; k++) sum -= row[k * n + i] * y[k];
@@ -126,13 +168,13 @@ class LaneWalk {
   }
 
   void backward() {
-    const Lanes<T> solution(chains_, &Chain<T>::solution);
-    V y[room(n)], x[room(n)] = {}, behind[room(n)], row[room(3 * kArea)];
-    if (chain_.ahead) Lanes<T>(chains_, &Chain<T>::ahead).gather(x, 0, n);
-    if (chain_.behind) Lanes<T>(chains_, &Chain<T>::behind).gather(behind, 0, n);
+    const Access solution(chains_, &Chain<T>::solution);
+    V y[room(n)], x[room(n)] = {}, behind[room(n)], rowCopy[room(3 * kArea)];
+    if (chain_.ahead) Access(chains_, &Chain<T>::ahead).gather(x, 0, n);
+    if (chain_.behind) Access(chains_, &Chain<T>::behind).gather(behind, 0, n);
     if (chain_.ahead && chain_.direction > 0) solution.scatter(x, along(chain_.length, n), n);
     for (int step = chain_.length - 1; step >= 0; step--) {
-      factor_.gather(row, record(step), record(1), -record(kAheadSteps));
+      const V* const row = factor_.view(rowCopy, record(step), record(1), -record(kAheadSteps));
       solution.gather(y, along(step, n), n, -along(8, n));
       if (chain_.behind) subtract(y, row + 2 * kArea, n, 1, behind);
       subtract(y, row + kArea, n, 1, x);
@@ -146,9 +188,9 @@ class LaneWalk {
   }
 
  private:
-  using V = Vec<T>;
+  using V = typename Access::Value;
   static constexpr int kArea = n * n, kAheadSteps = 1 + 32 / kArea;
-  static constexpr int room(int count) { return roundUp(count, kLanes<T>); }
+  static constexpr int room(int count) { return roundUp(count, Access::kCount); }
 
   int64_t along(int64_t step, int values) const { return step * chain_.direction * values; }
   int64_t record(int64_t step) const { return step * chain_.width * kArea; }
@@ -159,14 +201,16 @@ class LaneWalk {
   }
 
   template <int count>
-  void readTerms(V* values, const Lanes<T>& input, int step) const {
+  void readTerms(V* values, const Access& input, int step) const {
     if (step == chain_.length && !(chain_.direction > 0 && chain_.ahead)) return clear<count>(values);
-    input.gather(values, along(step, terms_ * count), terms_ * count, along(1 + 32 / count, terms_ * count));
-    for (int i = 0; terms_ > 1 && i < count; i++) values[i] += values[count + i];
+    const int64_t offset = along(step, terms_ * count), ahead = along(1 + 32 / count, terms_ * count);
+    if (terms_ == 1) return input.gather(values, offset, count, ahead);
+    input.gather(values, offset, 2 * count, ahead);
+    for (int i = 0; i < count; i++) values[i] += values[count + i];
   }
 
-  void write(T* Chain<T>::*member, const V* values, int count) const {
-    Lanes<T>(chains_, member).scatter(values, 0, count);
+  SLIPWAY_INLINE void write(T* Chain<T>::*member, const V* values, int count) const {
+    Access(chains_, member).scatter(values, 0, count);
   }
 
   // out = U⁻ᵀ b
@@ -208,29 +252,36 @@ class LaneWalk {
     }
   }
 
-  const Chain<T> (&chains_)[kLanes<T>];
+  const Chain<T>* const chains_;
   const Chain<T>& chain_;
   const int terms_;
-  const Lanes<T> factor_;
+  const Access factor_;
 };
 
-template <class T, int n = 1>
-void walkSized(Pass pass, const Level<T>& level, const Chain<T> (&chains)[kLanes<T>]) {
-  if constexpr (n < kMaxLaneSize) {
-    if (level.size > n) return walkSized<T, n + 1>(pass, level, chains);
+template <class T, class Access, int largest, int n = 1>
+void walkSized(Pass pass, const Level<T>& level, const Chain<T>* chains) {
+  if constexpr (n < largest) {
+    if (level.size > n) return walkSized<T, Access, largest, n + 1>(pass, level, chains);
   }
-  LaneWalk<T, n> walk(level, chains);
+  LaneWalk<T, n, Access> walk(level, chains);
   pass == Pass::factor ? walk.factor() : pass == Pass::forward ? walk.forward() : walk.backward();
 }
 
 }  // namespace
 
 template <class T>
-void walkLanes(Pass pass, const Level<T>& level, const Chain<T> (&chains)[kLanes<T>]) {
-  walkSized(pass, level, chains);
+void walkLanes(Pass pass, const Level<T>& level, const Chain<T>* chains) {
+  walkSized<T, Lanes<T>, kMaxLaneSize>(pass, level, chains);
 }
 
-template void walkLanes(Pass, const Level<float>&, const Chain<float> (&)[kLanes<float>]);
-template void walkLanes(Pass, const Level<double>&, const Chain<double> (&)[kLanes<double>]);
+template <class T>
+void walkScalars(Pass pass, const Level<T>& level, const Chain<T>& chain) {
+  walkSized<T, Lone<T>, kMaxScalarSize>(pass, level, &chain);
+}
+
+template void walkLanes(Pass, const Level<float>&, const Chain<float>*);
+template void walkLanes(Pass, const Level<double>&, const Chain<double>*);
+template void walkScalars(Pass, const Level<float>&, const Chain<float>&);
+template void walkScalars(Pass, const Level<double>&, const Chain<double>&);
 
 }  // namespace slipway::cpu::SLIPWAY_ISA
