@@ -9,7 +9,12 @@ import type { JobDraft } from './job-draft';
 const props = defineProps<{ draft: JobDraft; fields: Field[]; values: unknown; at: Change['path'] }>();
 
 /** Setting one of these keys clears the other. */
-const RIVALS: Record<string, string> = { cores_per_process: 'nodes', nodes: 'cores_per_process' };
+const RIVALS: Record<string, string> = {
+  cores_per_process: 'nodes',
+  nodes: 'cores_per_process',
+  mem_per_process: 'mem_per_node',
+  mem_per_node: 'mem_per_process',
+};
 
 const showsAll = ref(false);
 // A field that has had a value stays, or it would vanish as soon as it was emptied.

@@ -81,6 +81,10 @@ const valueOf = (event: Event): string => (event.target as HTMLInputElement).val
   align-items: end;
 }
 
+input::placeholder {
+  font-style: italic;
+}
+
 .wide {
   grid-column: 1 / -1;
 }

@@ -34,8 +34,7 @@ function styleOf(ranks: Rank[], { kind }: NodePart): PartStyle | undefined {
 const layout = computed(() => {
   const bottoms = new Array<number>(columns.value).fill(0);
   const boxes = tiles.slice(0, MAX_TILES).map((tile, index) => {
-    // HCAs take room, and differ between ranks only by their devices.
-    const hcas = tile.ranks.some(({ devices }) => devices.length > 0) ? hcasOf(tile.node) : [];
+    const hcas = tile.ranks.some((rank) => rank.hcas.length > 0) ? hcasOf(tile.node) : [];
     const { height } = layoutNode(tile.node, hcas);
     const column = index % columns.value;
     if (column === 0) bottoms.fill(Math.max(...bottoms));

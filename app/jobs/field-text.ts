@@ -6,6 +6,10 @@ type Kind = Field['kind'];
 const entriesOf = (value: unknown): [string, unknown][] => Object.entries(value as object);
 const listOf = (value: unknown): string[] => [value].flat().map(String);
 
+// A comma inside one of a parameter's values has a backslash before it.
+const joinValues = (values: string[]): string => values.map((value) => value.replaceAll(',', '\\,')).join(',');
+const splitValues = (text: string): string[] => text.split(/(?<!\\),/).map((value) => value.replaceAll('\\,', ','));
+
 /** A value of the job file as its field shows it. */
 export function formatValue(kind: Kind, value: unknown): string {
   if (value === undefined || value === null) return '';
@@ -13,7 +17,7 @@ export function formatValue(kind: Kind, value: unknown): string {
   if (typeof value !== 'object') return String(value);
   if (kind !== 'pairs' && kind !== 'sweep') return JSON.stringify(value);
   return entriesOf(value)
-    .map(([name, item]) => `${name}=${quote(listOf(item).join(','))}`)
+    .map(([name, item]) => `${name}=${quote(kind === 'sweep' ? joinValues(listOf(item)) : String(item))}`)
     .join(' ');
 }
 
@@ -50,7 +54,7 @@ export function parseValue({ kind, options }: Pick<Field, 'kind' | 'options'>, t
   if (kind === 'flag') return true;
   if (kind === 'words') return parseWords(text);
   if (kind === 'pairs') return parsePairs(text, String);
-  if (kind === 'sweep') return parsePairs(text, (values) => values.split(','));
+  if (kind === 'sweep') return parsePairs(text, splitValues);
   return kind === 'json' ? parseJson(text) : text;
 }
 

@@ -116,6 +116,10 @@ function checkJob(job: Job): void {
     const points = formatCount(sweepSize(job), 'point');
     throw new JobError(`The sweep has ${points}; the limit is ${MAX_SWEEP}. Split it into several jobs.`, ['sweep']);
   }
+  const options = [...job.sbatch, ...job.groups.flatMap((group) => group.sbatch)];
+  if (sweepSize(job) > 1 && options.some((option) => /^(--array|-a)/.test(option))) {
+    throw new JobError('A sweep numbers its own array. Remove --array from "sbatch", or the sweep.', ['sweep']);
+  }
   const [workload, second] = job.groups.filter((group) => group.workload);
   if (!workload) return;
   const at = (group: Group): (string | number)[] => ['groups', job.groups.indexOf(group), 'workload'];

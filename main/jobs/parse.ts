@@ -1,6 +1,7 @@
 import { parse as parsePath } from 'node:path';
 import { parseYaml, problemsError, type Problem } from '../support/yaml';
 import { adjustJobDocument } from './document';
+import { withKeyHint } from './hints';
 import type { Job } from './job';
 import { JobError, type KeyPath } from './job-error';
 import { normaliseJob } from './normalise';
@@ -21,7 +22,8 @@ export function readJob(text: string, file: string): JobReading {
   let written: unknown;
   const remember = (data: unknown): unknown => atFirstPoint((written = data ?? {}));
   const parsed = parseYaml(text, jobSchema, remember, adjustJobDocument);
-  if (!parsed.ok) return { problems: parsed.problems };
+  if (!parsed.ok)
+    return { problems: parsed.problems.map(({ line, message }) => ({ line, message: withKeyHint(message) })) };
   const lineOf = (path: KeyPath): number => parsed.lineOf(spellingIn(written, path));
   try {
     const job = normaliseJob(parsed.value, parsePath(file).name.replace(/\p{Cc}/gu, ' ') || 'job');

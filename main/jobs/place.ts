@@ -43,6 +43,15 @@ function forOneMachine(group: Group, job: Job, [machine]: ClusterNode[]): Group 
   return job.oversubscribe && isUnderOneCore ? { ...plain, share: undefined, cores: 1 } : plain;
 }
 
+/** Slurm hides the GPUs that a job does not ask for, and those that a workload does ask for are NVIDIA's. */
+function withWorkloadDevices(group: Group): Group {
+  const device = group.workloadPoints?.some((point) => point.device === 'cuda') ? 'cuda' : group.workload?.device;
+  if (device !== 'cuda' && !(device === 'auto' && group.gpus)) return group;
+  return { ...group, gpus: group.gpus ?? { numerator: 1, denominator: 1 }, gpuType: group.gpuType ?? 'CUDA' };
+}
+
+export const forSlurm = (job: Job): Job => ({ ...job, groups: job.groups.map(withWorkloadDevices) });
+
 function defaultLauncher(cluster: Cluster, hasNativeRanks: boolean, nodes: number): Launcher {
   const { launcher } = cluster.site;
   if (hasNativeRanks) return nodes > 1 || launcher === 'smpirun' ? 'smpirun' : 'mpirun';
@@ -56,8 +65,9 @@ function siteOf({ name, release, scheduling }: Cluster, scheduler: Site['schedul
 }
 
 /** Gives every rank a node, cores and devices. Throws a JobError that says why when the job can never run. */
-export function placeJob(job: Job, cluster: Cluster, { launcher, scheduler = 'slurm' }: PlaceOptions = {}): Plan {
+export function placeJob(asWritten: Job, cluster: Cluster, { launcher, scheduler = 'slurm' }: PlaceOptions = {}): Plan {
   const hasSlurm = scheduler === 'slurm';
+  const job = hasSlurm ? forSlurm(asWritten) : asWritten;
   const asked = hasSlurm ? (launcher ?? job.launcher) : 'mpirun';
   const pools = poolsOf(cluster);
   if (poolsFor({}, pools).length === 0) {

@@ -1,6 +1,7 @@
 import { machineCluster } from '../cluster/local';
 import type { Group, Job } from './job';
 import { JobError } from './job-error';
+import { forSlurm } from './place';
 import type { Component, NodeSlots, Plan, Segment, Site } from './plan';
 import { formatMemory } from './quantities';
 import { shareOf, sharesInOne } from './ratio';
@@ -47,7 +48,8 @@ function withOwnOptions(group: Group): Group {
 }
 
 /** A plan for an srun script when no cluster is given. Unless a group says how many ranks a node takes, Slurm does. */
-export function planForAnyCluster(job: Job): Plan {
+export function planForAnyCluster(asWritten: Job): Plan {
+  const job = forSlurm(asWritten);
   if ((job.launcher ?? 'srun') !== 'srun' || (job.allocation ?? 'hetjob') !== 'hetjob') {
     const message = "Only srun with a component for each group can do without the cluster's nodes.";
     throw new JobError(`${message} Give --cluster DIR or --on HOST.`, [job.allocation ? 'allocation' : 'launcher']);

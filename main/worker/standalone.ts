@@ -33,6 +33,7 @@ export async function workAlone(dir: string, template: string): Promise<void> {
   }
   const place = thisRank();
   const log = (line: string): void => void (place.rank === 0 && console.log(index ? `point ${index}: ${line}` : line));
+  if (index) log(JSON.stringify(point));
   const summary = await runWorkload(settings, {
     ...place,
     resume,

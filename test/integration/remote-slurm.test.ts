@@ -49,6 +49,21 @@ describe.concurrent('on a Slurm host', () => {
     expect((await bench.api.runs.list()).map(({ hasPlan }) => hasPlan)).toEqual([true, true]);
   });
 
+  test("a swept workload is an array, started by the launcher of the host's slipway.yaml", async ({ expect }) => {
+    const bench = newBench();
+    for (const name of ['A', 'B']) bench.write(`${name}.mtx`, MATRIX);
+    bench.write('workspace/clusters/site/slurm.conf', '');
+    bench.write('workspace/clusters/site/slipway.yaml', `host: ${cluster.host}\nlauncher: mpirun\n`);
+    const workload = { kind: 'solve', matrix: '{{name}}.mtx', out: 'x.mtx' };
+    bench.write('job.json', { sweep: { name: ['A', 'B'] }, groups: [{ workload, processes: 2 }] });
+    const { stdout, stderr } = await bench.command('run', 'job.json', '--on', cluster.host, '--json').ended;
+    const run = JSON.parse(stdout);
+    expect(run.state, stderr).toBe('completed');
+    expect(bench.read(run, 'job.sh')).toMatch(/--array=0-1\n[^]*\nmpirun /);
+    for (const point of [0, 1])
+      expect(readSolution(join(run.dir, `results/point-${point}/x.mtx`))).toEqual(MATRIX_SOLUTION);
+  });
+
   test('a pending run says why it waits, and can be held, released and cancelled', async ({ expect }) => {
     const bench = newBench();
     const { id } = await bench.start(shellJob('true', { name: 'a|b', sbatch: ['--begin=now+1hour'] }));

@@ -1,6 +1,7 @@
 import { coreCount, type Cluster } from '../../cluster/model';
 import { didYouMean } from '../../support/suggest';
 import { formatCount } from '../../support/units';
+import type { Group, Job } from '../job';
 import type { Component, Note, Plan } from '../plan';
 import { sharesInOne } from '../ratio';
 import { PLACEHOLDER, sweepSize } from '../sweep';
@@ -61,6 +62,27 @@ function noteRequest({ gresBinding, steering }: Component, say: Say): void {
     say('info', 'Kept off the nodes that a later group needs; otherwise backfill might never start the job.');
 }
 
+/** What is allowed, but is more often a slip. */
+function noteSlips(job: Job, group: Group, cores: number, say: Say): void {
+  const parameters = Object.keys(job.sweep);
+  const texts = [group.executable, ...group.arguments, ...Object.values(group.environment), group.workloadTemplate];
+  const stray = [...texts.join(' ').matchAll(PLACEHOLDER)].find(([, name]) => !parameters.includes(name));
+  if (stray && parameters.length > 0) {
+    say('warning', `${stray[0]} is not in the sweep, so it is passed as text.${didYouMean(stray[1], parameters)}`);
+  }
+  const extended = Object.entries(group.environment).find(([name, value]) =>
+    value.replace('${', '$').includes(`$${name}`),
+  );
+  if (extended) say('warning', `$${extended[0]} is not expanded. To add to it, export it in pre_exec.`, 'environment');
+  if (group.executable?.includes(' -')) {
+    say('warning', 'The whole executable is one file name. Put its options under "arguments".', 'executable');
+  }
+  const threads = Number(group.workload?.threads ?? 0);
+  if (threads > cores && !job.oversubscribe) {
+    say('warning', `${threads} threads share ${formatCount(cores, 'core')}. Raise cores_per_process.`, 'workload');
+  }
+}
+
 /** What is wasted, and what the user might not expect. */
 export function notesOf(plan: Plan, fits: Fit[], cluster: Cluster): Note[] {
   const notes: Note[] = [];
@@ -92,12 +114,7 @@ export function notesOf(plan: Plan, fits: Fit[], cluster: Cluster): Note[] {
     if (unseen.length > 0 && plan.site.scheduler === 'slurm') {
       say('warning', `The placement does not allow for ${unseen.join(' ')}, so Slurm may differ from it.`, 'sbatch');
     }
-    const parameters = Object.keys(job.sweep);
-    const texts = [group.executable, ...group.arguments, ...Object.values(group.environment), group.workloadTemplate];
-    const stray = [...texts.join(' ').matchAll(PLACEHOLDER)].find(([, name]) => !parameters.includes(name));
-    if (stray && parameters.length > 0) {
-      say('warning', `${stray[0]} is not in the sweep, so it is passed as text.${didYouMean(stray[1], parameters)}`);
-    }
+    noteSlips(job, group, segments[0].threads, say);
     if (!group.isMpi && plan.usesNecMpi) {
       say('warning', 'NEC MPI starts every group as part of its world, so this program must use MPI too.');
     } else if (!group.isMpi && job.groups.some((other) => other.isMpi)) {

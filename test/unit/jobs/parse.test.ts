@@ -122,3 +122,10 @@ test('the published JSON Schema is current', () => {
   const published = JSON.parse(readFileSync('docs/job.schema.json', 'utf8'));
   expect(withoutWorkloads(published)).toEqual(withoutWorkloads(jobJsonSchema()));
 });
+
+test.for([
+  ['groups: [{executable: a, gpus: 2}]', 'Did you mean "gpus_per_process"?'],
+  ['groups: [{executable: a, walltime: 2}]', '"time" belongs to the job'],
+  ['partition: p\ngroups: [{executable: a}]', '"partition" belongs to each group'],
+  ['{executable: a, sweep: {a: [1, 2]}, sbatch: [--array=0-9]}', 'A sweep numbers its own array'],
+])('%j is refused with what to do', ([text, remedy]) => expect(() => parseJob(text, 'j')).toThrow(remedy));

@@ -215,3 +215,17 @@ test('any job is refused with a reason, or gives each rank cores and devices of 
   fc.assert(property, { seed: 3, numRuns: 600 });
   expect(placed).toBeGreaterThan(200);
 });
+
+test('under Slurm, a workload that computes with CUDA gets a GPU', () => {
+  const groups = [{ workload: { kind: 'solve', matrix: 'A.mtx', device: 'cuda' }, processes: 2 }];
+  expect(planOf({ groups }, mixed).components).toMatchObject([{ devices: 2, gresType: 'a100' }]);
+});
+
+test.for<[object, string]>([
+  [{ executable: 'a', environment: { PATH: '/opt:$PATH' } }, '$PATH is not expanded'],
+  [{ executable: './a --fast' }, 'one file name'],
+  [{ executable: 'a', arguments: ['{{sed}}'] }, 'Did you mean "seed"?'],
+  [{ workload: { kind: 'solve', matrix: 'A.mtx', threads: 8 } }, '8 threads share 1 core'],
+])('warns of the slip in %j', ([group, warning]) => {
+  expect(planOf({ sweep: { seed: [1] }, groups: [group] }, mixed).notes[0].message).toContain(warning);
+});
