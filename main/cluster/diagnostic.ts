@@ -57,6 +57,8 @@ const MAX_PER_CODE = 1000;
 /** Collects diagnostics, one for each code and place. */
 export class Report {
   private readonly found = new Map<string, Map<string, Diagnostic>>();
+  /** How often something was reported, whether or not it was kept. */
+  calls = 0;
 
   /** Lets a check skip costly work whose result would be dropped. */
   isFull(severity: Severity, code: string): boolean {
@@ -64,6 +66,7 @@ export class Report {
   }
 
   add(severity: Severity, code: string, { file, line, from, to }: Span, message: string, fix?: Fix): void {
+    this.calls++;
     const places = this.found.get(severity + code) ?? new Map<string, Diagnostic>();
     this.found.set(severity + code, places);
     const place = `${from} ${file}`;

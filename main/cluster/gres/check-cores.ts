@@ -36,7 +36,11 @@ function checkRange({ release, report }: Checking, { kind, pair, ids, severity }
   report.add(severity, 'cores-as-threads', pair, message, isWhole ? writeCores(pair, folded, safeFix) : undefined);
 }
 
-function checkSockets({ release, report }: Checking, { kind, pair, ids, severity }: Affinity): void {
+function checkSockets(
+  { release, report }: Checking,
+  { kind, pair, ids, severity }: Affinity,
+  socketsRedefined: boolean,
+): void {
   const { shape } = kind.line;
   const { coresPerSocket } = shape;
   const isOneSocket =
@@ -50,10 +54,12 @@ function checkSockets({ release, report }: Checking, { kind, pair, ids, severity
   const cause = isPartial
     ? `is not whole sockets of ${listed(kind.names)}, which have ${coresPerSocket} cores each`
     : `spans ${sockets.length} of the ${shape.sockets} sockets of ${listed(kind.names)}`;
-  const outcome = isRefused ? 'so the node drains' : `which drains the node from Slurm ${since} on`;
-  const fix = isPartial ? writeCores(pair, whole, sockets.length === 1 && isRefused ? safeFix : offeredFix) : undefined;
+  const drains = isRefused ? 'so the node drains' : `so from Slurm ${since} on the node drains`;
+  const outcome = socketsRedefined ? `${drains}, unless it reports smaller sockets than its line gives` : drains;
+  const isCertain = isRefused && !socketsRedefined && severity === 'error';
+  const fix = isPartial ? writeCores(pair, whole, sockets.length === 1 && isCertain ? safeFix : offeredFix) : undefined;
   report.add(
-    isRefused ? severity : 'warning',
+    isCertain ? 'error' : 'warning',
     'cores-sockets',
     pair,
     `${pair.key}=${pair.value} ${cause}, ${outcome}.`,
@@ -62,12 +68,18 @@ function checkSockets({ release, report }: Checking, { kind, pair, ids, severity
 }
 
 /** `severity` is that of a fault, which is certain only where the line is known to reach these nodes. */
-export function checkCores(checking: Checking, kind: NodeKind, record: GresRecord, severity: Severity): void {
+export function checkCores(
+  checking: Checking,
+  kind: NodeKind,
+  record: GresRecord,
+  severity: Severity,
+  socketsRedefined: boolean,
+): void {
   const { shape, stated } = kind.line;
   if (!record.cores || stated === 'nothing') return;
   const { pair, ids } = record.cores;
   if (ids.at(-1)! >= coreCount(shape)) checkRange(checking, { kind, pair, ids, severity });
-  else if (stated === 'sockets') checkSockets(checking, { kind, pair, ids, severity });
+  else if (stated === 'sockets') checkSockets(checking, { kind, pair, ids, severity }, socketsRedefined);
 }
 
 /** A GPU job gets only the cores near its GPUs, so it waits for good when it asks for more. */

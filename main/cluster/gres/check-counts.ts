@@ -19,9 +19,9 @@ export interface Comparison {
   isDetected: boolean;
   /** Of a disagreement. It is a warning when the lines may not be on these nodes at all. */
   severity: Severity;
+  /** Why that is in doubt, as a sentence to append. */
+  doubt?: string;
 }
-
-const PER_NODE_ADVICE = ' If these nodes have a gres.conf of their own, put it in nodes/NAME/gres.conf.';
 
 const total = (counted: { count: number }[]): number => counted.reduce((sum, { count }) => sum + count, 0);
 const label = ({ name, type }: Pick<Gres, 'name' | 'type'>): string => (type === null ? name : `${name}:${type}`);
@@ -45,7 +45,7 @@ function disagree(checking: Checking, comparison: Comparison, code: string, text
   const { kind, severity } = comparison;
   if (checking.report.isFull(severity, code)) return;
   const at = lastPair(kind.line.statement.pairs, 'Gres') ?? kind.line.head;
-  const message = `${listed(kind.names)}: ${text}${severity === 'error' ? '' : PER_NODE_ADVICE}`;
+  const message = `${listed(kind.names)}: ${text}${comparison.doubt ?? ''}`;
   const fix = severity === 'error' ? matchFix(comparison) : undefined;
   checking.report.add(severity, code, at, record ? `${message} See ${placeOf(record.source)}.` : message, fix);
   if (record) checking.report.add(severity, code, record.statement, `${message} See ${placeOf(at)}.`, fix);
@@ -57,27 +57,43 @@ export function agrees({ entries, records }: Pick<Comparison, 'entries' | 'recor
   return total(entries) === total(records) && entries.every(isMet);
 }
 
-function checkEntry(checking: Checking, comparison: Comparison, entry: Gres, unclaimed: GresRecord[]): void {
-  const { name, records, isDetected } = comparison;
+/** What follows when gres.conf has too few. Undefined when nothing does: Slurm makes up the rest, without files. */
+function shortfallOf(
+  { name, records, entries, isDetected }: Comparison,
+  entry: Gres,
+  own: GresRecord[],
+): [Severity, string] | undefined {
+  if (name === 'gpu') return isDetected && !isVectorEngine(entry.type) ? undefined : ['error', 'the node drains'];
+  // What is made up must be all that there is of MPS or shards.
+  if (isShared(name)) return own.length > 0 || entries.length > 1 ? ['error', 'slurmd will not start'] : undefined;
+  if (records.some(({ files }) => files.length > 0)) return ['error', `jobs are given a ${name} that has no device`];
+  return own.length > 0 ? ['warning', 'Slurm hands out more than gres.conf gives'] : undefined;
+}
+
+function doubted(comparison: Comparison, isCertain: boolean): Comparison {
+  return isCertain ? comparison : { ...comparison, severity: 'warning' };
+}
+
+/** Returns the lines that no entry has yet taken or been mistaken for. */
+function checkEntry(checking: Checking, comparison: Comparison, entry: Gres, unclaimed: GresRecord[]): GresRecord[] {
+  const { name, records } = comparison;
   const own = records.filter((record) => serves(record, entry));
   const found = total(own);
   const counts = `slurm.conf has ${entry.count} ${label(entry)} and gres.conf has ${found || 'none'}`;
   if (found > entry.count) {
-    const lost = formatCount(
-      found - entry.count,
-      name === 'gpu' ? 'device is' : 'is',
-      name === 'gpu' ? 'devices are' : 'are',
-    );
+    const lost = formatCount(found - entry.count, 'is', 'are');
     const isDevice = own.some(({ files }) => files.length > 0) && !isShared(name);
-    const surplus = isDevice ? comparison : { ...comparison, severity: 'warning' as const };
-    disagree(checking, surplus, 'gres-count', `${counts}, so ${lost} never used.`, own.at(-1));
-  } else if (found < entry.count && name === 'gpu' && !(isDetected && !isVectorEngine(entry.type))) {
-    const other = found === 0 ? unclaimed.shift() : undefined;
-    const types = `slurm.conf has ${label(entry)} and gres.conf has ${other && label({ name, type: other.type })}`;
-    const text = `${other ? types : counts}, so the node drains.`;
-    disagree(checking, comparison, other ? 'gres-type' : 'gres-count', text, other ?? own.at(-1));
-    unclaimed.splice(0, Infinity, ...unclaimed.filter((record) => !other || record.type !== other.type));
+    disagree(checking, doubted(comparison, isDevice), 'gres-count', `${counts}, so ${lost} never used.`, own.at(-1));
   }
+  const shortfall = found < entry.count && shortfallOf(comparison, entry, own);
+  if (!shortfall) return unclaimed;
+  const other = found === 0 ? unclaimed.at(0) : undefined;
+  const cause = other
+    ? `slurm.conf has ${label(entry)} and gres.conf has ${label({ name, type: other.type })}`
+    : counts;
+  const blamed = doubted(comparison, shortfall[0] === 'error');
+  disagree(checking, blamed, other ? 'gres-type' : 'gres-count', `${cause}, so ${shortfall[1]}.`, other ?? own.at(-1));
+  return other ? unclaimed.filter(({ type }) => type !== other.type) : unclaimed;
 }
 
 export function checkCounts(checking: Checking, comparison: Comparison): void {
@@ -97,18 +113,21 @@ export function checkCounts(checking: Checking, comparison: Comparison): void {
     const add = isVectorEngine(typed.type) ? 'warning' : 'info';
     report.add(add, 'gres-type-dropped', lastPair(kind.line.pairs, 'Gres')!, message, matchFix(comparison));
   }
+  const used = isShared(name) ? records.filter((record) => entries.some((entry) => serves(record, entry))) : [];
+  if (used.length > 1 && used.every(({ files }) => files.length === 0)) {
+    report.add(
+      severity,
+      'gres-no-file',
+      used[1].statement,
+      `A second ${name} line needs File, or slurmd will not start.`,
+    );
+  }
   if (agrees(comparison)) return;
-  const unclaimed = records.filter((record) => !entries.some((entry) => serves(record, entry)));
-  for (const entry of entries) checkEntry(checking, comparison, entry, unclaimed);
+  let unclaimed = records.filter((record) => !entries.some((entry) => serves(record, entry)));
+  for (const entry of entries) unclaimed = checkEntry(checking, comparison, entry, unclaimed);
   for (const record of unclaimed) {
     const text = `gres.conf has ${label({ name, type: record.type })} but slurm.conf has none, so it is never used.`;
-    const isCertain = record.files.length > 0 && !(isDetected && entries.length > 0);
-    disagree(
-      checking,
-      isCertain ? comparison : { ...comparison, severity: 'warning' },
-      'gres-undeclared',
-      text,
-      record,
-    );
+    const isMadeUp = entries.length > 0 && (isDetected || isShared(name));
+    disagree(checking, doubted(comparison, record.files.length > 0 && !isMadeUp), 'gres-undeclared', text, record);
   }
 }

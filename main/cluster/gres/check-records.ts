@@ -1,4 +1,5 @@
 import { type Checking, excerpt, offeredFix, placeOf, safeFix } from '../diagnostic';
+import { atLeast } from '../release';
 import { removePair, setValue } from '../syntax/edit';
 import { type Pair, lastPair } from '../syntax/lexer';
 import { parseList } from '../syntax/values';
@@ -22,18 +23,25 @@ function envFlagsOf({ statement }: GresRecord): { pair: Pair; flags: string[] } 
   return flags.length > 0 ? { pair, flags: flags.sort() } : undefined;
 }
 
-/** Faults that one line has by itself. */
-export function checkRecord({ report }: Checking, record: GresRecord): void {
+/** Faults that one line has by itself. `declared` has the types that node lines name. */
+export function checkRecord({ report }: Checking, record: GresRecord, declared: Set<string | null>): void {
   const env = envFlagsOf(record);
   if (env && env.flags.length > 1 && env.flags.includes('no_gpu_env')) {
     report.error('gres-flags', env.pair, `no_gpu_env excludes the other _env flags, so ${REFUSAL}.`);
   }
   if (record.name !== 'gpu') return;
+  const name = lastPair(record.statement.pairs, 'Name')!;
+  if (name.value !== 'gpu' && record.files.length > 0) {
+    const message = `Slurm does not count ${name.value} as gpu, so the node drains or its jobs get no device.`;
+    report.error('gres-name-case', name, message, safeFix('Write Name=gpu', setValue(name, 'gpu')));
+  }
   const type = lastPair(record.statement.pairs, 'Type');
   if (record.files[0]?.includes('/veslot') && !isVectorEngine(record.type)) {
     const lower = type?.value.toLowerCase() ?? '';
-    const fix = isVectorEngine(lower) ? safeFix(`Write Type=${lower}`, setValue(type!, lower)) : undefined;
-    const message = 'A Vector Engine needs a Type that begins with a lower-case "ve", or its jobs get no VE variables.';
+    const isWanted = isVectorEngine(lower) && declared.has(lower) && !declared.has(record.type);
+    const fix = isWanted ? safeFix(`Write Type=${lower}`, setValue(type!, lower)) : undefined;
+    const message =
+      'A Vector Engine needs a Type that begins with a lower-case "ve", here and in Gres, or its jobs get no VE variables.';
     report.error('ve-type', type ?? filePair(record), message, fix);
   } else if (type?.value.startsWith('vega')) {
     report.info(
@@ -59,18 +67,30 @@ function checkUniform({ report }: Checking, records: GresRecord[]): void {
     const message = `${first.name} is at ${placeOf(first.source)} too, with no File or Type, so ${REFUSAL}.`;
     for (const { statement } of records.slice(1)) report.error('gres-duplicate', statement, `${message} Add File.`);
   }
-  let earlier: string | undefined;
-  for (const env of records.map(envFlagsOf)) {
-    if (!env) continue;
-    earlier ??= env.flags.join();
-    if (env.flags.join() !== earlier) {
-      report.error('gres-flags', env.pair, `An earlier line of this node has other _env flags, so ${REFUSAL}.`);
+}
+
+/** A line's _env flags must be those of the line before. A first gpu line without Flags has Slurm's defaults. */
+function checkEnvFlags({ release, report }: Checking, records: GresRecord[]): void {
+  if (!atLeast(release, '21.08') || !records.some(({ statement }) => lastPair(statement.pairs, 'Flags'))) return;
+  const isByType = !atLeast(release, '22.05');
+  let earlier: { record: GresRecord; flags?: string } | undefined;
+  for (const record of records.toSorted((a, b) => a.order - b.order)) {
+    const env = envFlagsOf(record);
+    if (!env) {
+      if (record.name === 'gpu' && !isByType) earlier ??= { record };
+      continue;
     }
+    if (earlier && earlier.flags !== env.flags.join() && !(isByType && earlier.record.type !== record.type)) {
+      const other = `${placeOf(earlier.record.source)} has ${earlier.flags ?? 'no _env flags'}`;
+      report.error('gres-flags', env.pair, `${other}, so ${REFUSAL}. Give a node's lines the same ones.`);
+    }
+    earlier = { record, flags: env.flags.join() };
   }
 }
 
 function checkDevices({ files, report }: Checking, records: GresRecord[]): void {
   const owners = new Map<string, GresRecord>();
+  const outcome = `a device is lost or given out twice, or ${REFUSAL}`;
   for (const record of records) {
     for (const file of record.files) {
       const owner = owners.get(file);
@@ -78,7 +98,7 @@ function checkDevices({ files, report }: Checking, records: GresRecord[]): void 
         owners.set(file, record);
         continue;
       }
-      const message = `${excerpt(file)} is at ${placeOf(owner.source)} too, so a device is lost or given out twice.`;
+      const message = `${excerpt(file)} is at ${placeOf(owner.source)} too, so ${outcome}.`;
       const fix = owner === record ? undefined : offeredFix('Remove this line', removePair(files, record.statement));
       report.error('duplicate-device', filePair(record), message, fix);
     }
@@ -91,7 +111,10 @@ function checkDevices({ files, report }: Checking, records: GresRecord[]): void 
 /** Faults between the lines that one node has for one name. */
 export function checkTogether(checking: Checking, records: GresRecord[], gpus: GresRecord[]): void {
   const sound = records.filter(({ broken }) => !broken);
-  if (sound.length > 1) checkUniform(checking, sound);
+  if (sound.length > 1) {
+    checkUniform(checking, sound);
+    checkEnvFlags(checking, sound);
+  }
   checkDevices(checking, sound);
   if (!isShared(records[0]!.name) || !gpus.some(({ files }) => files.length > 0)) return;
   const gpuFiles = new Set(gpus.flatMap(({ files }) => files));
@@ -103,7 +126,7 @@ export function checkTogether(checking: Checking, records: GresRecord[], gpus: G
   }
 }
 
-export function checkAutoDetect({ report }: Checking, records: GresRecord[]): string | undefined {
+export function checkAutoDetect({ report }: Checking, records: GresRecord[]): Pair | undefined {
   let first: Pair | undefined;
   for (const { autoDetect } of records) {
     first ??= autoDetect;
@@ -111,5 +134,5 @@ export function checkAutoDetect({ report }: Checking, records: GresRecord[]): st
       report.error('autodetect', autoDetect, `${placeOf(first!)} gives this node another AutoDetect, so ${REFUSAL}.`);
     }
   }
-  return first?.value;
+  return first;
 }

@@ -1,9 +1,11 @@
 import { didYouMean } from '../../support/suggest';
 import { type Checking, type Span, offeredFix, safeFix } from '../diagnostic';
 import { coreCount } from '../model';
+import { atLeast } from '../release';
+import { CHOICES, takes } from '../schema/choices';
 import { type Document, recordsOf } from '../schema/document';
 import { listed } from '../syntax/hostlists';
-import { lastPair } from '../syntax/lexer';
+import { type Pair, lastPair } from '../syntax/lexer';
 import { parseList } from '../syntax/values';
 import { checkCores, checkReach } from './check-cores';
 import { type Comparison, agrees, checkCounts } from './check-counts';
@@ -15,9 +17,18 @@ import { MAX_DEVICES, isShared } from './records';
 const sum = (numbers: number[]): number => numbers.reduce((total, number) => total + number, 0);
 
 /** Returns the GRES names that Slurm keeps. */
-function checkNames({ report }: Checking, slurm: Document, kinds: NodeKind[], gresFiles: GresFile[]): Set<string> {
+function checkNames(
+  { release, report }: Checking,
+  slurm: Document,
+  kinds: NodeKind[],
+  gresFiles: GresFile[],
+): Set<string> {
   const types = new Set(parseList(slurm.settings.text('GresTypes')));
   const lowered = new Set([...types].map((type) => type.toLowerCase()));
+  if (types.has('shard') && !atLeast(release, '22.05')) {
+    const message = `Shards need Slurm 22.05. On ${release} they are a plain count, and their jobs get no GPU.`;
+    report.warning('newer-value', slurm.settings.pair('GresTypes')!, message);
+  }
   const reported = new Set<string>();
   function refuse(name: string, at: Span): void {
     if (!slurm.complete || reported.has(`${at.file} ${name}`) || report.isFull('error', 'gres-not-in-types')) return;
@@ -39,9 +50,22 @@ function checkNames({ report }: Checking, slurm: Document, kinds: NodeKind[], gr
   return types;
 }
 
+/** A detector that the release lacks finds nothing, which matters where no line gives the GPUs. */
+function checkDetector({ release, report }: Checking, kind: NodeKind, pair: Pair | undefined): boolean {
+  if (!pair || pair.value.toLowerCase() === 'off') return false;
+  const isNeeded =
+    kind.line.gres?.some(({ name }) => name === 'gpu') &&
+    !kind.records.some(({ name, files }) => name === 'gpu' && files.length > 0);
+  if (isNeeded && !takes(CHOICES.gres!.AutoDetect!, pair.value, release)) {
+    const message = `On Slurm ${release} this finds no GPUs on ${listed(kind.names)}, so the node drains.`;
+    report.error('autodetect', pair, message);
+  }
+  return true;
+}
+
 function comparisonsOf(checking: Checking, kind: NodeKind): Comparison[] {
-  const detector = checkAutoDetect(checking, kind.records) ?? kind.gresFile.document.settings.text('AutoDetect');
-  const isDetected = detector !== undefined && detector.toLowerCase() !== 'off';
+  const detector = checkAutoDetect(checking, kind.records) ?? kind.gresFile.document.settings.pair('AutoDetect');
+  const isDetected = checkDetector(checking, kind, detector);
   const byName = new Map<string, Comparison>();
   function about(name: string): Comparison {
     if (!byName.has(name)) byName.set(name, { kind, name, entries: [], records: [], isDetected, severity: 'error' });
@@ -86,51 +110,96 @@ function checkStrangers({ report }: Checking, { kind, name, records }: Compariso
   );
 }
 
+/** What holds for all the nodes. */
+interface Setting {
+  slurm: Document;
+  /** GresTypes. */
+  types: Set<string>;
+  /** Whether the controller sends its gres.conf to every node. */
+  isShipped: boolean;
+  hasFrontEnd: boolean;
+  socketsRedefined: boolean;
+  /** Names that lines without NodeName give, and that some node declares, or declares exactly. */
+  declared: Set<string>;
+  satisfied: Set<string>;
+}
+
+/** Why a disagreement may not be a fault. */
+function doubtAbout(comparison: Comparison, { isShipped, hasFrontEnd, satisfied }: Setting): string | undefined {
+  if (hasFrontEnd) return ' Behind a front end, no slurmd reports these devices.';
+  if (comparison.kind.line.shape.state === 'FUTURE') return ' That matters once the node leaves State=FUTURE.';
+  if (!isUnaddressed(comparison) || isShipped || !satisfied.has(comparison.name) || agrees(comparison))
+    return undefined;
+  return ' If these nodes have a gres.conf of their own, put it in nodes/NAME/gres.conf.';
+}
+
+function checkName(checking: Checking, setting: Setting, comparison: Comparison, gpus: Comparison | undefined): void {
+  const { kind, name, entries, records, isDetected } = comparison;
+  const isKept = setting.types.has(name) || !setting.slurm.complete;
+  if (isKept) {
+    kind.gres = kind.gres.concat(entries);
+    kind.devices = kind.devices.concat(devicesOf(entries, records, coreCount(kind.line.shape), isDetected));
+  } else if (name !== 'gpu') {
+    // Slurm drops a name that GresTypes lacks, and that is reported.
+    return;
+  }
+  if (records.length > 0) checkTogether(checking, records, gpus?.records ?? []);
+  if (isShared(name) && entries.length > 0 && !gpus?.entries.length) {
+    const message = `${name} divides GPUs, but ${listed(kind.names)} has no gpu in Gres, so the node drains.`;
+    checking.report.error('shared-without-gpu', lastPair(kind.line.pairs, 'Gres')!, message);
+  }
+  if (entries.length === 0 && isUnaddressed(comparison) && setting.declared.has(name)) {
+    return checkStrangers(checking, comparison, setting.isShipped);
+  }
+  comparison.doubt = doubtAbout(comparison, setting);
+  if (comparison.doubt) comparison.severity = 'warning';
+  for (const record of records) checkCores(checking, kind, record, comparison.severity, setting.socketsRedefined);
+  if (name === 'gpu') checkReach(checking, kind, records);
+  const { document } = kind.gresFile;
+  if (!document.present && name === 'gpu') checkAbsentFile(checking, comparison, setting.isShipped);
+  const hasNameless = kind.records.some((record) => record.broken && record.name === undefined);
+  if (document.complete && kind.line.gres && !hasNameless) checkCounts(checking, comparison);
+}
+
+function isEquippedAlike({ line: a, vehcaFile }: NodeKind, { line: b, vehcaFile: other }: NodeKind): boolean {
+  const keys = ['sockets', 'coresPerSocket', 'threadsPerCore', 'state'] as const;
+  return (
+    a.gres === b.gres &&
+    a.stated === b.stated &&
+    vehcaFile === other &&
+    keys.every((key) => a.shape[key] === b.shape[key])
+  );
+}
+
 /** Checks gres.conf against the node lines, and gives each kind of node its GRES and devices. */
 export function checkGres(checking: Checking, slurm: Document, kinds: NodeKind[], gresFiles: GresFile[]): void {
-  const types = checkNames(checking, slurm, kinds, gresFiles);
-  const isShipped = slurm.settings.has('SlurmctldParameters', 'enable_configless');
-  const hasFrontEnd = recordsOf(slurm, 'FrontendName').length > 0;
-  for (const { records } of gresFiles) for (const record of records) checkRecord(checking, record);
-  if (kinds.length === 0) checkWithoutNodes(checking, gresFiles);
-
   const holders = kinds.filter(({ records }) => records.some(({ nodes }) => !nodes));
   const unaddressed = holders.flatMap((kind) => comparisonsOf(checking, kind)).filter(isUnaddressed);
-  const declared = new Set(unaddressed.filter(({ entries }) => entries.length > 0).map(({ name }) => name));
-  const satisfied = new Set(unaddressed.filter(agrees).map(({ name }) => name));
-
+  const setting: Setting = {
+    slurm,
+    types: checkNames(checking, slurm, kinds, gresFiles),
+    isShipped: slurm.settings.has('SlurmctldParameters', 'enable_configless'),
+    hasFrontEnd: recordsOf(slurm, 'FrontendName').length > 0,
+    socketsRedefined: /(l3cache|numa_node)_as_socket/i.test(slurm.settings.text('SlurmdParameters') ?? ''),
+    declared: new Set(unaddressed.filter(({ entries }) => entries.length > 0).map(({ name }) => name)),
+    satisfied: new Set(unaddressed.filter(agrees).map(({ name }) => name)),
+  };
+  const nodeTypes = new Set([...new Set(kinds.map(({ line }) => line.gres))].flat().map((gres) => gres?.type ?? null));
+  for (const { records } of gresFiles) for (const record of records) checkRecord(checking, record, nodeTypes);
+  if (kinds.length === 0) checkWithoutNodes(checking, gresFiles);
+  // Large sites have a line for each node, which differs from the last only in name and address.
+  const faultless = new Map<NodeKind['records'], NodeKind>();
   for (const kind of kinds) {
+    const twin = faultless.get(kind.records);
+    if (twin && isEquippedAlike(twin, kind)) {
+      [kind.gres, kind.devices] = [twin.gres, twin.devices];
+      continue;
+    }
+    const before = checking.report.calls;
     const comparisons = comparisonsOf(checking, kind);
     const gpus = comparisons.find(({ name }) => name === 'gpu');
-    for (const comparison of comparisons) {
-      const { name, entries, records } = comparison;
-      if (records.length > 0) checkTogether(checking, records, gpus?.records ?? []);
-      if (types.has(name) || !slurm.complete) {
-        kind.gres = kind.gres.concat(entries);
-        kind.devices = kind.devices.concat(
-          devicesOf(entries, records, coreCount(kind.line.shape), comparison.isDetected),
-        );
-      }
-      if (isShared(name) && entries.length > 0 && !gpus?.entries.length) {
-        const message = `${name} divides GPUs, but ${listed(kind.names)} has no gpu in Gres, so the node drains.`;
-        checking.report.error('shared-without-gpu', lastPair(kind.line.pairs, 'Gres')!, message);
-      }
-      if (isUnaddressed(comparison) && entries.length === 0 && declared.has(name)) {
-        checkStrangers(checking, comparison, isShipped);
-        continue;
-      }
-      if (isUnaddressed(comparison) && !isShipped && satisfied.has(name) && !agrees(comparison)) {
-        comparison.severity = 'warning';
-      }
-      // Behind a front end, no slurmd runs on the nodes to report their devices.
-      if (hasFrontEnd) comparison.severity = 'warning';
-      for (const record of records) checkCores(checking, kind, record, comparison.severity);
-      if (name === 'gpu') checkReach(checking, kind, records);
-      const { document } = kind.gresFile;
-      if (!document.present && name === 'gpu') checkAbsentFile(checking, comparison, isShipped);
-      const hasNameless = kind.records.some((record) => record.broken && record.name === undefined);
-      if (document.complete && kind.line.gres && !hasNameless) checkCounts(checking, comparison);
-    }
+    for (const comparison of comparisons) checkName(checking, setting, comparison, gpus);
+    if (checking.report.calls === before) faultless.set(kind.records, kind);
   }
 }
 

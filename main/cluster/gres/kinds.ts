@@ -30,6 +30,8 @@ export interface NodeKind {
 interface Chain {
   record: GresRecord;
   rest: Chain | undefined;
+  /** All of them in order, once they have been listed. */
+  records?: GresRecord[];
 }
 
 /** Each line splits the sets of nodes that it touches, so nodes with the same lines end with the same chain. */
@@ -57,9 +59,10 @@ function chainsOf({ report }: Checking, { records }: GresFile, nodes: Nodes): Ma
 
 function recordsIn(chain: Chain | undefined, unnamed: GresRecord[]): GresRecord[] {
   if (!chain) return unnamed;
+  if (chain.records) return chain.records;
   const named: GresRecord[] = [];
   for (let link: Chain | undefined = chain; link; link = link.rest) named.push(link.record);
-  return unnamed.concat(named.reverse());
+  return (chain.records = unnamed.concat(named.reverse()));
 }
 
 export function readKinds(checking: Checking, nodes: Nodes, hostlists: Hostlists): [NodeKind[], GresFile[]] {

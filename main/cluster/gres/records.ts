@@ -14,6 +14,8 @@ const REFUSAL = 'slurmd will not start';
 export interface GresRecord {
   statement: Statement;
   source: Location;
+  /** Its place among the lines of its file and that file's Includes. */
+  order: number;
   /** Undefined when the line is for whichever node holds the file. */
   nodes?: string[];
   /** In lower case. Undefined on a line that only sets AutoDetect. */
@@ -114,7 +116,7 @@ function checkLinks({ report }: Checking, pairs: Pair[], devices: number): void 
 export function readRecords(checking: Checking, document: Document, hostlists: Hostlists): GresRecord[] {
   const { report } = checking;
   const knownCores = new Map<string, number[]>();
-  return document.records.map((statement) => {
+  return document.records.map((statement, order) => {
     const { pairs, file, line } = statement;
     const head = pairs[0]!;
     const nodes = head.key === 'NodeName' ? (hostlists.expand(head.value, head, REFUSAL) ?? []) : undefined;
@@ -132,6 +134,7 @@ export function readRecords(checking: Checking, document: Document, hostlists: H
     return {
       statement,
       source: { file, line },
+      order,
       nodes,
       name,
       type: lastPair(pairs, 'Type')?.value ?? null,

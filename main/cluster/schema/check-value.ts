@@ -1,21 +1,15 @@
-import { distance } from 'fastest-levenshtein';
-import { closest } from '../../support/suggest';
 import { type Checking, type Fix, excerpt, offeredFix, safeFix } from '../diagnostic';
 import { atLeast } from '../release';
 import { removePair, setValue } from '../syntax/edit';
 import type { Pair } from '../syntax/lexer';
 import * as values from '../syntax/values';
-import { CHOICES, type Choices, TIME_KEYS } from './choices';
+import { CHOICES, type Choices, TIME_KEYS, findWord, takes } from './choices';
 import { type Key, type Scope, existsIn } from './keys';
+import { guess } from './slips';
 
 const MIB_PER_UNIT: Record<string, number> = { m: 1, g: 1024, t: 1024 ** 2 };
 const MEMORY_KEY = /^(RealMemory|MemSpecLimit|TmpDisk|MinRAMSpace|(Def|Max)MemPer\w+)$/;
 const SUCCESSORS = new Map([['select/cons_res', 'select/cons_tres']]);
-
-/** A slip of one or two letters in a long word leaves no doubt about what was meant. */
-export function isSlip(written: string, meant: string): boolean {
-  return distance(written.toLowerCase(), meant.toLowerCase()) <= Math.min(2, meant.length / 4);
-}
 
 function writeFix(pair: Pair, value: string, make = safeFix): Fix {
   return make(`Write ${pair.key}=${value}`, setValue(pair, value));
@@ -44,12 +38,8 @@ function checkInteger({ report }: Checking, pair: Pair, type: values.IntegerType
 
 function checkWord(checking: Checking, pair: Pair, word: string, choices: Choices, refusal: string): void {
   const { files, release, report } = checking;
-  // Plugins are loaded by file name, so their case counts; "none" stopped being a plugin in 23.11.
-  const same = (name: string): boolean => (choices.prefix ? name === word : name.toLowerCase() === word.toLowerCase());
-  const known = choices.words.find(({ name }) => same(name));
-  const takesNone = choices.words.some(({ name }) => name.endsWith('/none')) && atLeast(release, '23.11');
-  if ((known && existsIn(known, release)) || choices.also?.test(word) || (takesNone && /none/i.test(word))) return;
-
+  if (takes(choices, word, release)) return;
+  const known = findWord(choices, word);
   const severity = choices.fatal ? 'error' : 'warning';
   const consequence = choices.fatal ? refusal : 'it does not take effect';
   const rewritten = (replacement: string[]): string =>
@@ -76,11 +66,10 @@ function checkWord(checking: Checking, pair: Pair, word: string, choices: Choice
   if (report.isFull(severity, 'bad-value')) return;
   const names = choices.words.filter((choice) => existsIn(choice, release)).map(({ name }) => name);
   const full = choices.prefix && !word.includes('/') ? `${choices.prefix}/${word}` : word;
-  const meant = closest(full, names);
+  const { meant, isSure } = guess(full, names) ?? {};
   const listed = names.length > 0 && names.length <= 10 ? ` It takes ${names.join(', ')}.` : '';
   const message = `"${excerpt(word)}" is not a value of ${pair.key}, so ${consequence}.`;
-  const fix =
-    meant === undefined ? undefined : writeFix(pair, rewritten([meant]), isSlip(full, meant) ? safeFix : offeredFix);
+  const fix = meant === undefined ? undefined : writeFix(pair, rewritten([meant]), isSure ? safeFix : offeredFix);
   report.add(severity, 'bad-value', pair, message + (meant ? ` Did you mean ${meant}?` : listed), fix);
 }
 

@@ -1,4 +1,5 @@
-import { type Dated, type Scope, parseDated } from './keys';
+import { atLeast } from '../release';
+import { type Dated, type Scope, existsIn, parseDated } from './keys';
 
 /** The words that a key takes. */
 export interface Choices {
@@ -11,6 +12,18 @@ export interface Choices {
   prefix?: string;
   /** Further forms that Slurm takes. */
   also?: RegExp;
+}
+
+/** Plugins are loaded by file name, so their case counts. */
+export function findWord({ words, prefix }: Choices, word: string): Dated | undefined {
+  return words.find(({ name }) => (prefix ? name === word : name.toLowerCase() === word.toLowerCase()));
+}
+
+export function takes(choices: Choices, word: string, release: string): boolean {
+  const known = findWord(choices, word);
+  if ((known && existsIn(known, release)) || choices.also?.test(word)) return true;
+  // "none" stopped being a plugin in 23.11, and is now looked for anywhere in the value.
+  return /none/i.test(word) && atLeast(release, '23.11') && choices.words.some(({ name }) => name.endsWith('/none'));
 }
 
 const one = (words: string, also?: RegExp): Choices => ({ words: parseDated(words), many: false, fatal: true, also });
@@ -29,6 +42,10 @@ const CPU_BIND = lenient(one('none socket ldom core thread', /^(board|sockets|ld
 export const CHOICES: Partial<Record<Scope, Partial<Record<string, Choices>>>> = {
   slurm: {
     AccountingStorageEnforce: many('associations limits nojobs nosteps qos safe wckeys all', /^[1-3]$/),
+    AccountingStoreFlags: lenient(many('job_comment job_env job_extra job_script no_stdio')),
+    AcctGatherEnergyType: plugin('acct_gather_energy', 'none gpu ibmaem ipmi pm_counters rapl rsmi xcc'),
+    AcctGatherFilesystemType: plugin('acct_gather_filesystem', 'none lustre'),
+    AcctGatherProfileType: plugin('acct_gather_profile', 'none hdf5 influxdb'),
     AccountingStorageType: plugin('accounting_storage', 'none slurmdbd'),
     AuthType: plugin('auth', 'munge slurm+23.11 jwt none'),
     CredType: plugin('cred', 'munge slurm+23.11 none'),
@@ -41,17 +58,31 @@ export const CHOICES: Partial<Record<Scope, Partial<Record<string, Choices>>>> =
       Reservation Route Sack+23.11 Script+21.08 SelectType Steps Switch Task Thread+26.05 TimeCray-24.05 TLS+24.05
       TraceJobs TRESNode-21.08 Trigger Triggers WorkQ WorkQueue`),
     EnforcePartLimits: one('NO ANY ALL', /^(yes|up|true|1|2|down|false|0)$/i),
+    HealthCheckNodeState: lenient(many('ANY ALLOC CYCLE IDLE MIXED NONDRAINED_IDLE REBOOT_ONLY START_ONLY')),
     JobAcctGatherType: plugin('jobacct_gather', 'none linux cgroup'),
     JobCompType: plugin('jobcomp', 'none elasticsearch filetxt kafka+23.02 lua mysql script'),
+    LogTimeFormat: lenient(many('iso8601 iso8601_ms rfc5424 rfc5424_ms rfc3339 clock short thread_id format_stderr')),
+    MCSPlugin: plugin('mcs', 'none account group label user'),
     MpiDefault: lenient(one('none pmi2 pmix cray_shasta', /^(mpi\/)?(pmix(_v\d)?|pmi2|none)$/)),
     PreemptMode: PREEMPT_MODE,
     PreemptType: plugin('preempt', 'none partition_prio qos'),
+    PriorityFlags: lenient(
+      many(`ACCRUE_ALWAYS CALCULATE_RUNNING DEPTH_OBLIVIOUS FAIR_TREE INCR_ONLY MAX_TRES MAX_TRES_GRES NO_FAIR_TREE
+        NO_NORMAL_ALL NO_NORMAL_ASSOC NO_NORMAL_PART NO_NORMAL_QOS NO_NORMAL_TRES SMALL_RELATIVE_TO_TIME`),
+    ),
     PriorityType: plugin('priority', 'basic multifactor'),
     PriorityUsageResetPeriod: one('NONE NOW DAILY WEEKLY MONTHLY QUARTERLY YEARLY'),
+    PrivateData: lenient(
+      many(
+        'accounts cloud events jobs nodes partitions reservations usage users all none',
+        /account|event|job|node|partition|reservation|user/i,
+      ),
+    ),
     ProctrackType: plugin('proctrack', 'cgroup linuxproc pgid cray_aries-24.05'),
     PrologFlags: many('Alloc Contain DeferBatch+22.05 ForceRequeueOnFail+23.02 NoHold RunInJob+24.05 Serial X11'),
     PropagateResourceLimits: RESOURCE_LIMITS,
     PropagateResourceLimitsExcept: RESOURCE_LIMITS,
+    ReconfigFlags: lenient(many('KeepPartInfo KeepPartState KeepPowerSaveSettings')),
     SchedulerType: plugin('sched', 'backfill builtin hold-21.08'),
     SelectType: plugin('select', 'cons_tres linear cons_res-23.11 cray_aries-24.05'),
     SelectTypeParameters: many(`CR_Core CR_Core_Memory CR_CPU CR_CPU_Memory CR_Socket CR_Socket_Memory CR_Memory

@@ -1,13 +1,13 @@
-import { closest } from '../../support/suggest';
-import { type Checking, excerpt, offeredFix, placeOf, safeFix } from '../diagnostic';
+import { type Checking, type Fix, excerpt, offeredFix, placeOf, safeFix } from '../diagnostic';
 import { atLeast } from '../release';
 import { lineEndOf, removePair, replace, setKey } from '../syntax/edit';
 import { readIncluded } from '../syntax/includes';
 import { type Pair, type Statement, lastPair } from '../syntax/lexer';
-import { checkMeaning, checkType, isSlip } from './check-value';
+import { checkMeaning, checkType } from './check-value';
 import { type FileScope, type Key, LINE_SCOPES, REFUSAL, type Scope, findKey, keysIn } from './keys';
 import { checkRetired, isRetired } from './retired';
 import { Settings } from './settings';
+import { guess } from './slips';
 
 /** A file and its Includes, with every key checked and given its usual spelling. */
 export interface Document {
@@ -33,7 +33,7 @@ function checkStray({ files, report }: Checking, statement: Statement, refusal: 
   const { text } = stray;
   const foreign = /[^ -~]/.exec(text)?.[0];
   const before = statement.pairs.findLast((pair) => pair.to <= stray.from);
-  let [cause, fix] = [`"${excerpt(text)}" is not Key=value`, undefined as ReturnType<typeof safeFix> | undefined];
+  let [cause, fix] = [`"${excerpt(text)}" is not Key=value`, undefined as Fix | undefined];
   if (foreign !== undefined) {
     cause += ` (it holds the character U+${foreign.charCodeAt(0).toString(16).toUpperCase().padStart(4, '0')})`;
   } else if (/^include$/i.test(text) && stray.from > statement.from) {
@@ -60,8 +60,7 @@ function resolveKey({ release, report }: Checking, scope: Scope, pair: Pair, ref
   if (!key && !report.isFull('error', 'unknown-key')) {
     const home = HOMES.find(([other]) => findKey(other, pair.key))?.[1];
     const names = keysIn(scope, release).map(({ name }) => name);
-    const meant = home ? undefined : closest(pair.key, names);
-    const isSure = meant !== undefined && isSlip(pair.key, meant);
+    const { meant, isSure } = (home ? undefined : guess(pair.key, names)) ?? {};
     const remedy = home ? ` It belongs ${home}.` : meant ? ` Did you mean ${meant}?` : '';
     const fix =
       meant === undefined ? undefined : (isSure ? safeFix : offeredFix)(`Write ${meant}`, setKey(pair, meant));
@@ -71,7 +70,7 @@ function resolveKey({ release, report }: Checking, scope: Scope, pair: Pair, ref
       `Slurm ${release} has no key ${excerpt(pair.key)} here, so ${refusal}.${remedy}`,
       fix,
     );
-    if (isSure) key = findKey(scope, meant);
+    if (isSure) key = findKey(scope, meant!);
   }
   // The mark keeps a key that does not belong here out of the later checks.
   pair.key = key?.name ?? `?${pair.key}`;
@@ -79,10 +78,15 @@ function resolveKey({ release, report }: Checking, scope: Scope, pair: Pair, ref
 }
 
 function checkRepeat({ files, report }: Checking, earlier: Pair | undefined, pair: Pair): void {
-  if (!earlier || report.isFull('warning', 'duplicate-key')) return;
+  const isReadTwice = earlier?.file === pair.file && earlier.from === pair.from;
+  if (!earlier || isReadTwice || report.isFull('warning', 'duplicate-key')) return;
   const message = `${pair.key} is set again here, which overrides ${excerpt(earlier.value)} at ${placeOf(earlier)}.`;
-  const make = earlier.value === pair.value ? safeFix : offeredFix;
-  report.warning('duplicate-key', pair, message, make('Remove the earlier one', removePair(files, earlier)));
+  // An included file may be included elsewhere too, where its setting is not a repeat.
+  const fix =
+    earlier.value === pair.value && earlier.file === pair.file
+      ? safeFix('Remove the repeat', removePair(files, pair))
+      : offeredFix('Remove the earlier one', removePair(files, earlier));
+  report.warning('duplicate-key', pair, message, fix);
 }
 
 function checkRecord(checking: Checking, scope: Scope, { pairs }: Statement, refusal: string): void {
@@ -146,9 +150,9 @@ export function readDocument(checking: Checking, file: string, scope: FileScope,
     }
   }
   for (const pair of settings.pairs.values()) checkMeaning(checking, scope, pair, refusal);
-  const addWord = (key: string, word: string): ReturnType<Settings['addWord']> =>
-    (slurm ?? settings).addWord(key, word);
-  for (const [pair, key] of retired) checkRetired(checking, pair, key, refusal, addWord);
+  for (const [pair, key] of retired) {
+    checkRetired(checking, pair, key, refusal, settings.pair(key.name) === pair ? (slurm ?? settings) : undefined);
+  }
   return { present: true, complete, settings, records };
 }
 

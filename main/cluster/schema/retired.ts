@@ -1,9 +1,10 @@
-import { type Checking, type Fix, offeredFix, safeFix } from '../diagnostic';
+import { type Checking, offeredFix, safeFix } from '../diagnostic';
 import { atLeast } from '../release';
 import { removePair, replace } from '../syntax/edit';
 import type { Pair } from '../syntax/lexer';
 import { parseBoolean } from '../syntax/values';
 import type { Key } from './keys';
+import type { Settings } from './settings';
 
 /** A setting that takes over from a retired one. */
 interface Successor {
@@ -37,9 +38,6 @@ const RETIREMENTS: Partial<Record<string, Retirement>> = {
   TaskAffinity: { matters: isOn, successor: { key: 'TaskPlugin', word: 'task/affinity' } },
 };
 
-/** Adds a word to a list in slurm.conf: the edits that do so, which are none if it is there. */
-export type AddWord = (key: string, word: string) => Fix['edits'];
-
 function stopsFrom(key: Key, { value }: Pair): string | undefined {
   if (key.name === 'FastSchedule') return value === '1' ? undefined : '20.11';
   if (key.name === 'TaskAffinity' && isOn(value)) return '21.08';
@@ -50,8 +48,11 @@ export function isRetired(key: Key): boolean {
   return key.removed !== undefined || key.defunct !== undefined || RETIREMENTS[key.name] !== undefined;
 }
 
-/** Reports a key that this release refuses or ignores, with the edit that an upgrade needs. */
-export function checkRetired(checking: Checking, pair: Pair, key: Key, refusal: string, addWord: AddWord): void {
+/**
+ * Reports a key that this release refuses or ignores, with the edit that an upgrade needs. Its successor goes into
+ * `slurm`, which is left out for a pair that a later one overrides.
+ */
+export function checkRetired(checking: Checking, pair: Pair, key: Key, refusal: string, slurm?: Settings): void {
   const { files, release, report } = checking;
   const { matters, successor: named, advice } = RETIREMENTS[key.name] ?? {};
   const successor = matters?.(pair.value) === false ? undefined : named;
@@ -62,9 +63,9 @@ export function checkRetired(checking: Checking, pair: Pair, key: Key, refusal: 
 
   let fix = (advice ? offeredFix : safeFix)(`Remove ${key.name}`, removePair(files, pair));
   let remedy = advice ?? 'Remove it.';
-  if (successor) {
+  if (successor && slurm) {
     const setting = `${successor.key}=${successor.word}`;
-    const edits = addWord(successor.key, successor.word);
+    const edits = slurm.addWord(successor.key, successor.word);
     const isNewLine = edits[0]?.insert.includes('\n') && edits[0].file === pair.file;
     fix = safeFix(`Use ${setting}`, ...(isNewLine ? [replace(pair, setting)] : [...fix.edits, ...edits]));
     remedy = `Use ${setting}${pair.file.endsWith('cgroup.conf') ? ' in slurm.conf' : ''}.`;

@@ -82,8 +82,10 @@ const CONFLICTS: Conflict[] = [
   {
     key: 'JobAcctGatherParams',
     cause: 'OverMemoryKill excludes ConstrainRAMSpace in cgroup.conf',
-    holds: ({ slurm, cgroup }, value) =>
-      /OverMemoryKill/i.test(value) && slurm.has('TaskPlugin', 'cgroup') && cgroup.isOn('ConstrainRAMSpace'),
+    holds: ({ slurm, cgroup }) =>
+      slurm.has('JobAcctGatherParams', 'OverMemoryKill') &&
+      slurm.has('TaskPlugin', 'cgroup') &&
+      cgroup.isOn('ConstrainRAMSpace'),
   },
   {
     key: 'JobAcctGatherParams',
@@ -123,6 +125,22 @@ const CONFLICTS: Conflict[] = [
     holds: (facts, value) => !isZero(facts, value) && !facts.slurm.pair('SlurmSchedLogFile'),
   },
   { key: 'MCSParameters', cause: 'MCSParameters needs an MCSPlugin', holds: ({ slurm }) => !slurm.pair('MCSPlugin') },
+  {
+    key: 'MCSPlugin',
+    cause: 'mcs/group needs MCSParameters',
+    holds: ({ slurm }, value) => value === 'mcs/group' && !slurm.pair('MCSParameters'),
+  },
+  {
+    key: 'LaunchParameters',
+    cause: 'enable_nss_slurm and disable_send_gids exclude each other',
+    holds: ({ since }, value) => since('21.08') && /enable_nss_slurm/i.test(value) && /disable_send_gids/i.test(value),
+  },
+  {
+    key: 'MaxJobId',
+    cause: 'MaxJobId may not be below FirstJobId',
+    holds: ({ slurm }, value) =>
+      (parseInteger(value) || Infinity) < (parseInteger(slurm.text('FirstJobId') ?? '1') ?? 1),
+  },
   {
     key: 'BackupAddr',
     cause: 'BackupAddr needs a BackupController',

@@ -1,4 +1,4 @@
-import { type Checking, placeOf } from '../diagnostic';
+import { type Checking, excerpt, placeOf } from '../diagnostic';
 import { splitHostlist } from '../hostlist';
 import type { MemoryLimits, Partition } from '../model';
 import { type Document, recordsOf, withDefaults } from '../schema/document';
@@ -130,6 +130,15 @@ export function readPartitions(checking: Checking, slurm: Document, nodes: Nodes
     if ((partition.minNodes ?? 0) > (partition.maxNodes ?? Infinity)) {
       report.warning('partition-limits', head, `MinNodes is over MaxNodes, so no job can start in ${head.value}.`);
     }
+  }
+  for (const { pairs } of slurm.complete ? recordsOf(slurm, 'PartitionName') : []) {
+    const pair = lastPair(pairs, 'Alternate');
+    if (!pair || partitions.has(pair.value)) continue;
+    report.warning(
+      'undefined-partition',
+      pair,
+      `There is no partition ${excerpt(pair.value)} for jobs to fall back on.`,
+    );
   }
   if (first && !chosen && slurm.complete) {
     report.info('default-partition', first, 'No partition has Default=YES, so every job must name one.');

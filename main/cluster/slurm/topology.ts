@@ -1,6 +1,6 @@
 import { type Report, offeredFix } from '../diagnostic';
 import type { ClusterNode } from '../model';
-import { setValue } from '../syntax/edit';
+import { addPair, setValue } from '../syntax/edit';
 import { type Pair, lastPair } from '../syntax/lexer';
 import { idRange, parseIds, parseInteger, parseLimit } from '../syntax/values';
 
@@ -49,7 +49,11 @@ export function readTopology(report: Report, pairs: Pair[], head: Pair): { topol
     const outcome =
       threads > given ? `expects ${threads} CPUs and drains a node with ${given}` : `uses only ${threads}`;
     const message = `${pair.key}=${given} does not match ${product}. Slurm discards it and ${outcome}.`;
-    const fix = offeredFix(`Write ${pair.key}=${threads}`, setValue(pair, String(threads)));
+    const each = given / threads;
+    const fix =
+      cores === undefined && Number.isInteger(each)
+        ? offeredFix(`Add CoresPerSocket=${each}`, addPair(pair, 'CoresPerSocket', String(each)))
+        : offeredFix(`Write ${pair.key}=${threads}`, setValue(pair, String(threads)));
     report.error('topology', pair.line === head.line || pair.from > head.from ? pair : head, message, fix);
   }
   const topology = { cpus: fits ? (given ?? threads) : threads, sockets, coresPerSocket, threadsPerCore };

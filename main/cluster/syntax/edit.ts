@@ -1,6 +1,6 @@
 import type { Span, TextEdit } from '../diagnostic';
 import type { ConfigFiles } from '../model';
-import type { Pair, Statement } from './lexer';
+import type { Pair } from './lexer';
 
 export function replace({ file, from, to }: Omit<Span, 'line'>, insert: string): TextEdit {
   return { file, from, to, insert };
@@ -19,7 +19,7 @@ export function setKey({ file, from, keyTo }: Pair, key: string): TextEdit {
   return { file, from, to: keyTo, insert: key };
 }
 
-export function addPair({ file, to }: Statement, key: string, value: string): TextEdit {
+export function addPair({ file, to }: Span, key: string, value: string): TextEdit {
   return { file, from: to, to, insert: ` ${key}=${formatValue(value)}` };
 }
 
@@ -33,6 +33,7 @@ export function removePair(files: ConfigFiles, { file, from, to }: Span): TextEd
   if (text.slice(start, from).trim() === '' && !isContinuation && rest.test(text)) {
     return { file, from: start, to: rest.lastIndex, insert: '' };
   }
+  if (from === start) return { file, from, to: text[to] === ' ' ? to + 1 : to, insert: '' };
   return { file, from: text[from - 1] === ' ' ? from - 1 : from, to, insert: '' };
 }
 

@@ -29,7 +29,7 @@ export function parseBoolean(text: string | undefined): boolean | undefined {
 }
 
 export function isFloat(text: string): boolean {
-  return UNLIMITED.test(text) || !Number.isNaN(Number(text));
+  return /^(unlimited|inf|infinite)$/i.test(text) || !Number.isNaN(Number(text));
 }
 
 /** Minutes, rounded up, from M, M:S, H:M:S, D-H, D-H:M or D-H:M:S. */
@@ -44,7 +44,7 @@ export function parseMinutes(text: string): number | undefined {
 
 /** A GRES count. K, M, G, T and P are powers of 1024; KB and its like are powers of 1000. */
 export function parseCount(text: string): number | undefined {
-  const match = /^(\d+)(?:([kmgtp])(ib|b)?)?$/i.exec(text);
+  const match = /^\+?(\d+)(?:([kmgtp])(ib|b)?)?$/i.exec(text);
   if (!match) return undefined;
   const power = match[2] ? 'kmgtp'.indexOf(match[2].toLowerCase()) + 1 : 0;
   return Number(match[1]) * (match[3]?.length === 1 ? 1000 : 1024) ** power;

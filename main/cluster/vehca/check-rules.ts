@@ -61,7 +61,8 @@ function checkRule({ report }: Checking, rule: Rule): void {
   if (value.includes('#'))
     return refuse('vehca-comment', `A comment after a rule is not cut off, so ${who} it as HCAs.`);
   if (value.includes(' ')) {
-    return refuse('vehca-blank', 'A blank in the HCA list starts the entry of the next VE, which gets the wrong HCA.');
+    const outcome = rule.isCpu ? 'so host processes lose the HCAs after it' : 'so the next VE gets the wrong HCA';
+    return refuse('vehca-blank', `A blank ends a list of HCAs, ${outcome}. Use commas alone.`);
   }
   const odd = hcasOf(rule).find((hca) => !/^[\w.-]+:\d+$/.test(hca));
   if (odd !== undefined) report.warning('vehca-hca', rule, `"${excerpt(odd)}" is not DEVICE:PORT, as in mlx5_0:1.`);

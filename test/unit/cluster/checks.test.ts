@@ -35,8 +35,40 @@ describe('slurm.conf', () => {
     ['PartitionName=p Nodes=n[1-3] Default=YES', 'error undefined-node'],
     ['PartitionName=p Nodes=ALL Default=YES MaxTime=2h', 'error bad-time'],
     ['PreemptMode=REQUEUE', 'error conflict'],
+    ['MCSPlugin=mcs/group', 'error conflict'],
+    ['PrivateData=jobs,usgae', 'warning bad-value'],
+    ['AcctGatherEnergyType=acct_gather_energy/rap', 'error bad-value'],
+    ['PartitionName=p Nodes=ALL Default=YES Alternate=q', 'warning undefined-partition'],
   ])('%s gives one %s', (line, diagnostic) => {
     expect(found(site(`${NODE}\n${line}`))).toEqual([`slurm.conf:2 ${diagnostic}`]);
+  });
+
+  it('tells NoOverMemoryKill from OverMemoryKill', () => {
+    const killing = (word) => errors(site(`JobAcctGatherParams=${word}`, { 'cgroup.conf': 'ConstrainRAMSpace=yes' }));
+    expect([killing('NoOverMemoryKill'), killing('OverMemoryKill')]).toEqual([[], ['slurm.conf:1 error conflict']]);
+  });
+
+  it.each([
+    ['KillWiat=3', 'KillWait=3'],
+    ['NodeName=m ThreadPerCores=1 RealMemory=9', 'NodeName=m ThreadsPerCore=1 RealMemory=9'],
+    ['SelectType=select/cons_tes', 'SelectType=select/cons_tres'],
+    ['CacheGroups=0 # old', '# old'],
+    ['AccountingStoreJobComment=YES\nAccountingStoreJobComment=NO\nKillWait=3', 'KillWait=3'],
+    ['KillWait=3 # why\nKillWait=3', 'KillWait=3 # why'],
+  ])('mends %j', (written, mended) => expect(fixAll(site(written)).files).toEqual(site(mended)));
+
+  it.each([
+    'NodeName=m CPUs=8 GPUs=4',
+    'MaxMemPerGPU=100',
+    'MinMemPerNode=5',
+    'DefMemPerPU=5',
+    'MaxJobs=100',
+    'SlurmdbdPort=6819',
+    'SlurmdDebug=debug6',
+    'Include a.conf\nInclude a.conf',
+  ])('does not guess at %j', (written) => {
+    const files = site(written, { 'a.conf': 'KillWait=3\n' });
+    expect(fixAll(files).files).toEqual(files);
   });
 
   it('reports every bad line, on its physical line', () => {
@@ -111,6 +143,40 @@ describe('gres.conf', () => {
     ['gpu:VE1:1', 'Name=gpu Type=VE1 File=/dev/veslot0', ['gres.conf:1 error ve-type']],
   ])('Gres=%s with %j', (gres, text, expected) => {
     expect(found(withGres(gres, text)).filter((line) => !line.includes('cores-limit'))).toEqual(expected);
+  });
+
+  it.each([
+    ['gpu:2,shard:8', TWO, []],
+    ['gpu:2,shard:8', `${TWO}\nName=shard Count=8`, []],
+    ['gpu:2,shard:16', `${TWO}\nName=shard Count=8`, both('gres-count', 2)],
+    ['gpu:a:2,shard:a:8', `${TWO} Type=a\nName=shard Count=8 File=/dev/nvidia[0-1]`, []],
+    ['nic:3', 'Name=nic File=/dev/nic[0-1]', both('gres-count')],
+    ['nic:3', 'Name=nic Count=2', []],
+    ['gpu:2', 'AutoDetect=nvidai', ['gres.conf:1 error autodetect']],
+    ['gpu:2', `AutoDetect=nvidai\n${TWO}`, []],
+    ['gpu:2 State=FUTURE', 'AutoDetect=off', []],
+    ['gpu:3', `${TWO}\nName=gpu File=/dev/nvidia2 Flags=amd_gpu_env`, ['gres.conf:2 error gres-flags']],
+    ['gpu:3', `${TWO} Flags=amd_gpu_env\nName=gpu File=/dev/nvidia2`, []],
+    ['gpu:2\nSlurmdParameters=numa_node_as_socket', `${TWO} Cores=0-1`, []],
+  ])('has these errors for Gres=%s with %j', (gres, text, expected) => {
+    expect(errors(withGres(gres, text, '\nGresTypes=gpu,shard,nic'))).toEqual(expected);
+  });
+
+  it('checks each of many lines that share their devices', () => {
+    const shapes = ['2 Gres=gpu:2', '2 Gres=gpu:2', '1 Gres=gpu:2', '2 Gres=gpu:3', '2 Gres=gpu:3'];
+    const lines = shapes.map((rest, index) => `NodeName=m${index} CoresPerSocket=4 Sockets=${rest}`);
+    expect(errors(site(lines.join('\n'), { 'gres.conf': `NodeName=m[0-4] ${TWO} Cores=0-7` }))).toEqual([
+      'slurm.conf:4 error gres-count',
+      'slurm.conf:5 error gres-count',
+      'gres.conf:1 error gres-count',
+      'gres.conf:1 error cores-range',
+    ]);
+  });
+
+  it('lowers the type of a Vector Engine only to match the node', () => {
+    const mended = (gres) => fixAll(withGres(gres, 'Name=gpu Type=VE1 File=/dev/veslot0')).files['gres.conf'];
+    expect(mended('gpu:ve1:1')).toContain('Type=ve1');
+    expect(mended('gpu:VE1:1')).toContain('Type=VE1');
   });
 
   it.each([
