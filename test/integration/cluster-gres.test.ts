@@ -18,6 +18,7 @@ const CASES = {
   mistyped: ['gpu:a100:2', `${TWO} Type=h100`],
   typeless: ['gpu:a100:2', TWO],
   fileless: ['gpu:a100:2', 'Name=gpu Type=a100 Count=2'],
+  capitals: ['gpu:2', TWO.replace('gpu', 'GPU')],
   unlisted: ['gpu:2', 'AutoDetect=off'],
 };
 
