@@ -55,8 +55,8 @@ class Pages : public Buffer {
 // The threads, each with its scratch memory.
 class Team {
  public:
-  explicit Team(int threads) : pool(threads), scratch_(threads), workers_(threads) {
-    for (int thread = 0; thread < threads; thread++) workers_[thread] = {thread, nullptr};
+  explicit Team(int threads) : pool(threads), scratch_(pool.threads()), workers_(pool.threads()) {
+    for (int thread = 0; thread < pool.threads(); thread++) workers_[thread] = {thread, nullptr};
   }
 
   void reserve(int64_t bytes) {

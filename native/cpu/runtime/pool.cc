@@ -1,5 +1,8 @@
 #include "cpu/runtime/pool.h"
 
+#include <sched.h>
+
+#include <algorithm>
 #include <chrono>
 #include <utility>
 
@@ -22,9 +25,17 @@ void awaitChange(const std::atomic<int>& value, int old) {
   value.wait(old);
 }
 
+int allowedCores() {
+#ifdef __linux__
+  cpu_set_t cores;
+  if (sched_getaffinity(0, sizeof cores, &cores) == 0) return CPU_COUNT(&cores);
+#endif
+  return std::max(1u, std::thread::hardware_concurrency());
+}
+
 }  // namespace
 
-Pool::Pool(int threads) : shares_(threads) {}
+Pool::Pool(int threads) : shares_(std::min(threads, allowedCores())) {}
 
 Pool::~Pool() {
   stopping_ = true;

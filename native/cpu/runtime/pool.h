@@ -15,6 +15,7 @@ class Pool {
  public:
   using Job = std::function<void(int64_t task, int thread)>;
 
+  // At most one thread per core that the process may use, since more would only spin in the way of the others.
   explicit Pool(int threads);
   ~Pool();
 
