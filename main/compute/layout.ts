@@ -95,7 +95,7 @@ function permute({ offset, shape, strides }: Layout, given: readonly number[]): 
 function slice({ offset, shape, strides }: Layout, range: Extract<ViewStep, { kind: 'slice' }>): Layout {
   const dim = resolveDim(range.dim, shape.length);
   const { start, end = shape[dim], step } = range;
-  if (![start, end, step].every(Number.isSafeInteger) || step < 1) {
+  if (![start, end, step].every(Number.isInteger) || step < 1) {
     throw new UserError(`The slice ${start}:${end}:${step} needs whole numbers and a step of 1 or more.`);
   }
   // Bounds past either end are clipped, as in NumPy, so a slice stays valid when its base shrinks.

@@ -29,7 +29,12 @@ function separateOperands(graph: Graph, node: Node): Node[] {
   );
   if (!clobbered.includes(true)) return [node];
   return recordInstead(graph, node, (inner) => {
-    const inputs = node.inputs.map((input, index) => (clobbered[index] ? snapshot(inner, input) : input));
+    const inputs = [...node.inputs];
+    node.inputs.forEach((input, index) => {
+      if (!clobbered[index]) return;
+      const twin = node.inputs.findIndex((other, at) => clobbered[at] && other.sameAs(input));
+      inputs[index] = twin < index ? inputs[twin] : snapshot(inner, input);
+    });
     inner.nodes.push({ ...node, inputs });
   });
 }

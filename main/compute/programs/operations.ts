@@ -1,6 +1,7 @@
 import { UserError } from '../../support/errors';
 import { formatCount } from '../../support/units';
 import type { Graph } from '../graph';
+import { formatShape, resolveDim, sameShape, type Shape } from '../layout';
 import { FORMULAS } from '../operations/elementwise';
 import type { Tensor } from '../tensor';
 import type { OperationText } from './schema';
@@ -25,6 +26,28 @@ function checkSignature({ op, in: names, out, ...settings }: OperationText): voi
   if (stray) throw new UserError(`${op} takes no "${stray}". Remove it.`);
 }
 
+/** As in NumPy, a vector is a row on the left and a column on the right, and the result lacks that dimension. */
+function matmul(graph: Graph, x: Tensor, y: Tensor, out: Tensor): Tensor {
+  if (x.rank === 0 || y.rank === 0 || out.rank < Math.min(x.rank, 2) + Math.min(y.rank, 2) - 2) {
+    throw new UserError(`${out.toString()} cannot hold the product of ${x.toString()} and ${y.toString()}.`);
+  }
+  if (y.rank === 1) [y, out] = [y.unsqueeze(-1), out.unsqueeze(-1)];
+  if (x.rank === 1) [x, out] = [x.unsqueeze(0), out.unsqueeze(-2)];
+  return graph.matmul(x, y, { out });
+}
+
+/** `out` may keep the reduced dimensions with one entry each, but any other shape of the same size is a slip. */
+function checkReduction(x: Tensor, dims: readonly number[] | undefined, out: Tensor): void {
+  const reduced = dims?.map((dim) => resolveDim(dim, x.rank));
+  const kept = x.shape.filter((_, dim) => reduced && !reduced.includes(dim));
+  const squeezed = (shape: Shape): Shape => shape.filter((extent) => extent !== 1);
+  if (sameShape(squeezed(kept), squeezed(out.shape))) return;
+  throw new UserError(
+    `Reducing ${x.toString()} gives ${formatShape(kept)}, which does not fit ${out.toString()}. ` +
+      'List the dimensions to reduce under "dims".',
+  );
+}
+
 /** Records one line of a program, and returns about how many arithmetic steps it takes. */
 export function recordOperation(graph: Graph, text: OperationText, inputs: Tensor[], out: Tensor): number {
   checkSignature(text);
@@ -37,11 +60,10 @@ export function recordOperation(graph: Graph, text: OperationText, inputs: Tenso
     case 'affine':
       return graph.affine(x, scale, shift, out).size;
     case 'matmul':
-      if (x.rank < 2 || y.rank < 2)
-        throw new UserError(`matmul takes matrices, not ${x.toString()} and ${y.toString()}.`);
-      return graph.matmul(x, y, { out }).size * x.shape[x.rank - 1];
+      return matmul(graph, x, y, out).size * x.shape[x.rank - 1];
     case 'sum':
     case 'maximum':
+      checkReduction(x, dims, out);
       graph[op](x, dims, out);
       return x.size;
     default:

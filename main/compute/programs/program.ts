@@ -102,7 +102,7 @@ class Builder {
     for (const name of [...chain].reverse()) {
       this.path = ['views', name];
       const parent = this.find(views[name].of);
-      const view = parent.view(stepOf(parent, views[name]), name);
+      const view = parent.view(stepOf(views[name]), name);
       this.limit(view.size);
       this.named.set(name, view);
     }

@@ -9,19 +9,28 @@ const MAX_OPERATIONS = 200_000;
 const name = z.union([z.string(), z.number().transform(String)]);
 const dims = z.array(z.int()).max(MAX_RANK);
 
+const FLAT = 'write the values as one flat list, row after row';
+
 const tensor = z.strictObject({
   shape: z.array(z.int().min(0)).max(MAX_RANK),
-  values: z.array(z.number()).optional(),
+  values: z.array(z.number({ error: ({ input }) => (Array.isArray(input) ? FLAT : undefined) })).optional(),
   temporary: z.boolean().default(false),
+});
+
+// As in NumPy, a bound may be null, negative or far past the end.
+const bound = z.number().refine(Number.isInteger, 'expected a whole number').nullish();
+const slice = z.strictObject({
+  dim: z.int(),
+  start: bound,
+  end: bound,
+  step: z.int().min(1, 'views only run forward, so give a step of 1 or more').default(1),
 });
 
 const view = z.strictObject({
   of: name,
   transpose: z.tuple([z.int(), z.int()]).optional(),
   permute: dims.optional(),
-  slice: z
-    .strictObject({ dim: z.int(), start: z.int().default(0), end: z.int().optional(), step: z.int().min(1).default(1) })
-    .optional(),
+  slice: slice.optional(),
   select: z.strictObject({ dim: z.int(), index: z.int() }).optional(),
   reshape: dims.optional(),
   broadcast: dims.optional(),
