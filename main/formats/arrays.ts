@@ -36,7 +36,8 @@ const ALWAYS_FITS = 16 * 1024 ** 2;
 /** Refuses an allocation that this machine cannot hold. `what` is the subject of the message. */
 export function requireMemory(bytes: number, what: string, remedy = 'Use a machine with more memory.'): void {
   if (bytes < ALWAYS_FITS) return;
-  const free = Math.min(freemem(), process.availableMemory());
+  // A control group's own count includes the page cache, which would make way.
+  const free = Math.min(freemem(), (process.constrainedMemory() || Infinity) - process.memoryUsage.rss());
   if (bytes > free) {
     throw new UserError(`${what} needs ${formatBytes(bytes)} of memory, and ${formatBytes(free)} is free. ${remedy}`);
   }

@@ -7,6 +7,8 @@ export const MAX_ORDER = 999_999_999;
 export const MAX_ENTRIES = 2 ** 31 - 1;
 export const MAX_LINE_BYTES = 1024 ** 2;
 
+/** As it is read, and once more when it is sorted. */
+const BYTES_PER_ENTRY = 28;
 const SYMMETRIES = ['general', 'symmetric', 'skew-symmetric'] as const;
 const FIELDS = ['real', 'double', 'integer', 'unsigned-integer', 'pattern'];
 const [PERCENT, LINE_FEED, RETURN] = Buffer.from('%\n\r');
@@ -107,7 +109,7 @@ class Parser {
         `${quote(line)} is too large for memory: the limits are ${MAX_ORDER} rows and ${MAX_ENTRIES} entries.`,
       );
     }
-    requireMemory(16 * entries, `${this.source}, with ${formatCount(entries, 'entry', 'entries')},`);
+    requireMemory(BYTES_PER_ENTRY * entries, `${this.source}, with ${formatCount(entries, 'entry', 'entries')},`);
     this.nextRow = symmetry === 'skew-symmetric' ? 1 : 0;
     const [row, column] = [new Int32Array(entries), new Int32Array(entries)];
     return { rows, columns, symmetry, row, column, value: new Float64Array(entries) };

@@ -4,10 +4,11 @@ import type { Stat } from '../../ui/StatList.vue';
 import { formatValue } from '../../ui/line-chart';
 
 export function statsOf(summary: SolveSummary): Stat[] {
-  const { systems, failed, blocks, blockSize, precision } = summary;
-  const batch: Stat[] = systems
-    ? [{ label: 'Solved', value: `${systems.length - failed} of ${systems.length}`, tone: failed ? 'error' : 'good' }]
-    : [];
+  const { solved, failed, blocks, blockSize, precision } = summary;
+  const batch: Stat[] =
+    solved + failed > 1
+      ? [{ label: 'Solved', value: `${solved} of ${solved + failed}`, tone: failed ? 'error' : 'good' }]
+      : [];
   return [
     ...batch,
     {

@@ -9,10 +9,10 @@ import { HIERARCHY, PARTITIONS, solverDevice } from '../solver-options';
 import { table } from '../table';
 
 function describe(summary: SolveSummary, solution: string): string {
-  const { systems, failed, blocks, blockSize, reordered, readMs, factorMs, solveMs } = summary;
+  const { solved, failed, blocks, blockSize, reordered, readMs, factorMs, solveMs } = summary;
   const [read, factor, solve] = [readMs, factorMs, solveMs].map(formatDuration);
   return table(undefined, [
-    ...(systems ? [['Systems', `${systems.length - failed} of ${systems.length} solved`]] : []),
+    ...(solved + failed > 1 ? [['Systems', `${solved} of ${solved + failed} solved`]] : []),
     ['Blocks', `${formatCount(blocks, 'block')} of size ${blockSize}${reordered ? ', after reordering' : ''}`],
     ['Device', `${summary.device}, ${summary.precision}, ${formatBytes(summary.peakBytes)}`],
     ['Backward error', summary.backwardError.toExponential(1)],
@@ -52,9 +52,8 @@ export default defineCommand('solve', 'Solve a symmetric positive definite, bloc
     if (!summary) return;
     current.report(summary, () => describe(summary, out ?? join(summary.dir, 'results', 'solver', 'solution.npy')));
     if (summary.failed > 0) {
-      const first = summary.systems?.find((system) => system.status !== 'solved');
       throw new UserError(
-        `${formatCount(summary.failed, 'system')} failed, and NaN stands for each one's solution. ${first?.message}`,
+        `${formatCount(summary.failed, 'system')} failed, and NaN stands for each one's solution. ${summary.firstFailure}`,
       );
     }
   }),

@@ -49,14 +49,10 @@ export class Accuracy {
   scaledCondition(): Float64Array {
     const { matrix, solver, rows } = this;
     const own = new Float64Array(matrix.systems * rows);
-    for (let system = 0; system < matrix.systems; system++) {
-      for (const chunk of chunksOf(solver.range, matrix.size)) {
-        const { diagonal } = matrix.read(system, chunk);
-        for (let row = 0; row < diagonal.length / matrix.size; row++) {
-          own[system * rows + chunk.start * matrix.size + row] = Math.sqrt(
-            diagonal[row * matrix.size + (row % matrix.size)],
-          );
-        }
+    for (const chunk of solver.ranges.flatMap((range) => [...chunksOf(range, matrix.size)])) {
+      const { diagonal } = matrix.read(chunk);
+      for (let row = 0; row < diagonal.length / matrix.size; row++) {
+        own[chunk.start * matrix.size + row] = Math.sqrt(diagonal[row * matrix.size + (row % matrix.size)]);
       }
     }
     const roots = solver.ranks.total(own);
@@ -66,12 +62,7 @@ export class Accuracy {
 
   private multiply(x: Float64Array, columns: number, absolute: boolean): Float64Array {
     const out = new Float64Array(x.length);
-    const length = this.rows * columns;
-    for (let system = 0; system < this.matrix.systems; system++) {
-      const [from, to] = [system * length, (system + 1) * length];
-      const product = { x: x.subarray(from, to), out: out.subarray(from, to), columns, absolute };
-      this.matrix.multiply(system, this.solver.range, product);
-    }
+    for (const range of this.solver.ranges) this.matrix.multiply(range, { x, out, columns, absolute });
     return this.solver.ranks.total(out);
   }
 

@@ -5,7 +5,7 @@ import { UserError } from '../../support/errors';
 import { formatCount } from '../../support/units';
 import { costModel, hasKernels } from './cost';
 import { type Hierarchy, keptCount, planHierarchy, stepCount } from './hierarchy';
-import { type BlockMatrix, type BlockShape, chunksOf } from './matrix';
+import { type BlockMatrix, type BlockRange, type BlockShape, chunksOf } from './matrix';
 import { plannedBytes, requireRoom } from './memory';
 import { addPivots, lowestBlock, noPivots, type Pivots } from './pivots';
 import { type Recorded, SolverGraphs } from './programs';
@@ -69,24 +69,27 @@ export class BlockSolver {
     this.factorProgram = device.compile(factor);
   }
 
-  /** The blocks that this process holds. */
-  get range(): { start: number; end: number } {
-    const { parts } = this.graphs;
-    return { start: parts[0].start, end: parts[parts.length - 1].end };
+  /** The blocks that this process holds, counted through the systems. */
+  get ranges(): BlockRange[] {
+    const { systems, blocks } = this.shape;
+    if (this.ranks.size === 1) return [{ start: 0, end: systems * blocks }];
+    const [{ start, end }] = this.graphs.parts;
+    return Array.from({ length: systems }, (_, system) => ({
+      start: system * blocks + start,
+      end: system * blocks + end,
+    }));
   }
 
   load(matrix: Pick<BlockMatrix, 'read'>): void {
-    for (const part of this.graphs.parts) {
-      for (let system = 0; system < this.shape.systems; system++) {
-        for (const chunk of chunksOf(part, this.shape.size)) {
-          const blocks = matrix.read(system, chunk);
-          for (const name of ['diagonal', 'lower'] as const) {
-            const view = part.system[name].select(0, system).slice(0, chunk.start - part.start, chunk.end - part.start);
-            this.device.write(view, blocks[name]);
-          }
+    this.eachPiece((part, range, viewOf) => {
+      for (const chunk of chunksOf(range, this.shape.size)) {
+        const blocks = matrix.read(chunk);
+        for (const name of ['diagonal', 'lower'] as const) {
+          const view = viewOf(this.graphs.parts[part].system[name]);
+          this.device.write(view.slice(0, chunk.start - range.start, chunk.end - range.start), blocks[name]);
         }
       }
-    }
+    });
   }
 
   factor(): void {
@@ -121,7 +124,10 @@ export class BlockSolver {
   /** `rhs` is (system, N·n, columns). `run` may replay the program in its own way, such as to time it. */
   solve(rhs: Float64Array, columns = 1, run = (program: Program): void => program.run()): Float64Array {
     const { program, inputs, outputs } = this.recordedSolve(columns);
-    this.eachPiece(inputs, (view, start) => this.device.write(view, rhs.subarray(start, start + view.size)));
+    const area = this.shape.size * columns;
+    this.eachPiece((part, { start, end }, viewOf) =>
+      this.device.write(viewOf(inputs[part]), rhs.subarray(start * area, end * area)),
+    );
     run(program);
     return this.collect(outputs);
   }
@@ -144,19 +150,28 @@ export class BlockSolver {
     return solve;
   }
 
-  /** Visits the pieces of the parts' tensors that are contiguous in a whole array, with where they start in it. */
-  private eachPiece(tensors: Tensor[], visit: (view: Tensor, start: number) => void): void {
-    if (!this.graphs.top) return visit(tensors[0], 0);
-    this.graphs.parts.forEach(({ start }, index) => {
-      for (let system = 0; system < this.shape.systems; system++) {
-        visit(tensors[index].select(0, system), (system * this.shape.blocks + start) * tensors[index].strides[1]);
+  /** Visits the runs of blocks that are contiguous both in a part's tensors and in a whole array. */
+  private eachPiece(visit: (part: number, range: BlockRange, viewOf: (tensor: Tensor) => Tensor) => void): void {
+    const { systems, blocks } = this.shape;
+    if (!this.graphs.top) {
+      return visit(0, { start: 0, end: systems * blocks }, (tensor) =>
+        tensor.reshape([systems * blocks, ...tensor.shape.slice(2)]),
+      );
+    }
+    this.graphs.parts.forEach(({ start, end }, part) => {
+      for (let system = 0; system < systems; system++) {
+        visit(part, { start: system * blocks + start, end: system * blocks + end }, (tensor) =>
+          tensor.select(0, system),
+        );
       }
     });
   }
 
   private collect(tensors: Tensor[]): Float64Array {
-    const values = new Float64Array(this.shape.systems * this.shape.blocks * tensors[0].strides[1]);
-    this.eachPiece(tensors, (view, start) => values.set(this.device.read(view), start));
+    if (!this.graphs.top && tensors[0].dtype === 'float64') return this.device.read(tensors[0]) as Float64Array;
+    const area = tensors[0].strides[1];
+    const values = new Float64Array(this.shape.systems * this.shape.blocks * area);
+    this.eachPiece((part, { start }, viewOf) => values.set(this.device.read(viewOf(tensors[part])), start * area));
     return this.ranks.total(values);
   }
 }

@@ -79,7 +79,7 @@ export class SparseBlocks implements BlockMatrix {
     this.blocks = Math.ceil(matrix.order / size);
   }
 
-  read(_system: number, { start, end }: BlockRange): { diagonal: Float64Array; lower: Float64Array } {
+  read({ start, end }: BlockRange): { diagonal: Float64Array; lower: Float64Array } {
     const { order, size } = this;
     const { starts, column, value } = this.entries;
     const count = (end - start) * size * size;
@@ -100,7 +100,7 @@ export class SparseBlocks implements BlockMatrix {
     return { diagonal, lower };
   }
 
-  multiply(_system: number, { start, end }: BlockRange, { x, out, columns, absolute }: Product): void {
+  multiply({ start, end }: BlockRange, { x, out, columns, absolute }: Product): void {
     const { starts, column, value } = this.entries;
     for (let i = start * this.size; i < Math.min(this.order, end * this.size); i++) {
       for (let k = starts[i]; k < starts[i + 1]; k++) {

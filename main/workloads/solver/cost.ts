@@ -41,7 +41,7 @@ function cpuCost({ processors, vectorBytes }: Processor, { systems, size }: Bloc
       longest = Math.max(longest, task);
     }
     const shared = Math.max(longest, total / processors + (total > 2.5 * longest ? longest / 4 : 0));
-    return 0.3 + Math.min(total, shared + 6);
+    return 0.3 + Math.min(total, shared + 15);
   };
   return { microseconds, chains: processors / systems, leastStride: 5 };
 }

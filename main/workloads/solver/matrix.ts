@@ -13,14 +13,15 @@ export interface BlockRange {
 
 /**
  * Symmetric block-tridiagonal matrices, in the solver's numbering. Rows from `order` up to N·n pad the last block with
- * the identity. Vectors are (system, N·n, columns), and zero in the padding.
+ * the identity. Vectors are (system, N·n, columns), and zero in the padding. Ranges count through the systems of a batch, as if they
+ * were one with no coupling between them.
  */
 export interface BlockMatrix extends BlockShape {
   order: number;
-  /** Dense row-major blocks, good until the next call. `lower` has the one below each diagonal block, and zeros after the last. */
-  read(system: number, range: BlockRange): { diagonal: Float64Array; lower: Float64Array };
-  /** Adds to one system's `out` what the blocks in `range` contribute to A x, or to |A| x. */
-  multiply(system: number, range: BlockRange, product: Product): void;
+  /** Dense row-major blocks, good until the next call. `lower` has the one below each diagonal block, and zeros after a system's last. */
+  read(range: BlockRange): { diagonal: Float64Array; lower: Float64Array };
+  /** Adds to `out` what the blocks in `range` contribute to A x, or to |A| x. */
+  multiply(range: BlockRange, product: Product): void;
 }
 
 export interface Product {

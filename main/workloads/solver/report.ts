@@ -5,12 +5,15 @@ import type { BlockMatrix, BlockShape } from './matrix';
 import type { SystemOutcome } from './solve';
 
 export const REPORT_FORMAT = 1;
+/** The summary is read whenever runs are listed, so it stays small. */
+export const MAX_LISTED_SYSTEMS = 10_000;
 
 /** What a solve leaves under `results/`, whatever the user asked for. */
 export const RESULT_FILES = {
   report: 'solver/report.json',
   solution: 'solver/solution.npy',
   deviations: 'solver/deviations.npy',
+  systems: 'solver/systems.json',
 };
 
 /** What `slipway solve --json` prints. For a batch, the figures are the worst or the sum over the solved systems. */
@@ -33,8 +36,10 @@ export interface SolveSummary {
   solveMs: number;
   /** Held on the device by one process, the dense blocks included. */
   peakBytes: number;
+  solved: number;
   failed: number;
-  /** Only for a batch. */
+  firstFailure?: string;
+  /** For a batch of up to `MAX_LISTED_SYSTEMS`. Any batch has them in `RESULT_FILES.systems`. */
   systems?: SystemOutcome[];
 }
 
@@ -115,7 +120,7 @@ export function sparsityOf(matrix: BlockMatrix): Sparsity {
   const cells = Math.min(rows, MAX_CELLS);
   const cellOf = (row: number): number => Math.floor((row * cells) / rows);
   const filled = new Set<number>();
-  const { diagonal, lower } = matrix.read(0, { start: 0, end: blocks });
+  const { diagonal, lower } = matrix.read({ start: 0, end: blocks });
   for (let row = 0; row < Math.min(rows, matrix.order); row++) {
     const corner = row - (row % size);
     for (let column = Math.max(0, corner - size); column <= row; column++) {

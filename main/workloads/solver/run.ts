@@ -11,6 +11,7 @@ import { type Problem, readProblem } from './problem';
 import { ALONE, joinRanks } from './ranks';
 import {
   levelTimes,
+  MAX_LISTED_SYSTEMS,
   outline,
   REPORT_FORMAT,
   RESULT_FILES,
@@ -41,13 +42,15 @@ function describe({ matrix, batched, position, columns }: Problem): string {
 
 function figuresOf(
   outcomes: SystemOutcome[],
-): Pick<SolveSummary, 'backwardError' | 'conditionEstimate' | 'logDeterminant' | 'failed'> {
+): Pick<SolveSummary, 'backwardError' | 'conditionEstimate' | 'logDeterminant' | 'solved' | 'failed' | 'firstFailure'> {
   const solved = outcomes.filter((outcome) => outcome.status === 'solved');
   return {
     backwardError: solved.reduce((worst, { backwardError }) => Math.max(worst, backwardError), 0),
     conditionEstimate: solved.reduce((worst, { conditionEstimate }) => Math.max(worst, conditionEstimate), 0),
     logDeterminant: solved.reduce((sum, { logDeterminant }) => sum + logDeterminant, 0),
+    solved: solved.length,
     failed: outcomes.length - solved.length,
+    firstFailure: outcomes.find((outcome) => outcome.status !== 'solved')?.message,
   };
 }
 
@@ -104,6 +107,8 @@ async function solveOn(
   const reordered = problem.position !== undefined;
   if (ranks.rank === 0) {
     await saveSolution(context, problem, values, settings.out);
+    if (problem.batched)
+      await context.saveResult(RESULT_FILES.systems, JSON.stringify({ format: REPORT_FORMAT, systems: outcomes }));
     const report: SolveReport = {
       ...{ format: REPORT_FORMAT, systems, blocks, size, order, columns, reordered },
       hasDeviations: Boolean(settings.marginals),
@@ -117,7 +122,7 @@ async function solveOn(
   return {
     ...{ order, blocks, blockSize: size, rightHandSides: columns, reordered, partitions: shares.length, levels },
     ...{ device: device.info.name, precision, ...figures, refinements, ...times, peakBytes: device.memory.peakBytes },
-    systems: problem.batched ? outcomes : undefined,
+    systems: problem.batched && systems <= MAX_LISTED_SYSTEMS ? outcomes : undefined,
   };
 }
 

@@ -49,36 +49,46 @@ export class StoredBlocks implements BlockMatrix {
     }
   }
 
-  read(system: number, { start, end }: BlockRange): { diagonal: Float64Array; lower: Float64Array } {
-    const area = this.size ** 2;
-    const first = (system * this.blocks + start) * area;
-    const diagonal = this.symmetrize(readFinite(this.diagonal, first, (end - start) * area), first);
-    const stored = readFinite(this.lower, first - system * area, (Math.min(end, this.blocks - 1) - start) * area);
-    if (end < this.blocks) return { diagonal, lower: stored };
-    const lower = new Float64Array(diagonal.length);
-    lower.set(stored);
-    return { diagonal, lower };
+  read(range: BlockRange): { diagonal: Float64Array; lower: Float64Array } {
+    const { diagonal, lower } = this.fetch(range, readFinite);
+    return { diagonal: this.symmetrize(diagonal, range.start * this.size ** 2), lower };
   }
 
-  multiply(system: number, range: BlockRange, product: Product): void {
+  multiply(range: BlockRange, product: Product): void {
     const { size, blocks } = this;
-    const area = size ** 2;
-    for (const { start, end } of chunksOf(range, size)) {
-      const first = (system * blocks + start) * area;
-      const diagonal = this.diagonal.read(first, (end - start) * area);
-      const lower = this.lower.read(first - system * area, (Math.min(end, blocks - 1) - start) * area);
-      for (let row = 0; row < (end - start) * size; row++) {
-        const own = start * size + row;
-        const corner = own - (row % size);
-        addRow(diagonal, row * size, own - corner, own, corner, product);
-        const pivot = product.absolute
-          ? Math.abs(diagonal[row * size + own - corner])
-          : diagonal[row * size + own - corner];
-        for (let c = own * product.columns; c < (own + 1) * product.columns; c++)
-          product.out[c] += pivot * product.x[c];
-        if (row * size < lower.length) addRow(lower, row * size, size, own + size, corner, product);
+    const { x, out, columns, absolute } = product;
+    for (const chunk of chunksOf(range, size)) {
+      const { diagonal, lower } = this.fetch(chunk, (array, start, count) => array.read(start, count));
+      for (let block = chunk.start, at = 0; block < chunk.end; block++) {
+        const corner = block * size;
+        const coupled = (block + 1) % blocks !== 0;
+        for (let i = 0; i < size; i++, at += size) {
+          const pivot = absolute ? Math.abs(diagonal[at + i]) : diagonal[at + i];
+          for (let c = (corner + i) * columns; c < (corner + i + 1) * columns; c++) out[c] += pivot * x[c];
+          addRow(diagonal, at, i, corner + i, corner, product);
+          if (coupled) addRow(lower, at, size, corner + size + i, corner, product);
+        }
       }
     }
+  }
+
+  private fetch({ start, end }: BlockRange, read: typeof readFinite): { diagonal: Float64Array; lower: Float64Array } {
+    const { blocks } = this;
+    const area = this.size ** 2;
+    // Each system stores one lower block fewer than it has diagonal ones.
+    const storedAt = (block: number): number => (block - Math.floor(block / blocks)) * area;
+    const diagonal = read(this.diagonal, start * area, (end - start) * area);
+    const stored = read(this.lower, storedAt(start), storedAt(end) - storedAt(start));
+    if (stored.length === diagonal.length) return { diagonal, lower: stored };
+    const lower = new Float64Array(diagonal.length);
+    for (let from = start, to; from < end; from = to) {
+      to = Math.min(end, from - (from % blocks) + blocks);
+      lower.set(
+        stored.subarray(storedAt(from) - storedAt(start), storedAt(to) - storedAt(start)),
+        (from - start) * area,
+      );
+    }
+    return { diagonal, lower };
   }
 
   private symmetrize(blocks: Float64Array, first: number): Float64Array {

@@ -54,7 +54,7 @@ struct Triangle {
   }
 };
 
-// Asks for lines of memory a few at a time, between tiles, so that the next step's blocks arrive during this one.
+// Asks for lines of memory a few at a time, between tiles, so that a later step's blocks arrive during this one.
 template <class T>
 class Lookahead {
  public:
@@ -103,7 +103,10 @@ class Elimination {
     for (int step = 0; step < chain.length; step++) {
       T* const factor = chain.factor + step * chain.width * area_;
       const bool inside = step + 1 < chain.length;
-      if (inside) lookahead_.aim(diagonalAt(step + 1), couplingAt(step + 1), factor + chain.width * area_, area_);
+      // A step on small blocks is over before memory could answer.
+      if (const int lead = size_ <= 32 ? 2 : 1; step + lead < chain.length) {
+        lookahead_.aim(diagonalAt(step + lead), couplingAt(step + lead), factor + lead * chain.width * area_, area_);
+      }
       const bool coupled = inside || chain.ahead;
       if (coupled) forward ? loadTransposed(couplingAt(step), x_) : loadBlock(couplingAt(step), x_);
       eachBand([&](int row, auto rows) { factorBand<rows>(row, coupled, fill); });

@@ -51,7 +51,7 @@ describe('finding blocks', () => {
     const blocks = new SparseBlocks(await sparse(matrixMarket(a.slice(0, 10).map((row) => row.slice(0, 10)))), {
       size: 3,
     });
-    const { diagonal, lower } = blocks.read(0, { start: 1, end: 4 });
+    const { diagonal, lower } = blocks.read({ start: 1, end: 4 });
     expect([...diagonal]).toEqual(blocksOf(a, 3).slice(9));
     expect([...lower]).toEqual([...blocksOf(a, 3, 1).slice(9), ...Array(9).fill(0)]);
   });
@@ -75,7 +75,7 @@ describe('symmetry', () => {
     ['general', ['2 1 1', '1 2 1.0000000000000002']],
   ])('reads a %s file with %j as one matrix', async (symmetry, entries) => {
     const blocks = new SparseBlocks(await sparse(file(symmetry, ...entries)), { size: 2 });
-    expect([...blocks.read(0, { start: 0, end: 1 }).diagonal]).toEqual([4, 1, 1, 4]);
+    expect([...blocks.read({ start: 0, end: 1 }).diagonal]).toEqual([4, 1, 1, 4]);
   });
 
   it('names an entry that breaks it', async () => {
