@@ -46,7 +46,10 @@ const text = refDebounced(
   120,
 );
 
-watchEffect(() => (selection.value ??= items.value.find(({ id }) => id.includes('view-of'))?.id ?? items.value[0]?.id));
+watchEffect(() => {
+  if (!programs.files.value) return;
+  selection.value ??= (items.value.find(({ id }) => id.includes('view-of')) ?? items.value.at(0))?.id;
+});
 watch(file, () => file.value && programs.load(file.value), { immediate: true });
 watch(selection, () => (rank.value = 0));
 

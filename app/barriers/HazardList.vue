@@ -3,14 +3,14 @@ import type { ExplainedHazard, ViewLink } from '../../main/api/graph';
 import { formatBytes, formatCount } from '../../main/support/units';
 import UiBadge from '../ui/UiBadge.vue';
 
-defineProps<{ title: string; total: number; hazards: readonly ExplainedHazard[] }>();
+defineProps<{ title: string; noun: string; total: number; hazards: readonly ExplainedHazard[] }>();
 const emit = defineEmits<{ show: [dispatch: number] }>();
 
 const KINDS = {
   'read-after-write': { label: 'Read after write', from: 'writes', to: 'reads' },
   'write-after-read': { label: 'Write after read', from: 'reads', to: 'writes' },
   'write-after-write': { label: 'Write after write', from: 'writes', to: 'writes' },
-  ordering: { label: 'Ordering edge', from: 'first', to: 'then' },
+  ordering: { label: 'Ordering edge', from: 'writes', to: 'waits for' },
 };
 
 function chain(views: ViewLink[], storage: string): string {
@@ -22,19 +22,22 @@ function chain(views: ViewLink[], storage: string): string {
 
 <template>
   <div class="column grow scroll padded" tabindex="0" role="region" aria-label="Hazards">
-    <h2 aria-live="polite">{{ title }}: {{ formatCount(total, 'hazard') }}</h2>
+    <h2 aria-live="polite">{{ title }}: {{ formatCount(total, noun) }}</h2>
     <p v-if="total === 0" class="muted">No data forces an order here.</p>
     <div v-for="(hazard, index) in hazards" :key="index" :class="['hazard', { missed: hazard.missed }]">
       <div class="summary row wrap">
         <strong>{{ KINDS[hazard.kind].label }}</strong>
         <span v-if="hazard.reason">{{ hazard.reason }}</span>
         <span v-else>{{ hazard.exact ? '' : 'at most ' }}{{ formatBytes(hazard.bytes) }} of {{ hazard.storage }}</span>
+        <span v-if="hazard.to.level > hazard.from.level + 1" class="muted">
+          from level {{ hazard.from.level }} to {{ hazard.to.level }}
+        </span>
         <UiBadge v-if="hazard.missed" tone="error">No barrier covers it</UiBadge>
         <UiBadge v-else-if="hazard.critical" tone="info">Critical path</UiBadge>
       </div>
       <template v-for="end in ['from', 'to'] as const" :key="end">
         <button :title="hazard[end].scope" @click="emit('show', hazard[end].dispatch)">
-          #{{ hazard[end].dispatch }} {{ hazard[end].operation }}
+          #{{ hazard[end].dispatch + 1 }} {{ hazard[end].operation }}
         </button>
         <span class="muted">{{ KINDS[hazard.kind][end] }}</span>
         <code>{{ chain(hazard[end].views, hazard.storage) }}</code>

@@ -33,8 +33,13 @@ const focus = computed({
   set: (focus) => (choice.value = { report, focus }),
 });
 
+const tab = shallowRef('why');
+const orderingEdges = computed(() => report.plan.hazards.filter(({ kind }) => kind === 'ordering').length);
+watch(orderingEdges, (count) => count === 0 && tab.value === 'ordering' && (tab.value = 'why'));
+const listsOrdering = computed(() => tab.value === 'ordering');
+
 const { data: explained } = useQuery((signal) => {
-  const of = focus.value ?? (report.plan.missed.length > 0 ? 'missed' : undefined);
+  const of = listsOrdering.value ? 'ordering' : (focus.value ?? (report.plan.missed.length > 0 ? 'missed' : undefined));
   const asked = report;
   return (
     of && api.graph.hazards({ source, policy: asked.plan.policy, of }, { signal }).then((all) => ({ ...all, asked }))
@@ -42,30 +47,45 @@ const { data: explained } = useQuery((signal) => {
 });
 const hazards = computed(() => (explained.value?.asked === report ? explained.value.hazards : []));
 
+// Of a barrier's hazards, those that merely pass it on their way to a later level would bury the rest.
+const arrows = computed(() => {
+  const shown = focus.value;
+  if (listsOrdering.value) return report.plan.hazards.filter(({ kind }) => kind === 'ordering');
+  return hazards.value
+    .filter(({ to }) => !shown || 'dispatch' in shown || to.level === shown.barrier + 1)
+    .map(({ from, to, kind }) => ({ from: from.dispatch, to: to.dispatch, kind }));
+});
+
 const question = computed(() => {
   const shown = focus.value;
   if (!shown) return 'Missed by this policy';
   if ('barrier' in shown) return `Barrier between levels ${shown.barrier} and ${shown.barrier + 1}`;
   const { operation, scope } = report.plan.dispatches[shown.dispatch];
-  return `#${shown.dispatch} ${operation}${scope && ` in ${scope}`}`;
+  return `#${shown.dispatch + 1} ${operation}${scope && ` in ${scope}`}`;
 });
 
 const stats = computed((): Stat[] => {
-  const { barriers, missed, memory } = report.plan;
+  const { barriers, missed, memory, summarised } = report.plan;
   const time = outcome?.replayMs;
   return [
     { label: 'Dispatches', value: dispatches.value.length },
     { label: 'Barriers', value: barriers, tone: barriers > report.fewestBarriers ? 'warning' : undefined },
-    { label: 'Fewest possible', value: report.fewestBarriers, hint: 'The longest chain of hazards, minus one' },
+    {
+      label: 'Fewest possible',
+      value: summarised ? `at most ${report.fewestBarriers}` : report.fewestBarriers,
+      hint: summarised
+        ? 'So many views overlap that groups of them were treated as one'
+        : 'The longest chain of hazards, minus one',
+    },
     { label: 'Missed hazards', value: missed.length, tone: missed.length ? 'error' : 'good' },
     { label: 'Memory', value: formatBytes(memory.arenaBytes + memory.persistentBytes) },
     ...(time === undefined ? [] : [{ label: 'Replay', value: formatDuration(time), hint: `On ${outcome?.device}` }]),
   ];
 });
 
-const tab = shallowRef('why');
 const tabs = computed(() => [
   { id: 'why', label: 'Why' },
+  ...(orderingEdges.value > 0 ? [{ id: 'ordering', label: 'Ordering edges' }] : []),
   { id: 'policies', label: 'Policies' },
   { id: 'dispatches', label: 'Dispatches' },
   { id: 'memory', label: 'Memory' },
@@ -87,7 +107,7 @@ function explain(shown: Focus | undefined): void {
     <template #first>
       <div class="column grow padded">
         <StatList :stats />
-        <PlanTimeline :model-value="focus" :plan :hazards @update:model-value="explain" />
+        <PlanTimeline :model-value="focus" :plan :arrows @update:model-value="explain" />
       </div>
     </template>
     <template #second>
@@ -96,11 +116,21 @@ function explain(shown: Focus | undefined): void {
           <HazardList
             v-if="explained"
             :title="question"
+            noun="hazard"
             :total="explained.total"
             :hazards
             @show="focus = { dispatch: $event }"
           />
           <StateMessage v-else title="Click a barrier or a dispatch to see what it waits for" />
+        </template>
+        <template #ordering>
+          <HazardList
+            title="Work held back to save memory"
+            noun="edge"
+            :total="orderingEdges"
+            :hazards="hazards.filter(({ kind }) => kind === 'ordering')"
+            @show="explain({ dispatch: $event })"
+          />
         </template>
         <template #policies><DataTable label="Policies" :columns="POLICY_COLUMNS" :rows="report.policies" /></template>
         <template #dispatches>

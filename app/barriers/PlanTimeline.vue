@@ -2,15 +2,15 @@
 import { Maximize2, ZoomIn, ZoomOut } from '@lucide/vue';
 import { useElementSize, useScroll } from '@vueuse/core';
 import { computed, nextTick, shallowRef, useTemplateRef, watch } from 'vue';
-import type { ExplainedHazard, Plan } from '../../main/api/graph';
+import type { Plan } from '../../main/api/graph';
 import FigureFrame from '../ui/FigureFrame.vue';
 import UiButton from '../ui/UiButton.vue';
 import UiCanvas from '../ui/UiCanvas.vue';
 import { palette } from '../ui/palette';
-import { drawTimeline } from './draw-timeline';
+import { drawTimeline, type Arrow } from './draw-timeline';
 import { AXIS_HEIGHT, MAX_COLUMN_WIDTH, MEMORY_HEIGHT, TimelineLayout, arrange, type Focus } from './timeline-layout';
 
-const { plan, hazards } = defineProps<{ plan: Plan; hazards: readonly ExplainedHazard[] }>();
+const { plan, arrows } = defineProps<{ plan: Plan; arrows: readonly Arrow[] }>();
 const focus = defineModel<Focus>();
 
 const scroller = useTemplateRef('scroller');
@@ -21,18 +21,14 @@ const chosenWidth = shallowRef<number>();
 const grid = computed(() => arrange(plan));
 const fitting = computed(() => Math.min(MAX_COLUMN_WIDTH, (size.width.value || 1) / Math.max(1, plan.levels.length)));
 const columnWidth = computed(() => Math.max(fitting.value, chosenWidth.value ?? (plan.milliseconds ? 170 : 110)));
-const layout = computed(() => new TimelineLayout(plan, grid.value, columnWidth.value));
+const layout = computed(() => new TimelineLayout(plan, grid.value, columnWidth.value, size.height.value));
 
 function draw(context: CanvasRenderingContext2D): void {
   drawTimeline(context, {
     layout: layout.value,
     viewport: { left: scroll.x.value, top: scroll.y.value, width: size.width.value, height: size.height.value },
     focus: focus.value,
-    links: hazards.map(({ from, to, kind }) => ({
-      from: from.dispatch,
-      to: to.dispatch,
-      ordering: kind === 'ordering',
-    })),
+    arrows,
     palette: palette.value,
   });
 }
@@ -73,6 +69,9 @@ watch(focus, (shown) => {
   <FigureFrame title="Dispatches by level" class="grow">
     <template #actions>
       <span class="key row muted"><span class="swatch" style="background: var(--series-0)" />Critical path</span>
+      <span v-if="plan.milliseconds" class="key row muted">
+        <span class="swatch" style="background: var(--series-1)" />Time
+      </span>
       <span v-if="plan.missed.length" class="key row muted">
         <span class="swatch" style="background: var(--error)" />Missed hazard
       </span>

@@ -1,21 +1,24 @@
+import type { Hazard } from '../../main/api/graph';
 import { formatBytes, formatDuration } from '../../main/support/units';
 import type { Palette } from '../ui/palette';
 import { operandsOf } from './describe';
 import { AXIS_HEIGHT, MEMORY_HEIGHT, type Box, type Focus, type TimelineLayout } from './timeline-layout';
+
+export type Arrow = Pick<Hazard, 'from' | 'to' | 'kind'>;
 
 export interface Scene {
   layout: TimelineLayout;
   viewport: { left: number; top: number; width: number; height: number };
   focus: Focus | undefined;
   /** The hazards that explain the focus. */
-  links: { from: number; to: number; ordering: boolean }[];
+  arrows: readonly Arrow[];
   palette: Palette;
 }
 
 type Context = CanvasRenderingContext2D;
 type Point = [x: number, y: number];
 
-const MAX_MISSED_DRAWN = 500;
+const MAX_ARROWS = 500;
 
 function visibleLevels({ layout, viewport }: Scene): number[] {
   const first = Math.floor(viewport.left / layout.columnWidth);
@@ -94,13 +97,13 @@ function drawLink(context: Context, layout: TimelineLayout, from: number, to: nu
   context.fill(new Path2D(`M${x} ${y}l${6 * dx - 3.5 * dy} ${6 * dy - 3.5 * dx}l${7 * dy} ${7 * dx}z`));
 }
 
-function drawLinks(context: Context, { layout, links, palette }: Scene): void {
-  for (const { from, to, ordering } of links) {
-    context.setLineDash(ordering ? [4, 3] : []);
+function drawLinks(context: Context, { layout, arrows, palette }: Scene): void {
+  for (const { from, to, kind } of arrows.slice(0, MAX_ARROWS)) {
+    context.setLineDash(kind === 'ordering' ? [4, 3] : []);
     drawLink(context, layout, from, to, palette.text);
   }
   context.setLineDash([]);
-  for (const index of layout.plan.missed.slice(0, MAX_MISSED_DRAWN)) {
+  for (const index of layout.plan.missed.slice(0, MAX_ARROWS)) {
     drawLink(context, layout, layout.plan.hazards[index].from, layout.plan.hazards[index].to, palette.error);
   }
 }

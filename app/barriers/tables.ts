@@ -27,7 +27,7 @@ export const POLICY_COLUMNS: Column<PolicyOutcome>[] = [
 export function dispatchColumns(plan: Plan): Column<number>[] {
   const { dispatches, milliseconds } = plan;
   const columns: (Column<number> | false | undefined)[] = [
-    { id: 'index', label: '#', width: '48px', numeric: true, value: (i) => i },
+    { id: 'index', label: '#', width: '48px', numeric: true, value: (i) => i + 1 },
     { id: 'level', label: 'Level', width: '52px', numeric: true, value: (i) => dispatches[i].level },
     { id: 'operation', label: 'Operation', value: (i) => dispatches[i].operation },
     dispatches.some(({ scope }) => scope) && { id: 'scope', label: 'Part of', value: (i) => dispatches[i].scope },

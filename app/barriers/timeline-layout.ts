@@ -34,11 +34,13 @@ export class TimelineLayout {
     readonly plan: Plan,
     readonly grid: ReturnType<typeof arrange>,
     readonly columnWidth: number,
+    viewHeight: number,
   ) {
-    this.rowHeight = columnWidth >= 60 ? 42 : Math.max(4, Math.min(20, columnWidth));
+    const rows = grid.columns.reduce((most, { length }) => Math.max(most, length), 0);
+    const fitting = Math.floor((viewHeight - AXIS_HEIGHT - MEMORY_HEIGHT) / Math.max(1, rows));
+    this.rowHeight = columnWidth >= 60 ? 42 : Math.max(4, Math.min(20, fitting));
     this.gap = Math.min(26, columnWidth * 0.25);
     this.width = grid.columns.length * columnWidth;
-    const rows = grid.columns.reduce((most, { length }) => Math.max(most, length), 0);
     this.height = AXIS_HEIGHT + rows * this.rowHeight + MEMORY_HEIGHT;
   }
 

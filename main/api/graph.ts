@@ -4,11 +4,10 @@ import { splitTime, type TimeSplit } from '../compute/inspection/timing';
 import { chromeTrace } from '../compute/inspection/trace';
 import { POLICIES, type Plan, type Policy } from '../compute/planner/plan';
 import { schedule } from '../compute/planner/planner';
-import { readProgram } from '../compute/programs/program';
 import type { Problem } from '../support/yaml';
 import { ofPlan, runInput } from './graph/inputs';
 import { runProgram } from './graph/run';
-import { countRanks, loadPlan, loadRanks } from './graph/source';
+import { countRanks, loadPlan, loadRanks, readOnce } from './graph/source';
 import { operation } from './operation';
 
 export type { ExplainedHazard, HazardEnd, ViewLink } from '../compute/inspection/explain';
@@ -33,7 +32,7 @@ export interface PlanReport {
 
 /** A program's problems, for an editor. */
 export const check = operation(z.object({ text: z.string() }), ({ text }): Problem[] => {
-  const program = readProgram(text);
+  const program = readOnce(text, 'float32');
   return 'problems' in program ? program.problems : [];
 });
 
@@ -48,10 +47,10 @@ export const plan = operation(ofPlan, async ({ source, policy }, { workspace }):
   return { plan: chosen, fewestBarriers: Math.max(0, chosen.criticalPath.length - 1), policies, ranks };
 });
 
-/** The hazards of a barrier (barrier i follows level i) or of a dispatch, or those that a policy missed. */
+/** The hazards of a barrier (barrier i follows level i) or of a dispatch, those missed, or the ordering edges. */
 export const hazards = operation(
   ofPlan.extend({
-    of: z.union([z.object({ barrier: z.int() }), z.object({ dispatch: z.int() }), z.literal('missed')]),
+    of: z.union([z.object({ barrier: z.int() }), z.object({ dispatch: z.int() }), z.enum(['missed', 'ordering'])]),
     limit: z.int().min(1).max(1000).default(50),
   }),
   async ({ source, policy, of, limit }, { workspace }) =>

@@ -14,11 +14,22 @@ import type { ProgramSource, Source } from './inputs';
 
 const MAX_PLAN_BYTES = 256 * 1024 ** 2;
 
-export async function loadProgram(source: ProgramSource, precision?: Precision): Promise<TensorProgram> {
-  const program = readProgram(
-    'text' in source ? source.text : await readText(source.file, MAX_PROGRAM_BYTES),
-    precision,
-  );
+/** The screen asks about one text many times over: for its problems, its plan, and each barrier that is clicked. */
+function rememberingLast<Args extends unknown[], Result>(make: (...args: Args) => Result): (...args: Args) => Result {
+  let last: { args: Args; result: Result } | undefined;
+  return (...args) => {
+    if (!last || args.some((arg, index) => arg !== last?.args[index])) last = { args, result: make(...args) };
+    return last.result;
+  };
+}
+
+export const readOnce = rememberingLast(readProgram);
+const parseOnce = rememberingLast(parseStoredPlan);
+const planOnce = rememberingLast(({ graph }: TensorProgram) => planGraph(graph, new ReferenceDevice().info).plan);
+const scheduleOnce = rememberingLast(schedule);
+
+export async function loadProgram(source: ProgramSource, precision: Precision = 'float32'): Promise<TensorProgram> {
+  const program = readOnce('text' in source ? source.text : await readText(source.file, MAX_PROGRAM_BYTES), precision);
   if ('problems' in program) throw problemsError('file' in source ? source.file : 'program', program.problems);
   return program;
 }
@@ -29,33 +40,20 @@ export function countRanks(workspace: string, runId: string): number {
   return ranks;
 }
 
-/** The screen asks about one plan many times over, as the user clicks on barriers. */
-let latest: { text: string; plan: Plan } | undefined;
-
-function remembered(text: string, make: () => Plan): Plan {
-  if (latest?.text !== text) latest = { text, plan: make() };
-  return latest.plan;
-}
-
 async function originalPlan(workspace: string, source: Source): Promise<Plan> {
-  if ('runId' in source) {
-    const file = runFile(workspace, source.runId, planFile(source.rank));
-    if (!existsSync(file)) {
-      throw new UserError(
-        `Run ${source.runId} has no plan for rank ${source.rank}. Solves, simulations and training store one.`,
-      );
-    }
-    const text = await readText(file, MAX_PLAN_BYTES);
-    return remembered(text, () => parseStoredPlan(text, file));
+  if (!('runId' in source)) return planOnce(await loadProgram(source));
+  const file = runFile(workspace, source.runId, planFile(source.rank));
+  if (!existsSync(file)) {
+    throw new UserError(
+      `Run ${source.runId} has no plan for rank ${source.rank}. Solves, simulations and training store one.`,
+    );
   }
-  if ('text' in source && latest?.text === source.text) return latest.plan;
-  const { plan } = planGraph((await loadProgram(source)).graph, new ReferenceDevice().info);
-  return 'text' in source ? remembered(source.text, () => plan) : plan;
+  return parseOnce(await readText(file, MAX_PLAN_BYTES), file);
 }
 
 export async function loadPlan(workspace: string, source: Source, policy?: Policy): Promise<Plan> {
   const plan = await originalPlan(workspace, source);
-  return policy === undefined || policy === plan.policy ? plan : schedule(plan, policy);
+  return policy === undefined || policy === plan.policy ? plan : scheduleOnce(plan, policy);
 }
 
 /** The plans of all of a run's ranks, or the one plan of a program. */

@@ -62,11 +62,11 @@ function chainOfViews({ views }: Plan, view: number): ViewLink[] {
   return chain.reverse();
 }
 
-export type HazardChoice = { barrier: number } | { dispatch: number } | 'missed';
+export type HazardChoice = { barrier: number } | { dispatch: number } | 'missed' | 'ordering';
 
 /**
- * The hazards that a barrier covers (barrier i follows level i), that involve a dispatch, or that were missed.
- * Those on the critical path come first, and then those between the nearest levels.
+ * The hazards that a barrier covers (barrier i follows level i), that involve a dispatch, that were missed, or that are
+ * ordering edges. Those on the critical path come first, and then those between the nearest levels.
  */
 export function explainHazards(
   plan: Plan,
@@ -79,6 +79,7 @@ export function explainHazards(
   const critical = ({ from, to }: Hazard): boolean => next.get(from) === to;
   const chosen = plan.hazards.filter((hazard) => {
     if (choice === 'missed') return distance(hazard) <= 0;
+    if (choice === 'ordering') return hazard.kind === 'ordering';
     if ('dispatch' in choice) return hazard.from === choice.dispatch || hazard.to === choice.dispatch;
     return levelOf(hazard.from) <= choice.barrier && choice.barrier < levelOf(hazard.to);
   });

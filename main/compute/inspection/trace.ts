@@ -30,7 +30,7 @@ function eventsOf(plan: Plan, pid: number): object[] {
   return [
     { ph: 'M', pid, name: 'process_name', args: { name: title } },
     ...plan.dispatches.map(({ operation, scope, level, inputs, outputs }, index) => {
-      const args = { dispatch: index, scope, level, reads: inputs.map(describe), writes: outputs.map(describe) };
+      const args = { dispatch: index + 1, scope, level, reads: inputs.map(describe), writes: outputs.map(describe) };
       return { ph: 'X', pid, ...slices[index], name: operation, cat: 'dispatch', args };
     }),
     ...starts
