@@ -55,6 +55,12 @@ function checkGroup(group: GroupFile, refuse: Refuse): void {
   if (group.executable?.trim() === '') refuse('executable', 'The executable is empty. Name a program.');
   if (group.workload && group.executable) refuse('workload', 'Give an executable or a workload, not both.');
   if (group.workload && group.arguments?.length) refuse('arguments', 'A workload takes settings, not arguments.');
+  if (group.workload?.kind === 'simulate' && (group.processes ?? 1) > 1) {
+    refuse(
+      'processes',
+      `A simulation is one process, not ${group.processes}. Set processes to 1, and give it more cores.`,
+    );
+  }
   if (nodes && (nodes.numerator === 0 || nodes.numerator > nodes.denominator)) {
     refuse(
       'nodes',

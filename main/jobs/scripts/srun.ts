@@ -23,7 +23,9 @@ const LINGER = snippet(`
   }
   export -f run_then_sleep
 `);
-const LINGER_SECONDS = 0.3;
+
+/** The hang is a race between the first two to end, so the first gets a lead that even a busy node cannot close. */
+const lingerSeconds = (index: number): string => (index === 0 ? 0 : 2 + 0.3 * ((index - 1) % 10)).toFixed(1);
 
 function mustEndInTurn({ job, site, allocation }: Plan, { isMpi, parts }: Launch): boolean {
   const mayUsePmix = isMpi ? /^(pmix|none)/.test(job.mpiPlugin ?? site.mpiDefault) : site.mpiDefault.startsWith('pmix');
@@ -68,8 +70,7 @@ function separateStep(plan: Plan, launch: Launch, isAlone: boolean): Lines {
         : []),
       `--distribution=block:block${nodes.length > 1 && !isPerTask ? ',NoPack' : ''}`,
     ];
-    const seconds = (LINGER_SECONDS * (index + 1)).toFixed(1);
-    const command = mustEndInTurn(plan, launch) ? `'run_then_sleep ${part.name} ${seconds}'` : part.name;
+    const command = mustEndInTurn(plan, launch) ? `'run_then_sleep ${part.name} ${lingerSeconds(index)}'` : part.name;
     return `${options.join(' ')} bash -c ${command}`;
   });
   return continued([srunFor(launch, plan), ...steps.map((step, index) => (index > 0 ? `: ${step}` : step))]);

@@ -127,5 +127,6 @@ test.for([
   ['groups: [{executable: a, gpus: 2}]', 'Did you mean "gpus_per_process"?'],
   ['groups: [{executable: a, walltime: 2}]', '"time" belongs to the job'],
   ['partition: p\ngroups: [{executable: a}]', '"partition" belongs to each group'],
+  ['{workload: {kind: simulate, steps: 1}, processes: 2}', 'A simulation is one process'],
   ['{executable: a, sweep: {a: [1, 2]}, sbatch: [--array=0-9]}', 'A sweep numbers its own array'],
 ])('%j is refused with what to do', ([text, remedy]) => expect(() => parseJob(text, 'j')).toThrow(remedy));
