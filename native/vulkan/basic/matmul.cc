@@ -5,7 +5,7 @@
 namespace slipway::vulkan {
 namespace {
 
-// As in shaders/tiles.glsl.
+// As in shaders/matmul.comp.
 constexpr int64_t kTile = 64, kDepth = 16;
 
 const Registration matmul({"matmul"}, [](const Dispatch& dispatch, const DeviceInfo&) {
@@ -27,14 +27,12 @@ const Registration matmul({"matmul"}, [](const Dispatch& dispatch, const DeviceI
     launch.sizes = {m, n, k, out.size()};
     return launch;
   }
-  // Tiles of twice the side halve the traffic to shared memory, where there are enough of them to fill a GPU.
-  const auto tilesOf = [&](int64_t side) { return views[0].items.size() * ceilDiv(m, side) * ceilDiv(n, side); };
-  const int64_t quads = std::min(m, n) > kTile && tilesOf(2 * kTile) >= 256 && !isWide(dispatch) ? 2 : 1;
-  const int64_t side = quads * kTile, tiles = tilesOf(side), splits = splitsFor(tiles, k, 512);
-  launch.shader = quads == 2 ? "large_tiles" : "small_tiles";
+  const int64_t tiles = views[0].items.size() * ceilDiv(m, kTile) * ceilDiv(n, kTile);
+  const int64_t splits = splitsFor(tiles, k, 512);
+  launch.shader = "matmul";
   launch.groups = tiles * splits;
   launch.sizes = {m, n, k, splits, roundUp(ceilDiv(k, splits), kDepth)};
-  launch.partials = splits > 1 ? launch.groups * side * side : 0;
+  launch.partials = splits > 1 ? launch.groups * kTile * kTile : 0;
   launch.tickets = splits > 1 ? tiles : 0;
   launch.iterations = k / splits;
   return launch;

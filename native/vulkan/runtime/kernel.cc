@@ -27,7 +27,7 @@ int64_t lanesFor(int64_t count, int64_t limit) {
 }
 
 int64_t splitsFor(int64_t groups, int64_t length, int64_t shortest) {
-  constexpr int64_t kEnoughGroups = 512;
+  constexpr int64_t kEnoughGroups = 256;
   return std::max<int64_t>(1, std::min(kEnoughGroups / groups, length / shortest));
 }
 

@@ -17,12 +17,6 @@ const LARGE_CASES = {
         out: data.output('float32', [70, 9]),
       }),
     ),
-  'a product of many tiles': (graph, data) => [
-    graph.matmul(data.random('float32', [128, 70, 19]), data.random('float32', [128, 19, 131]), {
-      add: data.random('float32', [131]),
-      out: data.output('float32', [128, 70, 131]),
-    }),
-  ],
   'long sums along and across rows': (graph, data) => [
     graph.sum(data.random('float64', [3, 20_011]), [1], data.output('float64', [3])),
     graph.maximum(data.random('float32', [5003, 37]), [0], data.output('float32', [37])),

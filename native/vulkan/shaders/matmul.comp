@@ -1,13 +1,13 @@
-// A matrix product with a square tile per group, and QUADS × QUADS blocks of 4 × 4 of its elements per invocation.
+#version 450
+// A matrix product with a 64 × 64 tile per group, and 4 × 4 of its elements per invocation.
 #include "operands.glsl"
 #include "partials.glsl"
 #include "product.glsl"
 
-const uint SIDE = 16, TILE = 4 * SIDE * QUADS, DEPTH = 16;
-const uint ROWS = 4 * QUADS, ELEMENTS = ROWS * ROWS;
+const uint ROWS = 4, ELEMENTS = ROWS * ROWS, SIDE = 16, TILE = ROWS * SIDE, DEPTH = 16;
 
 // An invocation's rows and columns are SIDE apart, so neighbouring invocations write neighbouring columns.
-shared Real4 panelA[DEPTH][QUADS * SIDE + 1], panelB[DEPTH][QUADS * SIDE + 1];
+shared Real4 panelA[DEPTH][SIDE + 1], panelB[DEPTH][SIDE + 1];
 
 // Neighbouring invocations read along whichever dimension is closer in memory.
 uvec2 share(bool alongDepth) {
@@ -15,7 +15,7 @@ uvec2 share(bool alongDepth) {
   return alongDepth ? both.yx : both;
 }
 
-Real4 fromA[QUADS], fromB[QUADS], sums[ELEMENTS / 4];
+Real4 fromA, fromB, sums[ROWS];
 
 // The sum for an invocation's element e, in row-major order.
 #define sumOf(e) sums[(e) / 4][(e) % 4]
@@ -36,23 +36,18 @@ void main() {
   for (uint p = begin; p < end + DEPTH; p += DEPTH) {
     [[unroll]] for (uint j = 0; j < ROWS; j++) {
       uint row = top + ofA.x + SIDE * j, column = left + ofB.x + SIDE * j;
-      fromA[j / 4][j % 4] = row < m && p + ofA.y < end ? loadA(a + within(A, row, p + ofA.y)) : Real(0);
-      fromB[j / 4][j % 4] = column < n && p + ofB.y < end ? loadB(b + within(B, p + ofB.y, column)) : Real(0);
+      fromA[j] = row < m && p + ofA.y < end ? loadA(a + within(A, row, p + ofA.y)) : Real(0);
+      fromB[j] = column < n && p + ofB.y < end ? loadB(b + within(B, p + ofB.y, column)) : Real(0);
     }
     if (p > begin) {
       [[unroll]] for (uint q = 0; q < DEPTH; q++) {
-        [[unroll]] for (uint block = 0; block < QUADS * QUADS; block++) {
-          uint i = block / QUADS, j = block % QUADS;
-          Real4 rows = panelA[q][i * SIDE + mine.y], columns = panelB[q][j * SIDE + mine.x];
-          [[unroll]] for (uint r = 0; r < 4; r++) sums[(4 * i + r) * QUADS + j] += rows[r] * columns;
-        }
+        Real4 rows = panelA[q][mine.y], columns = panelB[q][mine.x];
+        [[unroll]] for (uint r = 0; r < ROWS; r++) sums[r] += rows[r] * columns;
       }
     }
     barrier();
-    [[unroll]] for (uint i = 0; i < QUADS; i++) {
-      panelA[ofA.y][i * SIDE + ofA.x] = fromA[i];
-      panelB[ofB.y][i * SIDE + ofB.x] = fromB[i];
-    }
+    panelA[ofA.y][ofA.x] = fromA;
+    panelB[ofB.y][ofB.x] = fromB;
     barrier();
   }
 

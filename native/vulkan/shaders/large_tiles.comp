@@ -1,3 +1,0 @@
-#version 450
-#define QUADS 2
-#include "tiles.glsl"

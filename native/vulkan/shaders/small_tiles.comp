@@ -1,3 +1,0 @@
-#version 450
-#define QUADS 1
-#include "tiles.glsl"
