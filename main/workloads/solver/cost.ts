@@ -29,7 +29,7 @@ function cpuCost({ processors, vectorBytes }: Processor, { systems, size }: Bloc
   const alone = (width: number): number =>
     size <= MAX_SCALAR_SIZE
       ? 0.012 * size + stepFlops(size, width) / 6e3
-      : 0.014 * size + (width * padded ** 2) / 1500 + stepFlops(padded, width) / (11e3 * lanes);
+      : 0.12 + 0.012 * size + (width * padded ** 2) / 1500 + stepFlops(padded, width) / (11e3 * lanes);
   const inLanes = (width: number): number => 0.03 + (width * lanes * size ** 2) / 1300 + stepFlops(size, width) / 11e3;
   const microseconds = (level: Level): number => {
     let [total, longest] = [0, 0];
