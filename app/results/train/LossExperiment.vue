@@ -59,7 +59,7 @@ async function start(): Promise<void> {
   <StateMessage
     v-else
     title="Does partitioning change the result?"
-    :detail="`Trains this model for ${formatCount(steps, 'step')} with 1, 2, 4 and 8 partitions, on this machine, and overlays the losses.`"
+    :detail="`Trains this model here for ${formatCount(steps, 'step')} with each of 1, 2, 4 and 8 partitions.`"
   >
     <UiButton variant="primary" :disabled="running" @click="start">Compare losses</UiButton>
   </StateMessage>

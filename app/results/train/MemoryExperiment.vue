@@ -56,7 +56,7 @@ async function start(fullSize: boolean): Promise<void> {
   <StateMessage
     v-else
     title="How does memory fall with more ranks?"
-    :detail="`Plans this model's training step on ${setup.device.name} for each of 1, 2, 4, 8 and 16 ranks. Nothing is run.`"
+    :detail="`Plans the training step on ${setup.device.name} for 1, 2, 4, 8 and 16 ranks. Nothing is run.`"
   >
     <UiButton variant="primary" :disabled="running" @click="start(false)">Plan memory</UiButton>
     <UiButton :disabled="running" @click="start(true)">Plan the full size</UiButton>

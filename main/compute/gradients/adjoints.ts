@@ -48,7 +48,7 @@ export class Adjoints {
     return sofar ?? this.graph.fill(out, 0);
   }
 
-  /** For a kernel that can add as it writes: it must set `out` to its contribution plus `sofar`, which is `out` or absent. */
+  /** For a kernel that adds as it writes: set `out` to the contribution plus `sofar`, which is `out` or absent. */
   accumulator(input: Tensor): { out: Tensor; sofar?: Tensor } {
     if (mayRepeatElements(input)) return { out: this.deferred(input) };
     const mirror = this.mirror(input);
@@ -120,7 +120,7 @@ export class Adjoints {
     return mirror;
   }
 
-  /** When only a part of the view has been written, the rest must be zero: the mirror is cleared before its first use. */
+  /** The rest of a partly written view must be zero, so the mirror is then cleared before its first use. */
   private holdsValues(mirror: Mirror, view: Tensor): boolean {
     const touching = mirror.written.filter((written) => mayOverlap(written, view));
     if (touching.length === 0) return false;

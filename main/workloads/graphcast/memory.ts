@@ -6,7 +6,7 @@ import type { DeviceInfo } from '../../compute/device';
 import type { Precision } from '../../compute/dtype';
 import { planGraph } from '../../compute/planner/planner';
 import { UserError } from '../../support/errors';
-import { formatBytes, formatCount } from '../../support/units';
+import { formatBytes } from '../../support/units';
 import type { GraphSize } from '../partition/graphs';
 import { chooseLayout, type Layout } from './distribution/layout';
 import { Model, type Problem } from './model';
@@ -57,14 +57,14 @@ function refuse(need: string, bytes: number, device: DeviceInfo, layout: Layout,
   const usable = USABLE_SHARE * device.memoryBytes;
   const shares = Math.ceil((1.2 * bytes) / usable) * (layout.processes > 1 ? layout.partitions : 1);
   const remedies = [
-    `spread the model over ${formatCount(shares, 'process', 'processes')} or more, each with such a device to itself`,
+    `spread the model over ${shares} or more processes, each with such a device to itself`,
     ...(precision !== 'bfloat16' && device.kind === 'cuda' ? ['use --precision bfloat16, which needs about half'] : []),
     'lower model.hidden_dim, model.processor_layers or data.mesh_level',
     'or raise data.angular_resolution',
   ];
   throw new UserError(
-    `Training needs ${need} ${formatBytes(bytes)} of memory, but ${device.name} has ${formatBytes(usable)} for this process. ` +
-      `To make it fit, ${remedies.join('; ')}.`,
+    `Training needs ${need} ${formatBytes(bytes)} of memory, but ${device.name} has ${formatBytes(usable)} ` +
+      `for this process. To make it fit, ${remedies.join('; ')}.`,
   );
 }
 

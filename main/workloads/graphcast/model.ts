@@ -35,7 +35,7 @@ export interface StepOptions {
   prefetch: boolean;
 }
 
-/** One process's persistent tensors, and the graphs over them. It touches no device, so it serves to plan memory too. */
+/** One process's persistent tensors, and the graphs over them. It needs no device, so it also plans memory. */
 export class Model {
   readonly real: 'float32' | 'float64';
   readonly parameters: Tensor;

@@ -38,7 +38,7 @@ function withoutPrefix({ tensors }: TensorFile, prefix: string): Map<string, Sto
   return named.length > 0 ? new Map(named.map(([name, tensor]) => [name.slice(prefix.length + 1), tensor])) : tensors;
 }
 
-/** With PhysicsNeMo's concat trick, an edge block's W₁ is three matrices, and its later layers are numbered one lower. */
+/** With PhysicsNeMo's concat trick, an edge block's W₁ is three matrices, and later layers count one lower. */
 const SPLIT_NAMES: Record<string, string[]> = {
   'model.0.weight': ['lin_efeat', 'lin_src', 'lin_dst'],
   'model.0.bias': ['bias'],

@@ -5,8 +5,8 @@ import type { Team } from './links';
 import { NO_ROWS, Route, indexTensor, joinShifted, starts } from './route';
 
 /**
- * The rows of a global feature tensor (of nodes or edges), shared out among partitions. A global tensor has one copy for
- * each replica that this process serves, one below the other. Every operation here is differentiable.
+ * The rows of a global feature tensor (of nodes or edges), shared out among partitions. A global tensor has one copy
+ * for each replica that this process serves, one below the other. Every operation here is differentiable.
  */
 export class Features {
   /** Of the global tensor. */
@@ -34,7 +34,7 @@ export class Features {
     return joinShifted(this.team.local.map(({ partition }) => this.ids[partition]));
   }
 
-  /** Each worker's rows of `global`. With a `root`, they are scattered from that partition's, and others' are ignored. */
+  /** Each worker's rows of `global`. With a `root`, they are scattered from that partition's copy. */
   inPartition(graph: Graph, global: Tensor, root?: number): Tensor {
     const { team, ids, count } = this;
     if (team.links && root !== undefined) {

@@ -52,7 +52,9 @@ test("2, 3, 4 and 8 ranks under Slurm give one partition's losses and gradients"
     expect([spread.partitions, spread.peakBytes.length]).toEqual([processes, processes]);
     expectAlike(spread, single);
   };
-  await Promise.all([2, 3, 4, 8].map(onRanks));
+  // The first run builds the MPI module on the host, and the others find it there.
+  await onRanks(2);
+  await Promise.all([3, 4, 8].map(onRanks));
 });
 
 test('2 × 2 ranks equal their one-process equivalent, through validation and roll-out', async () => {
