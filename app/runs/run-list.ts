@@ -20,7 +20,7 @@ function announce(ended: Run[]): void {
   const title =
     ended.length === 1 ? `${name}: ${STATES[state].label.toLowerCase()}` : `${ended.length} runs have ended`;
   showNotice(title, { label: 'Show', run: () => navigate('runs', id) });
-  if (!document.hasFocus()) void desktop.notify({ title, body: ended.length === 1 ? (reason ?? '') : '' });
+  void desktop.notify({ title, body: ended.length === 1 ? (reason ?? '') : '' });
 }
 
 function take(list: Run[]): void {

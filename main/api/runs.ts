@@ -6,7 +6,7 @@ import { type RunUpdate, followRun } from '../runs/follow';
 import { type LaunchProgress, resumeRun, startRun } from '../runs/launch';
 import { readLogPage, searchLog } from '../runs/log';
 import { readEvents, readSlice } from '../runs/reading';
-import { LOGS, type Run } from '../runs/record';
+import { LOGS, type Progress, type Run } from '../runs/record';
 import { jobSource, readRequest, recallRequest } from '../runs/request';
 import { readRecord } from '../runs/store';
 import { viewRun } from '../runs/view';
@@ -77,11 +77,15 @@ export const get = operation(
 );
 
 /** Newest first, without summaries. With `refresh`, the hosts of unfinished runs are asked first. */
-export const list = operation(z.object({ refresh: z.boolean().default(false) }), async ({ refresh }, context) => {
-  const listRuns = (await import('../runs/list')).runLister(context.workspace);
-  if (refresh) await (await import('../runs/watch')).refreshAll(await listRuns(), context);
-  return listRuns();
-});
+export const list = operation(
+  z.object({ refresh: z.boolean().default(false) }),
+  async ({ refresh }, context: Context<Progress>) => {
+    const listRuns = (await import('../runs/list')).runLister(context.workspace);
+    if (refresh)
+      await (await import('../runs/watch')).refreshAll(await listRuns(), context, (progress) => context.emit(progress));
+    return listRuns();
+  },
+);
 
 /** Follows all runs until it is aborted, and emits the list whenever it changes. */
 export const watch = operation(z.object({}), async (_, context: Context<Run[]>) =>

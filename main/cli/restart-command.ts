@@ -1,5 +1,5 @@
 import { type CommandDefinition, defineCommand } from './command';
-import { conclude, launch } from './run-display';
+import { conclude, withTransfers } from './run-display';
 import { DETACH, NO_CHECK } from './run-options';
 import { session } from './session';
 
@@ -12,7 +12,7 @@ export function restartCommand(name: 'resume' | 'again', summary: string): Comma
       .option(...NO_CHECK)
       .action(async (id, { detach, check }) => {
         const current = session(command);
-        await conclude(current, await launch((call) => current.api.runs[name]({ id, check }, call)), detach);
+        await conclude(current, await withTransfers((call) => current.api.runs[name]({ id, check }, call)), detach);
       }),
   );
 }

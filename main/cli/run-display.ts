@@ -1,24 +1,29 @@
 import type { CallOptions } from '../api/client';
-import type { LaunchProgress, Run, RunUpdate } from '../api/runs';
+import type { Progress, Run, RunState, RunUpdate } from '../api/runs';
 import { UserError } from '../support/errors';
 import { formatDuration } from '../support/units';
 import { progressBar } from './progress';
 import type { Session } from './session';
 
-export function describeRun({ id, name, state, reason, notice, remote }: Run): string {
-  const where = remote
-    ? ` on ${remote.host}${remote.scheduler === 'slurm' && remote.jobId ? ` as job ${remote.jobId}` : ''}`
-    : '';
-  const verb = {
-    timeout: 'timed out',
-    pending: 'is pending',
-    running: 'is running',
-    lost: 'was lost',
-    cancelled: 'was cancelled',
-  };
-  return [`Run ${id} (${name}) ${verb[state as keyof typeof verb] ?? state}${where}.`, reason, notice]
-    .filter(Boolean)
-    .join(' ');
+const VERBS: Record<RunState, string> = {
+  pending: 'is pending',
+  running: 'is running',
+  completed: 'completed',
+  failed: 'failed',
+  cancelled: 'was cancelled',
+  timeout: 'timed out',
+  lost: 'was lost',
+};
+
+function placeOf({ remote }: Run): string {
+  if (!remote) return '';
+  if (remote.scheduler === 'none') return ` on ${remote.host} itself, without Slurm`;
+  return remote.jobId ? ` on ${remote.host} as job ${remote.jobId}` : ` on ${remote.host}`;
+}
+
+export function describeRun(run: Run): string {
+  const { id, name, state, reason, notice } = run;
+  return [`Run ${id} (${name}) ${VERBS[state]}${placeOf(run)}.`, reason, notice].filter(Boolean).join(' ');
 }
 
 /** Calls `stop` on the first Ctrl-C while `work` goes on. A second one ends this process as usual. */
@@ -27,10 +32,10 @@ async function onInterrupt<T>(stop: () => void, work: Promise<T>): Promise<T> {
   return work.finally(() => process.off('SIGINT', stop));
 }
 
-/** Shows the progress of staging and submitting. */
-export async function launch(start: (call: CallOptions<LaunchProgress>) => Promise<Run>): Promise<Run> {
+/** Shows the progress of what `start` sends or fetches. */
+export async function withTransfers<T>(start: (call: CallOptions<Partial<Progress>>) => Promise<T>): Promise<T> {
   const [bar, controller] = [progressBar(), new AbortController()];
-  const onEvent = ({ label, done, total }: LaunchProgress): void =>
+  const onEvent = ({ label = '', done, total }: Partial<Progress>): void =>
     done !== undefined && total ? bar.update(done, total, label) : bar.stop();
   try {
     return await onInterrupt(() => controller.abort(), start({ signal: controller.signal, onEvent }));
@@ -52,10 +57,10 @@ export async function attend({ api, options }: Session, { id, kind }: Run): Prom
   };
   let said = '';
   const onEvent = ({ run, output }: RunUpdate): void => {
-    if (output.stdout) print(stdout, output.stdout);
-    if (output.stderr) print(process.stderr, output.stderr);
     const live = run.state === 'pending' || run.state === 'running';
     if (live && run.remote && describeRun(run) !== said) print(process.stderr, `${(said = describeRun(run))}\n`);
+    if (output.stdout) print(stdout, output.stdout);
+    if (output.stderr) print(process.stderr, output.stderr);
     if (!live || !run.progress) return;
     const { done, total, label = '', secondsLeft } = run.progress;
     bar.update(done, total, secondsLeft ? `${label}  ${formatDuration(secondsLeft * 1000)} left` : label);

@@ -18,12 +18,15 @@ function refuseLauncher(): void {
 export async function runWorkload<Summary extends object>(
   session: Session,
   settings: { kind: string } & Record<string, unknown>,
-  { on: host, detach, processes, time }: RunOptions,
+  { on: host, detach, processes, time, account, slurmPartition: partition, module: modules, sbatch }: RunOptions,
 ): Promise<(Summary & { id: string; dir: string; state: string }) | undefined> {
   refuseLauncher();
-  const { attend, conclude, failureOf, launch } = await import('./run-display');
-  const job = { workload: settings, processes, time };
-  const started = await launch((call) => session.api.runs.start({ job, host }, call));
+  if (host === undefined && (account ?? partition ?? modules ?? sbatch) !== undefined) {
+    throw new UsageError('--account, --slurm-partition, --module and --sbatch are for a host. Name one with --on.');
+  }
+  const { attend, conclude, failureOf, withTransfers } = await import('./run-display');
+  const job = { workload: settings, processes, time, account, partition, modules, sbatch };
+  const started = await withTransfers((call) => session.api.runs.start({ job, host }, call));
   if (detach) return conclude(session, started, true).then(() => undefined);
   const run = await attend(session, started);
   if (run.state === 'completed') return { id: run.id, dir: run.dir, state: run.state, ...(run.summary as Summary) };

@@ -11,14 +11,20 @@ function sweptInputs({ workloadPoints = [] }: Group): string[] {
   return inputs;
 }
 
-/** What must be beside the script when it runs, as written. Absolute paths and bare programs are the host's own. */
-export function stagedFiles(job: Job): string[] {
+function atEveryPoint(job: Job, paths: string[]): string[] {
   const points = pointsOf(job);
-  const atEveryPoint = (path: string): string[] => [...new Set(points.map((point) => textAt(path, point)))];
-  const programs = job.groups.flatMap(({ executable = '' }) =>
-    executable.includes('/') ? atEveryPoint(executable) : [],
-  );
-  const needed = [...programs, ...job.groups.flatMap(sweptInputs)].filter((path) => !posix.isAbsolute(path));
-  const named = job.stage.flatMap(atEveryPoint);
-  return [...new Set([...needed, ...named].map((path) => posix.normalize(path)))];
+  return paths.flatMap((path) => [...new Set(points.map((point) => textAt(path, point)))]);
+}
+
+/** The executables that come with the job. Absolute paths and bare programs are the host's own. */
+export function stagedPrograms(job: Job): string[] {
+  const paths = job.groups.flatMap(({ executable = '' }) => (executable.includes('/') ? executable : []));
+  return atEveryPoint(job, paths).filter((path) => !posix.isAbsolute(path));
+}
+
+/** What must be beside the script when it runs, as written. */
+export function stagedFiles(job: Job): string[] {
+  const inputs = job.groups.flatMap(sweptInputs).filter((path) => !posix.isAbsolute(path));
+  const paths = [...stagedPrograms(job), ...inputs, ...atEveryPoint(job, job.stage)];
+  return [...new Set(paths.map((path) => posix.normalize(path)))];
 }

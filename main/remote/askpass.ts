@@ -3,7 +3,7 @@ import { writeFile } from 'node:fs/promises';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { quote } from 'shlex';
-import type { Ask } from './transport';
+import { type Ask, splitPrompt } from './transport';
 
 const RELAY = `
 const [path, prompt] = process.argv.slice(1);
@@ -20,10 +20,11 @@ export async function serveAskpass(dir: string, ask: Ask): Promise<{ env: NodeJS
   const server = createServer({ allowHalfOpen: true }, (socket) => {
     let prompt = '';
     const reply = async (): Promise<void> => {
-      const lines = prompt.trim().split('\n');
+      const { title, detail } = splitPrompt(prompt);
       const confirms = /\(yes\/no/.test(prompt);
-      const title = confirms ? 'Trust this host key?' : lines[lines.length - 1];
-      const answer = await ask({ kind: confirms ? 'confirm' : 'secret', title, detail: lines.slice(0, -1).join('\n') });
+      const answer = await ask(
+        confirms ? { kind: 'confirm', title: 'Trust this host key?', detail } : { kind: 'secret', title, detail },
+      );
       socket.end(answer === undefined ? '' : `${answer}\n`);
     };
     socket.setEncoding('utf8').on('data', (text: string) => (prompt += text));

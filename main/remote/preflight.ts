@@ -53,6 +53,8 @@ function checksFor(plan: Plan, group: Group, script: string): string {
   if (program && job.script === undefined) {
     checks.push(`if file=$(type -P ${quote(program)}) && [ -x "$file" ]; then
       [ "$(head -c 4 "$file" | tail -c 3)" = ELF ] && echo "machine $(od -An -tu2 -j18 -N2 "$file")" ${quote(program)}
+      head -c 256 "$file" | head -n 1 | grep -qa $'^#!.*\\r' &&
+        ${say(`${program} has Windows line ends, so its "#!" line names no program. Save it with LF.`)}
       ldd "$file" 2>&1 | grep -o -m 1 "version .GLIBC[A-Z_0-9.]*' not found" | while read -r line; do
         echo "old \${line//[^A-Z_0-9.]/}" ${quote(program)}; done
     else ${say(`The program ${program} is not there, or is not executable.`)}; fi`);
@@ -74,5 +76,7 @@ export async function preflight(host: Host, plan: Plan, script: string, cwd: str
   });
   if (problems.length === 0) return;
   const list = [...new Set(problems)].map((problem) => `  ${problem}\n`).join('');
-  throw new UserError(`The job cannot run on ${host.name}:\n${list}If only the compute nodes have it, use --no-check.`);
+  throw new UserError(
+    `The job cannot run on ${host.name}:\n${list}If the compute nodes differ from the login node, use --no-check.`,
+  );
 }

@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import ssh2, { type AnyAuthMethod, type KeyboardInteractiveAuthMethod, type ParsedKey } from 'ssh2';
 import type { SshSettings } from './ssh-settings';
-import { type Ask, LoginError } from './transport';
+import { type Ask, LoginError, splitPrompt, unanswered } from './transport';
 
 const TRIES = 3;
 
@@ -71,9 +71,7 @@ export class Login {
   private async answer(kind: 'secret' | 'text', title: string, detail?: string): Promise<string> {
     const answer = await this.ask({ kind, title, detail });
     if (answer !== undefined) return answer;
-    throw new LoginError(
-      `${this.settings.alias} asks for "${title}" and got no answer. Log in from a terminal or the window, or use a key.`,
-    );
+    throw unanswered(this.settings.alias, title);
   }
 
   private interactive(): KeyboardInteractiveAuthMethod {
@@ -81,11 +79,12 @@ export class Login {
     this.prompted = false;
     const prompt: KeyboardInteractiveAuthMethod['prompt'] = (name, instructions, _language, prompts, finish) => {
       this.prompted = true;
-      const detail = [`${username}@${alias}`, name, instructions].filter(Boolean).join('\n');
       const answerAll = async (): Promise<string[]> => {
         const answers = [];
         for (const { prompt, echo } of prompts) {
-          answers.push(await this.answer(echo ? 'text' : 'secret', prompt.trim(), detail));
+          const { title, detail } = splitPrompt(prompt);
+          const explanation = [`${username}@${alias}`, name, instructions, detail].filter(Boolean).join('\n');
+          answers.push(await this.answer(echo ? 'text' : 'secret', title, explanation));
         }
         return answers;
       };

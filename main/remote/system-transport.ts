@@ -6,7 +6,15 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { serveAskpass } from './askpass';
 import { type SshSettings, configOptions } from './ssh-settings';
-import { type Ask, type Channel, ConnectionError, DroppedError, LoginError, type Transport } from './transport';
+import {
+  type Ask,
+  type Channel,
+  ConnectionError,
+  DroppedError,
+  LoginError,
+  type Transport,
+  unanswered,
+} from './transport';
 
 const SSH_FAILED = 255;
 const READY = 'slipway-ready';
@@ -56,7 +64,16 @@ export async function connectSystem(settings: SshSettings, ask: Ask, sshConfig?:
   const shared = settings.raw.has('controlpath') && (await checkMaster())[0] === 0;
   const dir = await mkdtemp(join(tmpdir(), 'slipway-ssh-'));
   const control = shared ? [] : ['-S', join(dir, 'master')];
-  const askpass = await serveAskpass(dir, ask);
+  let declined: Error | undefined;
+  const askpass = await serveAskpass(dir, async (question) => {
+    const answer = await ask(question);
+    // ssh would send an empty answer, again and again, and sites lock an account for wrong ones.
+    if (answer === undefined && question.kind === 'secret' && !/passphrase/i.test(question.title)) {
+      declined = unanswered(alias, question.title);
+      endLogin();
+    }
+    return answer;
+  });
   const login = asOptions({
     ControlMaster: shared ? 'no' : 'yes',
     ControlPersist: 'no',
@@ -68,6 +85,8 @@ export async function connectSystem(settings: SshSettings, ask: Ask, sshConfig?:
     env: { ...process.env, ...askpass.env },
     detached: true,
   });
+  // The whole group, since a jump host's questions come from an ssh of its own.
+  const endLogin = (): void => void (master.pid && master.exitCode === null && process.kill(-master.pid));
   let alive = true;
   const close = (): void => {
     alive = false;
@@ -82,7 +101,7 @@ export async function connectSystem(settings: SshSettings, ask: Ask, sshConfig?:
     master.stderr.on('data', (chunk: Buffer) => (complaint = (complaint + chunk.toString()).slice(-4000)));
     master.on('error', reject).on('close', () => {
       close();
-      reject(explain(alias, complaint));
+      reject(declined ?? explain(alias, complaint));
     });
   }).finally(() => askpass.close());
   // Without the master, a command must fail rather than log in by itself.

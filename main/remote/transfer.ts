@@ -24,6 +24,22 @@ export async function sha256(path: string): Promise<string> {
   return hash.digest('hex');
 }
 
+/** Adds up transfers that run side by side. Each call of the result gives one transfer's own counter. */
+export function tally(
+  files: { size: number }[],
+  report: (done: number, total: number) => void,
+): () => (bytes: number) => void {
+  const total = files.reduce((sum, { size }) => sum + size, 0);
+  let done = 0;
+  return () => {
+    let counted = 0;
+    return (bytes) => {
+      [done, counted] = [done + bytes - counted, bytes];
+      report(done, total);
+    };
+  };
+}
+
 export async function sizeOf(path: string): Promise<number> {
   return (await stat(path).catch(() => undefined))?.size ?? 0;
 }
@@ -62,7 +78,13 @@ export async function upload(host: Host, from: string, to: string, onSent?: (byt
 }
 
 /** Brings `to` up to `size` bytes of a remote file that only grows. Safe beside another process doing the same. */
-export async function extend(host: Host, from: string, to: string, size: number): Promise<void> {
+export async function extend(
+  host: Host,
+  from: string,
+  to: string,
+  size: number,
+  onHeld?: (bytes: number) => void,
+): Promise<void> {
   let position = await sizeOf(to);
   await mkdir(dirname(to), { recursive: true });
   const file = await open(to, constants.O_WRONLY | constants.O_CREAT | constants.O_NOFOLLOW);
@@ -72,6 +94,7 @@ export async function extend(host: Host, from: string, to: string, size: number)
       position += bytesWritten;
       rest = rest.subarray(bytesWritten);
     }
+    onHeld?.(position);
   };
   try {
     if (position >= size) return;
@@ -94,9 +117,15 @@ export async function isCurrent(path: string, { size, modified }: RemoteFile): P
 }
 
 /** Fetches a whole file, continuing an earlier try. False when it changed on the host meanwhile. */
-export async function download(host: Host, from: string, to: string, file: RemoteFile): Promise<boolean> {
+export async function download(
+  host: Host,
+  from: string,
+  to: string,
+  file: RemoteFile,
+  onHeld?: (bytes: number) => void,
+): Promise<boolean> {
   const part = join(dirname(to), partialName(`${basename(to)} ${file.size}`));
-  await extend(host, from, part, file.size);
+  await extend(host, from, part, file.size, onHeld);
   try {
     const [here, there] = await Promise.all([sha256(part), host.attempt(`sha256sum <${quote(from)}`)]);
     if (!there.stdout.startsWith(here)) {
@@ -114,7 +143,10 @@ export async function download(host: Host, from: string, to: string, file: Remot
 }
 
 /** Fetches small files with one command. False when any changed on the host meanwhile. */
-export async function downloadTogether(host: Host, files: (RemoteFile & { from: string; to: string })[]): Promise<boolean> {
+export async function downloadTogether(
+  host: Host,
+  files: (RemoteFile & { from: string; to: string })[],
+): Promise<boolean> {
   const send = `send() { echo "$(sha256sum <"$1" | head -c 64) $(head -c ${SMALL_FILE_BYTES} "$1" | base64 -w0)"; }`;
   const script = [send, ...files.map(({ from }) => `send ${quote(from)}`)].join('\n');
   const lines = host.expect(await host.attempt(script), 'read the results').split('\n');

@@ -38,3 +38,15 @@ export class DroppedError extends ConnectionError {
 export class LoginError extends UserError {
   override name = 'LoginError';
 }
+
+export function unanswered(alias: string, title: string): LoginError {
+  return new LoginError(
+    `${alias} asks for "${title}" and got no answer. Log in from a terminal or the window, or use a key.`,
+  );
+}
+
+/** A prompt's last line is the question. What comes before it, such as a menu of second factors, explains it. */
+export function splitPrompt(prompt: string): { title: string; detail: string } {
+  const lines = prompt.trim().split(/\r?\n/);
+  return { title: lines[lines.length - 1], detail: lines.slice(0, -1).join('\n') };
+}

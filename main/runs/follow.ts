@@ -9,6 +9,7 @@ import { LOGS, type LogName, type Run, isFinished } from './record';
 import { viewRun } from './view';
 
 const OUTPUT_BATCH_BYTES = 1024 ** 2;
+const SHOW_EVERY_MS = 500;
 
 export interface RunUpdate {
   run: Run;
@@ -24,9 +25,9 @@ export interface FollowOptions {
 }
 
 /** Lets time pass and, for a remote run, mirrors what is new. A lost connection shows as the run's notice. */
-export async function awaitNews(run: Run, caller: Caller, followedMs: number): Promise<void> {
+async function awaitNews(run: Run, caller: Caller, followedMs: number): Promise<void> {
   const { signal } = caller;
-  if (!run.remote) return sleep(Math.min(200, 3 + followedMs / 30), undefined, { signal });
+  if (!run.remote) return sleep(Math.min(200, 10 + followedMs / 30), undefined, { signal });
   const { refreshRun } = await import('./monitor');
   await refreshRun(run.dir, run.remote.host, caller, 'paced').catch((error: unknown) => {
     if (!(error instanceof ConnectionError)) throw error;
@@ -48,6 +49,7 @@ export async function followRun(
     offset: (options.output === 'attempt' && run.logStart?.[name]) || 0,
     decoder: new StringDecoder(),
   }));
+  let news: Promise<void> | undefined;
   for (;;) {
     caller.signal.throwIfAborted();
     const { events, next } = options.events ? await readEvents(dir, eventOffset) : { events: [], next: 0 };
@@ -65,7 +67,9 @@ export async function followRun(
     [eventOffset, reported] = [next, shown];
     if (isFinished(run.state) && !grew) return run;
     if (isFinished(run.state) || backlog) continue;
-    await awaitNews(run, caller, Date.now() - began);
+    // Fetching large results takes long, and their progress is shown meanwhile.
+    news ??= awaitNews(run, caller, Date.now() - began);
+    if (await Promise.race([news.then(() => true), sleep(SHOW_EVERY_MS, false, { ref: false })])) news = undefined;
     run = await viewRun(dir);
   }
 }

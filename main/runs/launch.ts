@@ -66,6 +66,7 @@ async function placeHere(request: Request, launcher: Launcher): Promise<Placed> 
   const { job, workload, baseDir, shorthand } = request;
   let script = (dir: string): string => `#!/bin/bash\nexec ${commandLine(localWorker(dir))}\n`;
   if (job && !(shorthand && job.groups[0].processes === 1)) {
+    await requireInput(baseDir, "the job's folder");
     const [{ placeRequest }, { writeScript }] = await Promise.all([import('./placing'), import('../jobs/script')]);
     const plan = await placeRequest(request, await launcher.localCluster(job), 'none');
     script = (dir) => writeScript(plan, { worker: () => localWorker(dir), directory: baseDir });

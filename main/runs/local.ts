@@ -44,17 +44,22 @@ export async function spawnSupervisor(dir: string): Promise<RunRecord> {
   }
 }
 
-/** For a run of another machine that shares the workspace, whose supervisor touches its status file as it goes. */
+/** For a run of another machine, whose launcher touches the record and whose supervisor its status file as they go. */
 async function showsLife(dir: string, { attempt }: RunRecord): Promise<boolean> {
   const files = [RECORD_FILE, `status/${attempt}`].map((name) => stat(join(dir, name)).catch(() => undefined));
   return (await Promise.all(files)).some((file) => file && Date.now() - file.mtimeMs < SILENCE_MS);
 }
 
+/** Whether the process on the user's side that has charge of a run still exists. */
+export async function isAttended(dir: string, record: RunRecord): Promise<boolean> {
+  const owner = record.supervisor ?? record.launcher;
+  return owner ? (isAlive(owner) ?? showsLife(dir, record)) : false;
+}
+
 /** Brings the record of an unfinished local run up to date. */
 export async function observeLocal(dir: string, record: RunRecord): Promise<RunRecord> {
-  const owner = record.supervisor ?? record.launcher;
   // The process is looked at first: if it is gone by then, what it wrote is complete.
-  const alive = owner ? (isAlive(owner) ?? (await showsLife(dir, record))) : false;
+  const alive = await isAttended(dir, record);
   const evidence: Evidence = { alive, status: await readStatus(dir, record.attempt) };
   if (!isOver(record, evidence)) return record;
   const { bavail, blocks } = await statfs(dir);

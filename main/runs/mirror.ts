@@ -1,11 +1,12 @@
 import pLimit from 'p-limit';
 import type { Host } from '../remote/host';
-import { SMALL_FILE_BYTES, download, downloadTogether, extend, isCurrent, sizeOf } from '../remote/transfer';
+import { SMALL_FILE_BYTES, download, downloadTogether, extend, isCurrent, sizeOf, tally } from '../remote/transfer';
 import { UserError } from '../support/errors';
 import { formatBytes } from '../support/units';
-import { below } from './folder';
-import type { RemotePart } from './record';
+import { EVENTS_FILE, below } from './folder';
+import { LOGS, type RemotePart } from './record';
 import { GROWING_FILES, MAX_LISTED_FILES, type Snapshot } from './snapshot';
+import { fetching } from './view';
 
 /** What a program leaves in its working folder may be far more than a laptop holds; results/ has no such limit. */
 const MAX_WORK_BYTES = 1024 ** 3;
@@ -35,27 +36,31 @@ export async function mirror(host: Host, dir: string, remote: RemotePart, { file
     wanted = wanted.filter(([path]) => !path.startsWith('work/'));
     result.remark = `The ${formatBytes(workBytes)} that it wrote in ${remote.dir}/work stay on ${remote.host}.`;
   }
-  if (files.size >= MAX_LISTED_FILES) result.remark = `It wrote too many files to fetch; the rest are in ${remote.dir}.`;
+  if (files.size >= MAX_LISTED_FILES)
+    result.remark = `It wrote too many files to fetch; the rest are in ${remote.dir}.`;
   const copies = wanted.map(([path, file]) => ({ ...file, from: `${remote.dir}/${path}`, to: below(dir, path) }));
   const limit = pLimit(PARALLEL_DOWNLOADS);
   const current = await limit.map(copies, (copy) => isCurrent(copy.to, copy));
   const outdated = copies.filter((_, index) => !current[index]);
   const small = outdated.filter(({ size }) => size < SMALL_FILE_BYTES);
-  const transfers = outdated
-    .filter(({ size }) => size >= SMALL_FILE_BYTES)
-    .map((copy) => () => download(host, copy.from, copy.to, copy).catch(unlessVanished));
+  const large = outdated.filter(({ size }) => size >= SMALL_FILE_BYTES);
+  const counter = tally(large, (done, total) => fetching.set(dir, { done, total, label: 'Fetching results' }));
+  const transfers = large.map(
+    (copy) => () => download(host, copy.from, copy.to, copy, counter()).catch(unlessVanished),
+  );
   for (let at = 0; at < small.length; at += FILES_TOGETHER) {
     transfers.push(() => downloadTogether(host, small.slice(at, at + FILES_TOGETHER)));
   }
   result.changed = outdated.length > 0;
-  result.complete = !(await limit.map(transfers, (transfer) => transfer())).includes(false);
-  // Events come last, so that a screen never hears of a result that has not arrived.
-  const growing = GROWING_FILES.map(async (path) => {
+  const catchUp = async (path: string): Promise<void> => {
     const size = files.get(path)?.size ?? 0;
     if (size <= (await sizeOf(below(dir, path)))) return;
     result.changed = true;
     await extend(host, `${remote.dir}/${path}`, below(dir, path), size);
-  });
-  await Promise.all(growing);
-  return result;
+  };
+  await Promise.all(LOGS.map((name) => catchUp(`${name}.log`)));
+  const arrived = await limit.map(transfers, (transfer) => transfer()).finally(() => fetching.delete(dir));
+  // Events come last, so that a screen never hears of a result that has not arrived.
+  await catchUp(EVENTS_FILE);
+  return { ...result, complete: !arrived.includes(false) };
 }

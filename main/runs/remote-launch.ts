@@ -1,25 +1,34 @@
+import { utimes } from 'node:fs/promises';
+import { join } from 'node:path';
 import pLimit from 'p-limit';
 import { quote } from 'shlex';
 import { withSiteSettings } from '../cluster/workspace';
 import type { Plan } from '../jobs/plan';
 import { writeScript } from '../jobs/script';
-import { stagedFiles } from '../jobs/stage';
+import { stagedFiles, stagedPrograms } from '../jobs/stage';
 import { readCluster } from '../remote/configuration';
 import { Host } from '../remote/host';
 import { environmentOf, preflight } from '../remote/preflight';
 import { inLoginShell } from '../remote/session';
 import { siteOf } from '../remote/site';
-import { SMALL_FILE_BYTES, upload } from '../remote/transfer';
+import { SMALL_FILE_BYTES, tally, upload } from '../remote/transfer';
 import { ConnectionError, LoginError } from '../remote/transport';
 import { UserError, describeError } from '../support/errors';
-import { JOB_FILE, OWNER_FILE, SUBFOLDERS } from './folder';
+import { JOB_FILE, OWNER_FILE, RECORD_FILE, SUBFOLDERS } from './folder';
 import { type Launcher, type Placed, UnconfirmedError, launchFiles, writeFiles } from './launch';
 import { excite } from './monitor';
 import { arrayTasks, placeRequest } from './placing';
 import { CANCELLED, type RemotePart, type RunRecord } from './record';
 import { cancelOnHost } from './remote-cancel';
 import type { Request } from './request';
-import { type StagedFile, earlierFiles, planStaging, withStagedInputs } from './staging';
+import {
+  type StagedFile,
+  type Staging,
+  earlierFiles,
+  lastForEachPlace,
+  planStaging,
+  withStagedInputs,
+} from './staging';
 import { parseStatus } from './status';
 import { readRecord, updateRecord } from './store';
 import { submissionScript } from './submission';
@@ -36,35 +45,35 @@ async function workerCommand(host: Host, plan: Plan, launcher: Launcher): Promis
 }
 
 /** The host's home may be open to other users, so Slipway's folder is created private. */
-async function createFolder(host: Host, dir: string, cwd: string, files: Record<string, string>): Promise<void> {
+async function createFolder(host: Host, dir: string, staging: Staging, files: Record<string, string>): Promise<void> {
   const writes = Object.entries(files).map(
     ([name, text]) => `base64 -d >${name} <<<${quote(Buffer.from(text).toString('base64'))}`,
   );
+  const folders = [...SUBFOLDERS, staging.cwd, ...staging.folders].map(quote).join(' ');
   const script = `set -e; (umask 077; mkdir -p ${quote(dir)}); cd ${quote(dir)}
-    mkdir -p ${SUBFOLDERS.join(' ')} ${cwd}\n${writes.join('\n')}`;
+    printf '%s\\0' ${folders} | xargs -0 mkdir -p\n${writes.join('\n')}`;
   await host.run('create the run folder', script);
 }
 
 async function sendInputs(host: Host, files: StagedFile[], dir: string, launcher: Launcher): Promise<void> {
+  const report = (done: number, total: number): void => launcher.report({ label: 'Sending inputs', done, total });
   const small = files.filter(({ size }) => size < SMALL_FILE_BYTES);
   const packs = small.length > PARALLEL_UPLOADS;
   if (packs) {
     const { uploadArchive } = await import('../remote/archive');
-    const report = (done: number, total: number): void => launcher.report({ label: 'Sending inputs', done, total });
     await uploadArchive(host, new Map(small.map(({ from, to }) => [to, from])), `${dir}/inputs.tgz`, report);
     const unpack = `cd ${quote(dir)} && { [ ! -e inputs.tgz ] || { tar -xmzf inputs.tgz && rm inputs.tgz; }; }`;
     await host.run('unpack the inputs', unpack);
   }
   const single = files.filter(({ size }) => !packs || size >= SMALL_FILE_BYTES);
-  const total = single.reduce((sum, { size }) => sum + size, 0);
-  let done = 0;
-  await pLimit(PARALLEL_UPLOADS).map(single, ({ from, to }) => {
-    let counted = 0;
-    return upload(host, from, `${dir}/${to}`, (sent) => {
-      [done, counted] = [done + sent - counted, sent];
-      launcher.report({ label: 'Sending inputs', done, total });
-    });
-  });
+  const counter = tally(single, report);
+  await pLimit(PARALLEL_UPLOADS).map(single, ({ from, to }) => upload(host, from, `${dir}/${to}`, counter()));
+}
+
+/** A file from Windows, or out of a zip archive, has no execute bit to bring along. */
+async function permitPrograms(host: Host, programs: string[], cwd: string): Promise<void> {
+  if (programs.length === 0) return;
+  await host.run('make the programs executable', `cd ${quote(cwd)} && chmod u+x -- ${programs.map(quote).join(' ')}`);
 }
 
 /** Staging may take hours, and the run may be cancelled from another process meanwhile. */
@@ -76,6 +85,8 @@ async function untilCancelled(
   const cancelled = new AbortController();
   const look = async (): Promise<void> => {
     if ((await readRecord(dir).catch(() => undefined))?.cancelRequested) cancelled.abort();
+    // Tells other machines that share the workspace that the launcher lives.
+    await utimes(join(dir, RECORD_FILE), new Date(), new Date()).catch(() => {});
   };
   const timer = setInterval(() => void look(), 500);
   try {
@@ -120,11 +131,12 @@ export async function placeOnHost(request: Request, hostName: string, launcher: 
     const workload = request.workload && withStagedInputs(request.workload, remote.dir);
     const files = launchFiles(record, remote.dir, script, { workload, timeSeconds: plan.job.timeSeconds });
     await writeFiles(dir, files);
-    await createFolder(host, remote.dir, staging.cwd, { [OWNER_FILE]: record.id, [JOB_FILE]: request.text, ...files });
-    const inputs = [...staging.files, ...(record.attempt > 1 ? await earlierFiles(dir) : [])];
+    await createFolder(host, remote.dir, staging, { [OWNER_FILE]: record.id, [JOB_FILE]: request.text, ...files });
+    const inputs = lastForEachPlace([...staging.files, ...(record.attempt > 1 ? await earlierFiles(dir) : [])]);
     await untilCancelled(dir, launcher, (caller) => sendInputs(new Host(hostName, caller), inputs, remote.dir, caller));
     if ((await readRecord(dir)).cancelRequested)
       return updateRecord(dir, () => ({ ...CANCELLED, launcher: undefined, endedAt: Date.now() }));
+    await permitPrograms(host, stagedPrograms(plan.job), cwd);
     if (launcher.check) await preflight(host, plan, script, cwd);
     launcher.report({ label: `Submitting to ${hostName}` });
     const jobId = await submit(host, record, remote);

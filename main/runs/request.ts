@@ -18,6 +18,10 @@ export const jobSource = z.union([
     name: z.string().optional(),
     processes: z.int().positive().optional(),
     time: z.string().optional(),
+    account: z.string().optional(),
+    partition: z.string().optional(),
+    modules: z.array(z.string()).optional(),
+    sbatch: z.array(z.string()).optional(),
     baseDir: z.string().optional(),
   }),
 ]);
@@ -58,7 +62,7 @@ function defaultName({ kind, overrides }: WorkloadSettings, inputs: string[]): s
 }
 
 async function fromWorkload(source: Extract<JobSource, { workload: unknown }>): Promise<Request> {
-  const { processes = 1, time } = source;
+  const { processes = 1, time, account, partition, modules, sbatch } = source;
   const baseDir = resolve(source.baseDir ?? '.');
   const deliveries: Record<string, string> = {};
   const inputs: string[] = [];
@@ -72,7 +76,13 @@ async function fromWorkload(source: Extract<JobSource, { workload: unknown }>): 
     throw new UsageError(parsed.error.issues.map(({ path, message }) => `${path.join('.')}: ${message}`).join('\n'));
   }
   const name = source.name ?? defaultName(written, inputs);
-  const text = stringify({ name, time, groups: [{ workload: written, processes }] });
+  const text = stringify({
+    name,
+    time,
+    account,
+    sbatch,
+    groups: [{ workload: written, processes, partition, modules }],
+  });
   const job = processes > 1 || time ? await parseRequestedJob(text, JOB_FILE) : undefined;
   const workload = mapFiles(parsed.data, (path) => resolve(baseDir, path));
   return { name, baseDir, text, job, workload, shorthand: true, deliveries };

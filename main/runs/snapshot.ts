@@ -1,11 +1,12 @@
 import { quote } from 'shlex';
-import { PARTIAL_SUFFIX, type RemoteFile } from '../remote/transfer';
+import { PARTIAL_SUFFIX, type RemoteFile, SMALL_FILE_BYTES } from '../remote/transfer';
 import { EVENTS_FILE, OWNER_FILE, isConfined } from './folder';
 import type { RemotePart } from './record';
 import type { StatusLine } from './status';
 
 export const GROWING_FILES = [EVENTS_FILE, 'stdout.log', 'stderr.log'];
 export const MAX_LISTED_FILES = 100_000;
+const SETTLING_MS = 30_000;
 
 /** One look at a run folder on a host. */
 export interface Snapshot {
@@ -45,6 +46,13 @@ export function snapshotScript(parts: RemotePart[], final: boolean): string {
     return `look ${quote(dir)} ${quote(pid)} ${final}`;
   });
   return [LOOK, ...looks, 'true'].join('\n');
+}
+
+/** Leaves out the large results that are still being written: a copy of one would be out of date when it arrived. */
+export function withoutUnsettled(snapshot: Snapshot): Snapshot {
+  const settled = ([path, { size, modified }]: [string, RemoteFile]): boolean =>
+    size < SMALL_FILE_BYTES || GROWING_FILES.includes(path) || snapshot.now - 1000 * modified > SETTLING_MS;
+  return { ...snapshot, files: new Map([...snapshot.files].filter(settled)) };
 }
 
 /** The host chooses these names, so any that could lead out of the run folder or onto Slipway's own files is dropped. */

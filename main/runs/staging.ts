@@ -1,6 +1,7 @@
 import { stat } from 'node:fs/promises';
 import { basename, isAbsolute, join, posix, resolve } from 'node:path';
 import { glob } from 'tinyglobby';
+import { PARTIAL_SUFFIX } from '../remote/transfer';
 import { UserError } from '../support/errors';
 import { formatCount } from '../support/units';
 import { type WorkloadSettings, mapFiles } from '../workloads/settings';
@@ -17,6 +18,8 @@ export interface StagedFile {
 
 export interface Staging {
   files: StagedFile[];
+  /** Those in staged folders, since a program may count on an empty one. */
+  folders: string[];
   /** Where the job runs, relative to the run folder. */
   cwd: string;
 }
@@ -32,15 +35,35 @@ async function expand(from: string, to: string): Promise<StagedFile[]> {
   return (await Promise.all(names.map((name) => expand(join(from, name), `${to}/${name}`)))).flat();
 }
 
+async function foldersIn(from: string, to: string): Promise<string[]> {
+  if (!(await stat(from)).isDirectory()) return [];
+  return [to, ...(await glob('**', { cwd: from, dot: true, onlyDirectories: true })).map((name) => `${to}/${name}`)];
+}
+
+/** Of several files for one place, the last. */
+export function lastForEachPlace(files: StagedFile[]): StagedFile[] {
+  return [...new Map(files.map((file) => [file.to, file])).values()];
+}
+
 /** What a resumed run goes on from. A site may have purged its folder there in the meantime. */
 export async function earlierFiles(dir: string): Promise<StagedFile[]> {
-  const names = await glob([...GROWING_FILES, 'checkpoints/**'], { cwd: dir });
+  const names = await glob([...GROWING_FILES, '{checkpoints,work}/**'], {
+    cwd: dir,
+    dot: true,
+    ignore: `**/*${PARTIAL_SUFFIX}`,
+  });
   return (await Promise.all(names.map((name) => expand(join(dir, name), name)))).flat();
 }
 
 /** A workload's settings with each input at its place under `dir` on the host. */
 export function withStagedInputs(workload: WorkloadSettings, dir: string): WorkloadSettings {
   return mapFiles(workload, (path, role, key) => (role === 'input' ? posix.join(dir, inputPath(path, key)) : path));
+}
+
+/** A worker's message about a staged input, naming the file as the user does. */
+export function withoutStagingFolders(message: string, dir: string): string {
+  const [first, ...rest] = message.split(`${dir}/inputs/`);
+  return first + rest.map((part) => part.replace(/^[^/]*\//, '')).join('');
 }
 
 function inputPath(path: string, key: string): string {
@@ -51,15 +74,18 @@ function inputPath(path: string, key: string): string {
 export async function planStaging(paths: string[], baseDir: string, workload?: WorkloadSettings): Promise<Staging> {
   const depth = Math.max(0, ...paths.map((path) => path.split('/').filter((part) => part === '..').length));
   const cwd = `work${'/_'.repeat(depth)}`;
-  const pending = paths.map((path) =>
-    expand(resolve(baseDir, path), posix.join(cwd, isAbsolute(path) ? basename(path) : path).replace(/\/$/, '')),
-  );
+  const roots = paths.map((path) => ({
+    from: resolve(baseDir, path),
+    to: posix.join(cwd, isAbsolute(path) ? basename(path) : path).replace(/\/$/, ''),
+  }));
+  const pending = roots.map(({ from, to }) => expand(from, to));
   if (workload) {
     mapFiles(workload, (path, role, key) => {
       if (role === 'input') pending.push(expand(path, inputPath(path, key)));
       return path;
     });
   }
-  const files = new Map((await Promise.all(pending)).flat().map((file) => [file.to, file]));
-  return { files: [...files.values()], cwd };
+  const files = (await Promise.all(pending)).flat();
+  const folders = await Promise.all(roots.map(({ from, to }) => foldersIn(from, to)));
+  return { files, folders: folders.flat(), cwd };
 }

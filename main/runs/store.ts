@@ -9,6 +9,7 @@ import { RECORD_FILE, runsFolder } from './folder';
 import { RUN_FORMAT, RUN_STATES, type RunRecord } from './record';
 
 const essentials = z.looseObject({
+  format: z.literal(RUN_FORMAT),
   name: z.string(),
   kind: z.string(),
   state: z.enum(RUN_STATES),

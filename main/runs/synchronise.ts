@@ -5,13 +5,14 @@ import { readAccounting, readOwnJobs } from '../remote/slurm';
 import { type Accounting, type QueueRow, leaderId } from '../remote/slurm-text';
 import { UserError, describeError } from '../support/errors';
 import { deliver } from './deliver';
+import { isAttended } from './local';
 import { mirror } from './mirror';
-import { isAlive } from './process';
 import { readTail } from './reading';
 import { CANCELLED, type RemotePart, type RunRecord, isFinished } from './record';
 import { cancelOnHost } from './remote-cancel';
 import { applyChanges } from './settle';
-import { type Snapshot, parseSnapshots, snapshotScript } from './snapshot';
+import { type Snapshot, parseSnapshots, snapshotScript, withoutUnsettled } from './snapshot';
+import { withoutStagingFolders } from './staging';
 import { type Status, parseStatus } from './status';
 import { readRecord } from './store';
 import { SUBMIT_PATIENCE_SECONDS } from './submission';
@@ -102,7 +103,7 @@ async function conclude(
   const efficiency = accounting && { cpu: accounting.cpu, memory: accounting.memory, peakBytes: accounting.peakBytes };
   await applyChanges(dir, record, {
     ...verdict,
-    reason: [verdict.reason, remark].filter(Boolean).join(' ') || undefined,
+    reason: [withoutStagingFolders(verdict.reason ?? '', remote.dir), remark].filter(Boolean).join(' ') || undefined,
     remote: { ...liveDetails(remote, evidence.rows), held: undefined, efficiency },
   });
   firstSeenOver.delete(dir);
@@ -111,8 +112,7 @@ async function conclude(
 async function subjectsIn(dirs: string[]): Promise<Subject[]> {
   const subjects = dirs.map(async (dir): Promise<Subject[]> => {
     const record = await readRecord(dir).catch(() => undefined);
-    if (!record?.remote || isFinished(record.state) || (record.launcher && isAlive(record.launcher) !== false))
-      return [];
+    if (!record?.remote || isFinished(record.state) || (await isAttended(dir, record))) return [];
     return [{ dir, record, remote: record.remote, evidence: { status: { tasks: [] } } }];
   });
   return (await Promise.all(subjects)).flat();
@@ -152,7 +152,9 @@ export async function synchronise(host: Host, dirs: string[], askSlurm: boolean)
     // Concluding reads the accounts, which is paced like the queue.
     if (ended && (asking || !inSlurm(subject))) return lagsBehind(subject) || over.push(subject);
     if (hasExited(record, status) || record.cancelRequested) round.awaitingSlurm.push(dir);
-    if ((await mirror(host, dir, remote, snapshot)).changed) round.changed = true;
+    // A workload's results appear whole.
+    const ready = record.kind === 'job' ? withoutUnsettled(snapshot) : snapshot;
+    if ((await mirror(host, dir, remote, ready)).changed) round.changed = true;
     if (ended) return;
     return applyChanges(dir, record, { ...judge(record, subject.evidence), remote: liveDetails(remote, rows) });
   });

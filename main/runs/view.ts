@@ -10,6 +10,8 @@ import { readRecord } from './store';
 
 /** Why this process could not refresh a run, by its folder. */
 export const notices = new Map<string, string>();
+/** How far this process is with fetching a run's large files, by its folder. */
+export const fetching = new Map<string, Progress>();
 
 async function latestProgress(dir: string): Promise<Progress | undefined> {
   const events = parseEvents(await readTail(join(dir, EVENTS_FILE)));
@@ -27,7 +29,7 @@ export async function viewRun(dir: string): Promise<Run> {
   return {
     ...record,
     dir,
-    progress: record.state === 'running' || endedEarly ? await latestProgress(dir) : undefined,
+    progress: fetching.get(dir) ?? (record.state === 'running' || endedEarly ? await latestProgress(dir) : undefined),
     notice: ended ? undefined : notices.get(dir),
     hasPlan: existsSync(join(dir, planFile())),
     resumable: endedEarly && (await readdir(join(dir, 'checkpoints')).catch(() => [])).length > 0,

@@ -4,8 +4,8 @@ import { listHostAliases } from '../remote/host-list';
 import { LoginError } from '../remote/transport';
 import { runLister } from './list';
 import { refreshRun } from './monitor';
-import { type Run, isFinished } from './record';
-import { notices } from './view';
+import { type Progress, type Run, isFinished } from './record';
+import { fetching, notices } from './view';
 
 const LIST_EVERY_MS = 500;
 
@@ -14,8 +14,13 @@ function unfinishedRemote(runs: Run[]): { dir: string; host: string }[] {
 }
 
 /** Asks each host once. One that cannot be reached leaves a notice on its runs. */
-export async function refreshAll(runs: Run[], caller: Caller): Promise<void> {
+export async function refreshAll(runs: Run[], caller: Caller, report?: (progress: Progress) => void): Promise<void> {
+  const timer = setInterval(() => {
+    const [first] = fetching.values();
+    if (first) report?.(first);
+  }, LIST_EVERY_MS);
   await Promise.allSettled(unfinishedRemote(runs).map(({ dir, host }) => refreshRun(dir, host, caller, 'now')));
+  clearInterval(timer);
 }
 
 /** Keeps a workspace's runs up to date until the caller gives up, and reports the list whenever it changes. */

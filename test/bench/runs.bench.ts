@@ -1,15 +1,13 @@
 import { randomBytes } from 'node:crypto';
 import { appendFileSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import type * as Playwright from '@playwright/test';
 import { Host } from '../../main/remote/host';
 import { download, upload } from '../../main/remote/transfer';
 import { searchLog } from '../../main/runs/log';
-import { electronRuntime, sandboxArguments } from '../../scripts/electron-runtime';
 import { execute } from '../support/loopback';
 import { startLoopbackCluster } from '../support/loopback-cluster';
+import { NO_DISPLAY, openWindow } from './window';
 
 const MIB = 1024 ** 2;
 const QUEUED_JOBS = 50_000;
@@ -81,28 +79,9 @@ async function largeLog() {
 }
 
 async function scrolling() {
-  if (!process.env.DISPLAY) return console.error('The window is timed only with a display, such as xvfb-run gives.');
-  const { _electron } = createRequire(import.meta.url)('@playwright/test') as typeof Playwright;
-  const options = [`--user-data-dir=${dir}/user`, `--workspace=${workspace}`, `--ssh-config=${cluster.sshConfig}`];
-  const app = await _electron.launch({
-    executablePath: electronRuntime(),
-    args: ['.', ...sandboxArguments(), ...options],
-  });
-  const page = await app.firstWindow();
-  const scroll = (selector: string, pixels: number) =>
-    page.evaluate<string>(`(async () => {
-      const frame = () => new Promise(requestAnimationFrame);
-      const element = document.querySelector(${JSON.stringify(selector)});
-      const began = await frame();
-      let [last, frames, longest] = [began, 0, 0];
-      for (; last - began < 3000; frames++) {
-        element.scrollTop += ${pixels};
-        const now = await frame();
-        [last, longest] = [now, Math.max(longest, now - last)];
-      }
-      return Math.round(frames / (last - began) * 1000) + ' frames/s, longest pause ' + Math.round(longest) + ' ms';
-    })()`);
-  await page.getByRole('navigation').getByRole('button', { name: 'Runs' }).click();
+  if (!process.env.DISPLAY) return console.error(NO_DISPLAY);
+  const { app, page, goTo, scroll } = await openWindow(dir, cluster.sshConfig);
+  await goTo('Runs');
   await page.getByText('residual').first().waitFor();
   row('Scroll a 1 GiB log', await scroll('[aria-label="Standard output"]', -900), '');
   const listed = await median(1, async () => {

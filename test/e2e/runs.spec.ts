@@ -48,6 +48,26 @@ test('a run from the command line appears, shows its log live, and is searched, 
   await expect(page.getByText('Nothing has run yet')).toBeVisible();
 });
 
+test('a run that ends is announced on any screen, and by the system when the window is behind', async ({
+  launch,
+  scratch,
+}) => {
+  const { app, page, workspace } = await launch();
+  await app.evaluate(({ BrowserWindow, Notification }) => {
+    BrowserWindow.getAllWindows()[0].isFocused = () => false;
+    Notification.prototype.show = function () {
+      (globalThis as any).shown = [this.title, this.body];
+    };
+  });
+  await starter(scratch, '--workspace', workspace)('ocean', 'sleep 3; exit 4');
+  await expect(page.getByText('ocean: failed')).toBeVisible();
+  await expect
+    .poll(() => app.evaluate(() => (globalThis as any).shown))
+    .toEqual(['ocean: failed', 'It ended with exit status 4.']);
+  await page.getByRole('button', { name: 'Show', exact: true }).click();
+  await expect(page.getByRole('status', { name: 'State of the run' })).toHaveText('Failed');
+});
+
 test("a restarted window finds a remote run, says why it waits, and lists the host's queue", async ({
   launch,
   scratch,

@@ -4,14 +4,12 @@ import { type AddressInfo, createServer } from 'node:net';
 import { tmpdir, userInfo } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import ssh2 from 'ssh2';
 import { afterAll, afterEach, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
-import { connect } from '../../main/remote/connect';
 import { Host, disconnectAll } from '../../main/remote/host';
 import { listHostAliases } from '../../main/remote/host-list';
 import { scratchFolder } from '../support/cli';
 import { Daemon, eventually, execute, freePorts } from '../support/loopback';
-import { type LoopbackSshd, startSshd } from '../support/loopback-sshd';
+import { CAN_REPLACE_PAM, type LoopbackSshd, startSshd } from '../support/loopback-sshd';
 
 const root = mkdtempSync(join(tmpdir(), 'slipway-login-'));
 const keygen = (...args: string[]) => execute('ssh-keygen', ['-q', ...args]);
@@ -43,7 +41,7 @@ function site({ known = entry(sshd, sshd.hostKey), key = sshd.userKey, first = '
   const questions: any[] = [];
   const ask = async (question) => (questions.push(question), answers.shift() as string | undefined);
   const host = new Host('site', { sshConfig, ask, signal: new AbortController().signal });
-  return { dir, sshConfig, knownHosts, questions, ask, host, hello: () => host.run('greet', 'echo hello') };
+  return { dir, sshConfig, knownHosts, questions, host, hello: () => host.run('greet', 'echo hello') };
 }
 
 describe.each(['ssh2', 'system'])('through %s', (transport) => {
@@ -82,8 +80,8 @@ describe.each(['ssh2', 'system'])('through %s', (transport) => {
     const key = join(scratchFolder(), 'key');
     copyFileSync(sshd.userKey, key);
     await keygen('-p', '-a', '1', '-P', '', '-N', 'correct horse', '-f', key);
-    const answers = ['wrong', sleep(1500, 'correct horse')];
-    const { hello, questions } = siteOf({ key, first: 'ConnectTimeout 1', answers });
+    const answers = ['wrong', sleep(4000, 'correct horse')];
+    const { hello, questions } = siteOf({ key, first: 'ConnectTimeout 3', answers });
     expect(new Set(await Promise.all(Array.from({ length: 15 }, hello)))).toEqual(new Set(['hello\n']));
     expect(questions.map(({ kind }) => kind)).toEqual(['secret', 'secret']);
   });
@@ -104,32 +102,41 @@ describe.each(['ssh2', 'system'])('through %s', (transport) => {
     await expect(siteOf({ first: `Port ${await freePorts(1)}` }).hello()).rejects.toThrow(/site.*refused/);
   });
 
-  // sshd checks passwords against the system's accounts, so these come from a server of our own.
-  test('a password is followed by a second factor', async () => {
-    const server = new ssh2.Server({ hostKeys: [readFileSync(stranger)] }, (client) => {
-      let hasPassword = false;
-      client.on('error', () => {});
-      client.on('authentication', (auth) => {
-        if (auth.method === 'password' && (hasPassword = auth.password === 'secret')) {
-          auth.reject(['keyboard-interactive'], true);
-        } else if (auth.method === 'keyboard-interactive' && hasPassword) {
-          auth.prompt([{ prompt: 'Code: ', echo: false }], ([code]) =>
-            code === '123456' ? auth.accept() : auth.reject(),
-          );
-        } else auth.reject(['password']);
-      });
-      client.on('session', (accept) => accept().on('exec', (begin) => begin().write('slipway-ready\n')));
+  test.skipIf(!CAN_REPLACE_PAM).each([
+    ['a password, mistyped once, and a code', 'password,keyboard-interactive', ['wrong', 'sécret "1"', '123456']],
+    ['a key and a code', 'publickey,keyboard-interactive', ['123456']],
+  ])('%s are asked for once', async (_, methods, typed) => {
+    const dir = scratchFolder();
+    const [check, expected] = [join(dir, 'check'), join(dir, 'expected')];
+    // Accepts the first line of the file, and takes it off.
+    const script = `[ "$(tr -d '\\0')" = "$(head -n 1 ${expected})" ] && sed -i 1d ${expected}`;
+    writeFileSync(check, `#!/bin/sh\n${script}\n`, { mode: 0o755 });
+    writeFileSync(expected, typed.filter((answer) => answer !== 'wrong').join('\n'));
+    const server = await startSshd(join(dir, 'server'), {
+      settings: [
+        'PermitRootLogin yes',
+        'PasswordAuthentication yes',
+        'KbdInteractiveAuthentication yes',
+        `AuthenticationMethods ${methods}`,
+      ],
+      pam: [
+        'auth optional pam_echo.so Have your token ready',
+        `auth requisite pam_exec.so expose_authtok quiet ${check}`,
+        'auth required pam_permit.so',
+      ],
     });
-    await once(server.listen(0, '127.0.0.1'), 'listening');
-    onTestFinished(() => void server.close());
-    const address = server.address() as AddressInfo;
-    const options = { known: entry(address, publicKey(stranger)), first: `Port ${address.port}` };
-    const { sshConfig, ask, questions } = siteOf({ ...options, answers: ['secret', '123456'] });
-    (await connect('site', ask, sshConfig)).close();
-    expect(questions.map(({ kind, title }) => `${kind} ${title}`)).toEqual([
-      expect.stringMatching(/^secret .*password/i),
-      expect.stringMatching(/^secret .*Code:/),
-    ]);
+    onTestFinished(() => server.daemon.stop());
+    const options = { known: entry(server, server.hostKey), key: server.userKey, first: `Port ${server.port}` };
+    const { hello, questions } = siteOf({ ...options, answers: [...typed] });
+    expect(await Promise.all([hello(), hello(), hello()])).toEqual(Array(3).fill('hello\n'));
+    expect(questions.map(({ kind }) => kind)).toEqual(typed.map(() => 'secret'));
+    expect(readFileSync(expected, 'utf8')).toBe('');
+    expect(questions.at(-1).detail).toContain('Have your token ready');
+
+    disconnectAll();
+    const unattended = siteOf(options);
+    await expect(unattended.hello()).rejects.toThrow('got no answer');
+    expect(unattended.questions).toHaveLength(1);
   });
 });
 

@@ -64,6 +64,19 @@ describe.concurrent('on a Slurm host', () => {
       expect(readSolution(join(run.dir, `results/point-${point}/x.mtx`))).toEqual(MATRIX_SOLUTION);
   });
 
+  test("a solve takes Slurm's options, and its errors name the user's own file", async ({ expect }) => {
+    const bench = newBench();
+    bench.write('bad.mtx', MATRIX.replace('2 2 2', '2 2 -2'));
+    const options = ['--account', 'ocean', '--slurm-partition', 'all', '--sbatch=--comment=first'];
+    expect((await bench.command('solve', 'bad.mtx', ...options).ended).status).toBe(2);
+    const { stderr } = await bench.command('solve', 'bad.mtx', ...options, '--on', cluster.host).ended;
+    expect(stderr).toContain('slipway: bad.mtx is not positive definite');
+    const [{ remote }] = await bench.api.runs.list();
+    expect(await cluster.run('squeue', '-h', '-t', 'all', '-j', remote!.jobId!, '-o', '%a %P %k')).toBe(
+      'ocean all first\n',
+    );
+  });
+
   test('a pending run says why it waits, and can be held, released and cancelled', async ({ expect }) => {
     const bench = newBench();
     const { id } = await bench.start(shellJob('true', { name: 'a|b', sbatch: ['--begin=now+1hour'] }));

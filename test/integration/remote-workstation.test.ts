@@ -1,10 +1,11 @@
-import { mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readdirSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { disconnectAll } from '../../main/remote/host';
 import { standaloneNode } from '../../main/remote/kit-contents';
 import { identify, isAlive } from '../../main/runs/process';
+import { scratchFolder } from '../support/cli';
 import { eventually } from '../support/loopback';
 import { type LoopbackSshd, startSshd } from '../support/loopback-sshd';
 import { MATRIX, MATRIX_SOLUTION, readSolution, shellJob, workbench } from '../support/runs';
@@ -46,8 +47,64 @@ test('a run outlives its connection, and is cancelled or found dead', async () =
   expect((await bench.finish(killed)).state).toBe('lost');
 });
 
-test('a login node whose Slurm is broken is not taken for a workstation', async () => {
-  const login = await startSshd(join(root, 'login'), { env: { PATH } });
+test.each([
+  ['is broken', `timeout() { echo "Munge encode failed"; return 1; }`, /Slurm does not work on loopback .*Munge/],
+  ['is a module', 'module() { echo "/opt/modules:"; echo "slurm/23.11(default)"; } >&2', /has Slurm .*finds no sbatch/],
+  ['is not on the PATH', 'export SLURM_CONF=/dev/null', /has Slurm .*finds no sbatch/],
+  [
+    'is another one',
+    'type() { [ "$2" = qsub ] && echo /opt/pbs/bin/qsub; }',
+    /(qsub|slurm.conf)\).*SLIPWAY_SCHEDULER=none/,
+  ],
+])('a login node whose scheduler %s is not taken for a workstation', async (fault, profile, message) => {
+  const login = await startSshd(scratchFolder(), { env: { PATH } });
   onTestFinished(() => login.daemon.stop());
-  await expect(workbench(root, login).start(shellJob('true'))).rejects.toThrow('Slurm does not work on loopback');
+  const hide = fault === 'is broken' ? '' : 'type() { false; }';
+  writeFileSync(join(login.home, '.bash_profile'), `${hide}\n${profile}\n`);
+  await expect(workbench(root, login).start(shellJob('true'))).rejects.toThrow(message);
+});
+
+test('a staged program needs no execute bit, finds its empty folders, and keeps its changes when resumed', async () => {
+  const bench = workbench(root, sshd);
+  bench.write('model', '#!/bin/sh\necho step >>case/state; cp case/state case/out/; [ $SLIPWAY_RESUME = 1 ]\n');
+  bench.write('case/state', 'start\n');
+  mkdirSync(join(bench.dir, 'case/out'));
+  const run = await bench.run({ stage: ['case'], groups: [{ executable: './model' }] });
+  rmSync(run.remote!.dir, { recursive: true });
+  expect((await bench.finish(bench.api.runs.resume({ id: run.id }))).state).toBe('completed');
+  expect(bench.read(run, 'work/case/out/state')).toBe('start\nstep\nstep\n');
+});
+
+test('a script with Windows line ends is named before it runs', async () => {
+  const bench = workbench(root, sshd);
+  bench.write('model', '#!/bin/sh\r\ntrue\r\n');
+  await expect(bench.start({ groups: [{ executable: './model' }] })).rejects.toThrow('./model has Windows line ends');
+});
+
+test('a large result is left alone while it is being written, and fetched at the end', async () => {
+  const bench = workbench(root, sshd);
+  const grow = 'head -c 1000000 /dev/zero >>"$SLIPWAY_RESULTS/field"';
+  const run = await bench.start(
+    shellJob(
+      `${grow}; echo up; until [ -e ${bench.dir}/go ]; do touch "$SLIPWAY_RESULTS/field"; sleep 0.5; done; ${grow}`,
+    ),
+  );
+  await bench.until(run, () => bench.read(run));
+  expect(readdirSync(join(run.dir, 'results'))).toEqual([]);
+  bench.write('go', '');
+  expect(bench.read(await bench.finish(run), 'results/field')).toHaveLength(2_000_000);
+});
+
+test('a run whose launcher went silent on another machine is lost, and not pending for ever', async () => {
+  const bench = workbench(root, sshd);
+  const { id, dir, remote, ...run } = await bench.run(shellJob('true'));
+  const launcher = { machine: 'elsewhere', pid: 1, birth: '' };
+  const path = join(dir, 'run.json');
+  writeFileSync(
+    path,
+    JSON.stringify({ ...run, state: 'pending', attempt: 2, launcher, remote: { ...remote, jobId: undefined } }),
+  );
+  expect((await bench.api.runs.get({ id, refresh: true })).state).toBe('pending');
+  utimesSync(path, 0, 0);
+  expect((await bench.api.runs.get({ id, refresh: true })).state).toBe('lost');
 });

@@ -1,3 +1,4 @@
+import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { userInfo } from 'node:os';
@@ -23,10 +24,24 @@ export interface SshdOptions {
   env?: Record<string, string>;
   /** More lines for sshd_config. */
   settings?: string[];
+  /** The `auth` lines of PAM. They are mounted where only this server sees them, which needs `CAN_REPLACE_PAM`. */
+  pam?: string[];
+}
+
+export const CAN_REPLACE_PAM = process.getuid?.() === 0 && spawnSync('unshare', ['--mount', 'true']).status === 0;
+
+async function withOwnPam(dir: string, auth: string[]): Promise<string[]> {
+  const rules = [...auth, 'account required pam_permit.so', 'session required pam_permit.so'];
+  await mkdir(join(dir, 'pam.d'));
+  await writeFile(join(dir, 'pam.d/sshd'), `${rules.join('\n')}\n`);
+  return ['unshare', '--mount', 'sh', '-c', 'mount --bind "$0" /etc/pam.d && exec "$@"', join(dir, 'pam.d')];
 }
 
 /** A real OpenSSH server on 127.0.0.1 that lets the current user in with a fresh key. */
-export async function startSshd(dir: string, { env = {}, settings = [] }: SshdOptions = {}): Promise<LoopbackSshd> {
+export async function startSshd(
+  dir: string,
+  { env = {}, settings = [], pam }: SshdOptions = {},
+): Promise<LoopbackSshd> {
   if (!existsSync('/usr/sbin/sshd')) throw new Error('These tests need the package openssh-server.');
   const [port] = await freePorts(1);
   const [home, hostKeyFile, userKey, knownHosts, sshConfig, serverConfig] = [
@@ -69,7 +84,16 @@ export async function startSshd(dir: string, { env = {}, settings = [] }: SshdOp
   await writeFile(serverConfig, `${server.join('\n')}\n`);
   await writeFile(sshConfig, `${client.join('\n')}\n`);
   await writeFile(knownHosts, `[127.0.0.1]:${port} ${hostKey}\n`);
-  const daemon = new Daemon(['/usr/sbin/sshd', '-D', '-f', serverConfig, '-E', join(dir, 'sshd.log')]).start();
+  const wrapper = pam ? await withOwnPam(dir, pam) : [];
+  const daemon = new Daemon([
+    ...wrapper,
+    '/usr/sbin/sshd',
+    '-D',
+    '-f',
+    serverConfig,
+    '-E',
+    join(dir, 'sshd.log'),
+  ]).start();
   await eventually(`sshd (see ${dir}/sshd.log)`, () => listens(port), 30_000);
   return { host: 'loopback', port, sshConfig, home, userKey, hostKey, knownHosts, daemon };
 }

@@ -20,7 +20,11 @@ export const MATRIX = '%%MatrixMarket matrix coordinate real symmetric\n3 3 5\n1
 export const MATRIX_SOLUTION = [1.5, 2, 1.5];
 
 export const TINY_TRAINING = [
-  'data.angular_resolution=22.5', 'data.mesh_level=1', 'model.hidden_dim=8', 'model.processor_layers=3', 'data.num_examples=100000',
+  'data.angular_resolution=22.5',
+  'data.mesh_level=1',
+  'model.hidden_dim=8',
+  'model.processor_layers=3',
+  'data.num_examples=100000',
 ];
 
 export function readSolution(path: string) {

@@ -1,5 +1,5 @@
 import { defineCommand } from '../command';
-import { conclude, launch } from '../run-display';
+import { conclude, withTransfers } from '../run-display';
 import { DETACH, NO_CHECK, ON_HOST } from '../run-options';
 import { session } from '../session';
 
@@ -13,7 +13,7 @@ export default defineCommand('run', 'Run a job here, or on an SSH host', (comman
       const current = session(command);
       await conclude(
         current,
-        await launch((call) => current.api.runs.start({ job: { file }, host, check }, call)),
+        await withTransfers((call) => current.api.runs.start({ job: { file }, host, check }, call)),
         detach,
       );
     }),

@@ -1,6 +1,7 @@
 import type { Run } from '../../api/runs';
 import { formatDuration } from '../../support/units';
 import { defineCommand } from '../command';
+import { withTransfers } from '../run-display';
 import { session } from '../session';
 import { table } from '../table';
 
@@ -26,7 +27,7 @@ function row(run: Run): string[] {
 export default defineCommand('runs', 'List the runs, after refreshing unfinished ones', (command) =>
   command.option('--no-refresh', 'do not connect to any host').action(async ({ refresh }) => {
     const { api, report } = session(command);
-    const runs = await api.runs.list({ refresh });
+    const runs = await withTransfers((call) => api.runs.list({ refresh }, call));
     const header = ['Id', 'Name', 'Where', 'State', 'Time', ''];
     report(runs, () =>
       runs.length > 0 ? table(header, runs.map(row)) : 'There are no runs. Start one with "slipway run".',

@@ -1,0 +1,4 @@
+name: hello
+groups:
+  - executable: echo
+    arguments: [hello]
