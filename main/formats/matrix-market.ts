@@ -151,7 +151,8 @@ class Parser {
 
   private explain(line: string, { rows, columns, value }: CoordinateMatrix, banner: Banner): string {
     if (this.count === value.length) {
-      return `${quote(line)} follows the ${formatCount(value.length, 'entry', 'entries')} that the line of sizes promises. Correct that line.`;
+      const promised = formatCount(value.length, 'entry', 'entries');
+      return `${quote(line)} follows the ${promised} that the line of sizes promises. Correct that line.`;
     }
     const words = line.split(/\s+/);
     const fields = [...(banner.coordinate ? ['a row', 'a column'] : []), ...(banner.pattern ? [] : ['a value'])];
@@ -161,7 +162,7 @@ class Parser {
     const [i, j] = banner.coordinate ? words : [this.nextRow + 1, this.nextColumn + 1].map(String);
     const within = (word: string, size: number): boolean => /^\d{1,9}$/.test(word) && +word >= 1 && +word <= size;
     if (!within(i, rows) || !within(j, columns)) {
-      return `${quote(line)} names no entry of a ${rows} × ${columns} matrix. Rows and columns are whole numbers from 1.`;
+      return `${quote(line)} names no entry of a ${rows} × ${columns} matrix. Number rows and columns from 1.`;
     }
     const text = words[words.length - 1];
     const problem = /^[-+]?nan/i.test(text) ? 'NaN' : `${quote(text)}, which is not a finite number`;

@@ -13,12 +13,12 @@ export interface BlockRange {
 
 /**
  * Symmetric block-tridiagonal matrices, in the solver's numbering. Rows from `order` up to N·n pad the last block with
- * the identity. Vectors are (system, N·n, columns), and zero in the padding. Ranges count through the systems of a batch, as if they
- * were one with no coupling between them.
+ * the identity. Vectors are (system, N·n, columns), and zero in the padding. Ranges count through the systems of a
+ * batch, as if they were one with no coupling between them.
  */
 export interface BlockMatrix extends BlockShape {
   order: number;
-  /** Dense row-major blocks, good until the next call. `lower` has the one below each diagonal block, and zeros after a system's last. */
+  /** Row-major, and good until the next call. `lower` has the block below each one, or zeros at a system's end. */
   read(range: BlockRange): { diagonal: Float64Array; lower: Float64Array };
   /** Adds to `out` what the blocks in `range` contribute to A x, or to |A| x. */
   multiply(range: BlockRange, product: Product): void;

@@ -111,8 +111,8 @@ function countColumns(rhs: ArraySource, shapes: number[][]): number {
   if (fits(rhs.shape)) return 1;
   if (fits(rhs.shape.slice(0, -1)) && rhs.shape.at(-1) !== 0) return rhs.shape[rhs.shape.length - 1];
   throw new UserError(
-    `${rhs.name} has shape ${formatShape(rhs.shape)}, which does not match the matrix. Give right-hand sides of shape ` +
-      `${shapes.map(formatShape).join(' or ')}, with one more axis at the end for several.`,
+    `${rhs.name} has shape ${formatShape(rhs.shape)}, which does not match the matrix. ` +
+      `Give right-hand sides of shape ${shapes.map(formatShape).join(' or ')}, with a further axis for several.`,
   );
 }
 

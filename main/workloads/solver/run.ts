@@ -6,19 +6,10 @@ import { ArrayReader } from '../../formats/array-reader';
 import { formatBytes, formatCount } from '../../support/units';
 import type { Workload, WorkloadContext } from '../workload';
 import { BlockSolver } from './block-solver';
-import { saveMarginals, saveSolution } from './outputs';
+import { saveMarginals, saveReport, saveSolution } from './outputs';
 import { type Problem, readProblem } from './problem';
 import { ALONE, joinRanks } from './ranks';
-import {
-  levelTimes,
-  MAX_LISTED_SYSTEMS,
-  outline,
-  REPORT_FORMAT,
-  RESULT_FILES,
-  type SolveReport,
-  type SolveSummary,
-  sparsityOf,
-} from './report';
+import { levelTimes, MAX_LISTED_SYSTEMS, outline, type SolveSummary } from './report';
 import type { SolveSettings } from './settings';
 import { blankFailures, solveProblem, type SystemOutcome, UNIT_ROUNDOFF } from './solve';
 
@@ -40,9 +31,12 @@ function describe({ matrix, batched, position, columns }: Problem): string {
   return `${systems}${formatCount(matrix.order, 'row')} in ${blocks}; ${formatCount(columns, 'right-hand side')}.`;
 }
 
-function figuresOf(
-  outcomes: SystemOutcome[],
-): Pick<SolveSummary, 'backwardError' | 'conditionEstimate' | 'logDeterminant' | 'solved' | 'failed' | 'firstFailure'> {
+type Figures = Pick<
+  SolveSummary,
+  'backwardError' | 'conditionEstimate' | 'logDeterminant' | 'solved' | 'failed' | 'firstFailure'
+>;
+
+function figuresOf(outcomes: SystemOutcome[]): Figures {
   const solved = outcomes.filter((outcome) => outcome.status === 'solved');
   return {
     backwardError: solved.reduce((worst, { backwardError }) => Math.max(worst, backwardError), 0),
@@ -52,6 +46,21 @@ function figuresOf(
     failed: outcomes.length - solved.length,
     firstFailure: outcomes.find((outcome) => outcome.status !== 'solved')?.message,
   };
+}
+
+function logOutcomes(
+  context: WorkloadContext,
+  outcomes: SystemOutcome[],
+  figures: Figures,
+  precision: SolveSettings['precision'],
+): void {
+  const failures = outcomes.filter((outcome) => outcome.status !== 'solved');
+  for (const { message } of failures.slice(0, MAX_LOGGED_FAILURES)) context.log(message);
+  const [error, condition] = [figures.backwardError, figures.conditionEstimate].map((value) => value.toExponential(1));
+  context.log(`Backward error ${error}; condition about ${condition}.`);
+  if (figures.conditionEstimate * UNIT_ROUNDOFF[precision] > 10 ** -FEW_DIGITS) {
+    context.log(`Warning: at this condition, ${precision} may give fewer than ${FEW_DIGITS} correct digits.`);
+  }
 }
 
 async function solveOn(
@@ -87,14 +96,7 @@ async function solveOn(
     },
   });
   const figures = figuresOf(outcomes);
-  const failures = outcomes.filter((outcome) => outcome.status !== 'solved');
-  for (const { message } of failures.slice(0, MAX_LOGGED_FAILURES)) context.log(message);
-  context.log(
-    `Backward error ${figures.backwardError.toExponential(1)}; condition about ${figures.conditionEstimate.toExponential(1)}.`,
-  );
-  if (figures.conditionEstimate * UNIT_ROUNDOFF[precision] > 10 ** -FEW_DIGITS) {
-    context.log(`Warning: at this condition, ${precision} may give fewer than ${FEW_DIGITS} correct digits.`);
-  }
+  logOutcomes(context, outcomes, figures, precision);
 
   if (settings.marginals) {
     await begin(context, 'Inverting');
@@ -103,26 +105,30 @@ async function solveOn(
   }
   await begin(context, 'Writing');
   await context.savePlan(plans.factor ?? solver.factorProgram.plan);
-  const { systems, blocks, size, order } = matrix;
-  const reordered = problem.position !== undefined;
   if (ranks.rank === 0) {
     await saveSolution(context, problem, values, settings.out);
-    if (problem.batched)
-      await context.saveResult(RESULT_FILES.systems, JSON.stringify({ format: REPORT_FORMAT, systems: outcomes }));
-    const report: SolveReport = {
-      ...{ format: REPORT_FORMAT, systems, blocks, size, order, columns, reordered },
+    await saveReport(context, problem, outcomes, {
       hasDeviations: Boolean(settings.marginals),
       hierarchy: outline(solver.hierarchy),
       times: levelTimes(plans),
-      sparsity: sparsityOf(matrix),
-    };
-    await context.saveResult(RESULT_FILES.report, JSON.stringify(report));
+    });
   }
   ranks.close();
   return {
-    ...{ order, blocks, blockSize: size, rightHandSides: columns, reordered, partitions: shares.length, levels },
-    ...{ device: device.info.name, precision, ...figures, refinements, ...times, peakBytes: device.memory.peakBytes },
-    systems: problem.batched && systems <= MAX_LISTED_SYSTEMS ? outcomes : undefined,
+    order: matrix.order,
+    blocks: matrix.blocks,
+    blockSize: matrix.size,
+    rightHandSides: columns,
+    reordered: problem.position !== undefined,
+    partitions: shares.length,
+    levels,
+    device: device.info.name,
+    precision,
+    ...figures,
+    refinements,
+    ...times,
+    peakBytes: device.memory.peakBytes,
+    systems: problem.batched && matrix.systems <= MAX_LISTED_SYSTEMS ? outcomes : undefined,
   };
 }
 

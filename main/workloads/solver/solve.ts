@@ -40,7 +40,8 @@ function notPositiveDefinite(problem: Problem, system: number, failedRow: number
   const { size, blocks } = problem.matrix;
   const block = Math.ceil(failedRow / size);
   const row = problem.position ? problem.position.indexOf(failedRow - 1) + 1 : failedRow;
-  const where = `block ${block} of ${blocks}${problem.position ? ' after reordering' : `, its row ${failedRow - (block - 1) * size}`}`;
+  const within = problem.position ? ' after reordering' : `, its row ${failedRow - (block - 1) * size}`;
+  const where = `block ${block} of ${blocks}${within}`;
   const message =
     `${subject(problem, system)} is not positive definite${precision === 'float32' ? ' in float32' : ''}: ` +
     `the pivot of row ${row} is not positive (${where}; counted from 1). ${retryWider(precision)}`;
@@ -107,7 +108,7 @@ export async function solveProblem(
     if (backwardError <= REFUSE_ABOVE * roundoff)
       return { status: 'solved', backwardError, conditionEstimate, logDeterminant: logDeterminant[system] };
     const message = Number.isFinite(backwardError)
-      ? `${name} was solved with a backward error of ${backwardError.toExponential(1)}, too large for ${precision}. ${remedy}`
+      ? `${name} has a backward error of ${backwardError.toExponential(1)}, too large for ${precision}. ${remedy}`
       : `${name} has a solution beyond the range of ${precision}. Scale the matrix or the right-hand side.`;
     return { status: 'inaccurate', message };
   });

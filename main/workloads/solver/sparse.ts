@@ -97,7 +97,8 @@ export function toSymmetric(matrix: CoordinateMatrix, source: string): SparseMat
 
 function notSymmetric(source: string, i: number, j: number, entry: number, mirror: number): UserError {
   return new UserError(
-    `${source} is not symmetric: entry (${i + 1}, ${j + 1}) is ${entry}, but entry (${j + 1}, ${i + 1}) is ${mirror}. ` +
+    `${source} is not symmetric: entry (${i + 1}, ${j + 1}) is ${entry}, ` +
+      `but entry (${j + 1}, ${i + 1}) is ${mirror}. ` +
       'Give a symmetric matrix; a file with only one triangle needs "symmetric" in its banner.',
   );
 }

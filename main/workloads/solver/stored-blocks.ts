@@ -20,7 +20,7 @@ export function readFinite(array: ArraySource, start: number, count: number): Fl
   return values;
 }
 
-/** `diagonal` (N, n, n) and `lower` (N − 1, n, n), perhaps after an axis of systems. They are checked as they are read. */
+/** `diagonal` (N, n, n) and `lower` (N − 1, n, n), perhaps after an axis of systems. Reading checks them. */
 export class StoredBlocks implements BlockMatrix {
   readonly systems: number;
   readonly blocks: number;
@@ -44,7 +44,8 @@ export class StoredBlocks implements BlockMatrix {
     const expected = formatShape(shape.with(-3, this.blocks - 1));
     if (formatShape(lower.shape) !== expected) {
       throw new UserError(
-        `${lower.name} has shape ${formatShape(lower.shape)}, but diagonal blocks of ${formatShape(shape)} need ${expected}.`,
+        `${lower.name} has shape ${formatShape(lower.shape)}, ` +
+          `but diagonal blocks of ${formatShape(shape)} need ${expected}.`,
       );
     }
   }
