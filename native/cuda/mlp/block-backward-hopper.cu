@@ -87,6 +87,16 @@ SLIPWAY_INLINE void finishProduct(Sums<D>& sums) {
   pin(sums.values);
 }
 
+// Starts a warp's tile of the input on its way to the L2 cache.
+SLIPWAY_INLINE void prefetchInput(const Table& input, const Walk& walk, int tile) {
+  const int count = min(kWarpRows, walk.end - tile), lane = threadIdx.x % 32;
+  if (isNarrow(input)) {
+    if (lane < count) prefetchSector(static_cast<float*>(input.data) + int64_t(tile + lane) * input.width);
+  } else if (lane == 0 && count > 0) {
+    prefetchBytes(static_cast<T*>(input.data) + int64_t(tile) * input.width, count * input.width * sizeof(T));
+  }
+}
+
 // A warpgroup's 64 rows of the gradients of both layers' weights and biases.
 struct LayerGradients {
   Sums<D> weights[2] = {};
@@ -95,6 +105,7 @@ struct LayerGradients {
   template <int Layer>
   SLIPWAY_INLINE void start(const Tile& cotangent, const Tile& input, const Shared& shared, int half) {
     const uint64_t ones = describeOperand(sharedAddress(shared.ones[Layer]), 0, 0);
+    beginProducts();
     SLIPWAY_UNROLL(step, D / 16) warpgroupMultiply<true, false>(biases, cotangent.operand<true>(step, half), ones);
     SLIPWAY_UNROLL(step, D / 16) {
       warpgroupMultiply<true, true>(weights[Layer].values, cotangent.operand<true>(step, half),
@@ -126,8 +137,16 @@ SLIPWAY_INLINE void backwardTiles(const BlockBackward& arguments, const Table& h
   const Block& block = arguments.block;
   Shared& shared = *reinterpret_cast<Shared*>(sharedMemory());
   const Walk walk = Walk::dealt(block.rows, true);
-  prefetchInputs<T, D>(block, walk, walk.first);
-  Gathered next(block, walk.rowsAt(walk.first));
+
+  // Between their uses, two of the tiles receive the rows that the next tile gathers.
+  Stash &firstGather = reinterpret_cast<Stash&>(shared.activations), &spare = reinterpret_cast<Stash&>(shared.output);
+  const auto request = [&](int tile, const Gathered& gathered) {
+    if constexpr (Embedder) return;
+    shared.cotangent.request(block.inputs[0], walk.rowsAt(tile));
+    firstGather.request(block.gathers[0].table, gathered.rows[0]);
+    spare.request(block.gathers[1].table, gathered.rows[1]);
+  };
+  request(walk.first, Gathered(block, walk.rowsAt(walk.first)));
   prefetchMatrix(block.outputWeight);
   shared.vectors.request(block);
   Square{shared.weight.bytes}.fill(block.weights[0]);
@@ -145,27 +164,25 @@ SLIPWAY_INLINE void backwardTiles(const BlockBackward& arguments, const Table& h
   for (int tile = walk.first; tile < walk.limit; tile += walk.step) {
     const RowPair rows = walk.rowsAt(tile);
     Sums<D> sums;
-    Piece<T> input[kChunks], gathered[kChunks] = {};
-
     const RowPair summedInto = rows.through(arguments.sumCotangent.index);
-    if (!Embedder && block.gathers[0].index) {
-      SLIPWAY_UNROLL(chunk, kChunks) input[chunk] = Cursor<T>(block.inputs[0], rows).load(chunk);
-      addTables<T, D, 64>(next.cursor<T>(block, 0), next.cursor<T>(block, 1),
-                          [&](int chunk, const Piece<T>& piece) { gathered[chunk] = piece; });
-    } else {
+    Piece<T> input[kChunks];
+    startFrom<T>(sums, shared.vectors.bias);
+    if constexpr (Embedder) {
       loadPieces(input, block.inputs[0], rows);
+    } else {
+      awaitCopies<0>();
+      SLIPWAY_UNROLL(chunk, kChunks) sums.add(chunk, firstGather[chunk] + spare[chunk]);
+      SLIPWAY_UNROLL(chunk, kChunks) input[chunk] = shared.cotangent[chunk];
     }
     // The last tile's weight gradients have been running until now.
     awaitProducts();
     __syncthreads();
     SLIPWAY_UNROLL(chunk, kChunks) shared.input.put(chunk, input[chunk]);
-    startFrom<T>(sums, shared.vectors.bias);
-    SLIPWAY_UNROLL(chunk, kChunks) sums.add(chunk, gathered[chunk]);
     publishToWarpgroup();
     startProduct<false, Embedder ? 1 : D / 16>(sums, shared.input, shared.weight, half);
-    Stash& sumCotangent = reinterpret_cast<Stash&>(shared.output);
+
     shared.cotangent.request(arguments.rowCotangent, rows);
-    sumCotangent.request(arguments.sumCotangent.table, summedInto);
+    spare.request(arguments.sumCotangent.table, summedInto);
     finishProduct<0>(sums);
 
     SLIPWAY_UNROLL(chunk, kChunks) {
@@ -179,19 +196,19 @@ SLIPWAY_INLINE void backwardTiles(const BlockBackward& arguments, const Table& h
     publishToWarpgroup();
     startProduct<false>(sums, shared.activations, shared.outputWeight, half);
     awaitCopies<0>();
-    SLIPWAY_UNROLL(chunk, kChunks) shared.cotangent.put(chunk, shared.cotangent[chunk] + sumCotangent[chunk]);
+    SLIPWAY_UNROLL(chunk, kChunks) shared.cotangent.put(chunk, shared.cotangent[chunk] + spare[chunk]);
     finishProduct<0>(sums);
 
     float scales[2];
     standardise(sums, block.width, scales);
     norm.backward(sums, scales, shared.cotangent, shared.vectors.gain, block.width,
                   [&](int chunk, const Piece<T>& piece) { shared.output.put(chunk, piece); });
-    next = Gathered(block, walk.rowsAt(tile + walk.step));
+    const Gathered next(block, walk.rowsAt(tile + walk.step));
     sums.clear();
     publishShared();
     startProduct<true>(sums, shared.output, shared.outputWeight, half);
     gradients.start<1>(shared.output, shared.activations, shared, half);
-    prefetchInputs<T, D>(block, walk, tile + walk.step);
+    prefetchInput(block.inputs[0], walk, tile + walk.step);
     finishProduct<1>(sums);
 
     const Cursor<T> kept(hiddenCotangent, rows);
@@ -203,14 +220,12 @@ SLIPWAY_INLINE void backwardTiles(const BlockBackward& arguments, const Table& h
       kept.store(chunk, piece);
       sums.set(chunk, residual);
     }
+    awaitProducts();
     publishShared();
-    if constexpr (Embedder)
-      beginProducts();
-    else
-      startProduct<true>(sums, shared.hidden, shared.weight, half);
+    if constexpr (!Embedder) startProduct<true>(sums, shared.hidden, shared.weight, half);
+    request(tile + walk.step, next);
     gradients.start<0>(shared.hidden, shared.input, shared, half);
     if constexpr (Embedder) continue;
-    next.prefetch<T, D>(block);
     finishProduct<1>(sums);
     storeSums<T>(arguments.inputGradients[0], rows, sums);
   }
@@ -235,13 +250,15 @@ __global__ void __launch_bounds__(kThreads, 1)
 bool blockBackwardOnChip(Launch& launch, const BlockBackward& arguments) {
   const Block& block = arguments.block;
   const bool fits = block.terms == 1 && block.gain.data && block.width > D / 2 && block.width <= D;
-  if (launch.computeCapability != 90 || !launch.bfloat16 || !fits) return false;
+  const bool embedder = block.inputs[0].width <= kNarrow;
+  if (launch.computeCapability != 90 || !launch.bfloat16 || !fits || (embedder && arguments.inputGradients[0].data))
+    return false;
 
   const int blocks = std::min<int>(ceilDiv(block.rows, kThreads / 2), launch.multiprocessors);
   const Table hiddenCotangent = block.gathers[0].index ? launch.takeTable(block.rows, block.width) : Table{};
   auto* partials = static_cast<float*>(launch.take(2 * blocks * kPartialFloats * sizeof(float)));
   auto* normPartials = static_cast<float*>(launch.take(2 * blocks * D * sizeof(float)));
-  const bool embedder = block.inputs[0].width <= kNarrow && !arguments.inputGradients[0].data;
+
   launch.launch(embedder ? backwardOnChip<true> : backwardOnChip<false>, blocks, kThreads, sizeof(Shared), arguments,
                 hiddenCotangent, partials, normPartials);
   const auto partialsAt = [&](int offset, Matrix target) {

@@ -9,7 +9,7 @@ namespace {
 template <class T, int D>
 constexpr Occupancy kOccupancy = D * sizeof(T) <= 128 ? Occupancy{256, 2} : Occupancy{256, 1};
 
-// Wide rows pass between these stages through memory anyway. A launch for each keeps its loop in the instruction cache.
+// Wide rows take a launch for each stage: together they would overflow the registers and the instruction cache.
 enum Stage { kHidden, kOutput, kInputs, kAll };
 
 struct Scratch {
@@ -19,20 +19,18 @@ struct Scratch {
   float* normPartials;
 };
 
-// The activation's slopes, until the hidden layer's cotangent takes their place.
+// The activation's slopes. Wide ones wait in the table that the hidden layer's cotangent will fill.
 template <class T, int D>
-struct Slopes {
-  Held<T, D>& place;
-
-  SLIPWAY_INLINE void hold(int chunk, const Piece<T>& piece) { place.hold(chunk, piece); }
-  SLIPWAY_INLINE Piece<T> operator[](int chunk) const { return place[chunk]; }
+struct Slopes : Held<T, D, (D <= kWidestResident)> {
+  using Held<T, D, (D <= kWidestResident)>::Held;
 };
 
 // Here registers are short. A slope lies between -0.1 and 1.1, where float16 has the same precision as TF32.
 template <>
 struct Slopes<float, 128> {
-  Held<float, 128>& place;
   uint32_t pairs[128 / kChunk][8];
+
+  SLIPWAY_INLINE Slopes(const Table&, RowPair) {}
 
   SLIPWAY_INLINE void hold(int chunk, const Piece<float>& piece) {
     SLIPWAY_UNROLL(value, 8) pairs[chunk][value] = packFloat16(piece(0, value), piece(1, value));
@@ -50,13 +48,6 @@ __global__ void __launch_bounds__(kOccupancy<T, D>.threads, kOccupancy<T, D>.blo
   const auto runs = [](Stage stage) { return Only == kAll || Only == stage; };
   Layers<T, D> layers(block, supply);
   const Walk walk = Walk::dealt(block.rows, layers.weights.inStep());
-  const auto prefetch = [&](int tile) {
-    if (runs(kHidden))
-      prefetchInputs<T, D>(block, walk, tile);
-    else
-      prefetchTile<T, D>(Only == kOutput ? scratch.activations : scratch.outputCotangent, walk, tile);
-  };
-  prefetch(walk.first);
   Gathered gathered(block, walk.rowsAt(walk.first));
   layers.prepare();
   NormGradient<T, D> norm;
@@ -67,8 +58,7 @@ __global__ void __launch_bounds__(kOccupancy<T, D>.threads, kOccupancy<T, D>.blo
       addTables<T, D, 64>({arguments.rowCotangent, rows}, {arguments.sumCotangent.table, summedInto}, take);
     };
     Sums<D> sums;
-    Held<T, D> hidden(scratch.hiddenCotangent, rows);
-    Slopes<T, D> slopes{hidden};
+    Slopes<T, D> slopes(scratch.hiddenCotangent, rows);
 
     if (runs(kHidden)) {
       Held<T, D> input(block.inputs[0], rows);
@@ -78,10 +68,6 @@ __global__ void __launch_bounds__(kOccupancy<T, D>.threads, kOccupancy<T, D>.blo
         loadPieces(narrow, block.inputs[0], rows);
         Cursor<T>(scratch.widenedInput, rows).store(0, narrow[0]);
       }
-    }
-    if (runs(kOutput)) {
-      prefetchTile<T, D>(arguments.rowCotangent, walk, tile);
-      prefetchRows<T, D>(arguments.sumCotangent.table, summedInto);
     }
     Held<T, D> activations(scratch.activations, rows);
     if (runs(kHidden)) {
@@ -94,7 +80,10 @@ __global__ void __launch_bounds__(kOccupancy<T, D>.threads, kOccupancy<T, D>.blo
       activations.store();
     }
 
-    if (runs(kOutput) && block.gain.data) layers.output(sums, activations);
+    if (runs(kOutput) && block.gain.data) {
+      if (!runs(kHidden)) activations.fetchWide();
+      layers.output(sums, activations);
+    }
     Held<T, D> output(scratch.outputCotangent, rows);
     if (runs(kOutput)) {
       const auto hold = [&](int chunk, const Piece<T>& piece) { output.hold(chunk, piece); };
@@ -108,13 +97,18 @@ __global__ void __launch_bounds__(kOccupancy<T, D>.threads, kOccupancy<T, D>.blo
       if (block.gain.data) {
         float scales[2];
         standardise(sums, block.width, scales);
-        norm.backward(sums, scales, output, layers.vectors.gain, block.width, hold);
+        norm.backward(sums, scales, output, layers.vectors.gain, block.width, [&](int chunk, const Piece<T>& piece) {
+          if (runs(kInputs)) hold(chunk, piece);
+          output.cursor.store(chunk, piece);
+        });
+      } else {
+        output.store();
       }
-      output.store();
     }
 
+    Held<T, D> hidden(scratch.hiddenCotangent, rows);
     if (runs(kInputs)) {
-      if (!runs(kHidden)) prefetchTile<T, D>(scratch.hiddenCotangent, walk, tile);
+      if (!runs(kOutput)) output.fetchWide(), prefetchRows<T, D>(hidden.table, rows);
       sums.clear();
       layers.template multiply<true>(sums, output, 0);
       forPieces<T, D>(slopes, [&](int chunk, const Piece<T>& slope) {
@@ -124,7 +118,6 @@ __global__ void __launch_bounds__(kOccupancy<T, D>.threads, kOccupancy<T, D>.blo
       hidden.store();
     }
     if (runs(kHidden)) gathered = Gathered(block, walk.rowsAt(tile + walk.step));
-    prefetch(tile + walk.step);
 #pragma unroll 1
     for (int term = 0; runs(kInputs) && term < block.terms; ++term) {
       if (!arguments.inputGradients[term].data) continue;
@@ -175,7 +168,7 @@ void blockBackward(Launch& launch, const BlockBackward& arguments) {
     scratch.normPartials = static_cast<float*>(launch.take(blocks * 2 * D * sizeof(float)));
     norm[0] = {scratch.normPartials, blocks, 2 * D, D, arguments.gainGradient};
     norm[1] = {scratch.normPartials + D, blocks, 2 * D, D, arguments.shiftGradient};
-    if constexpr (Held<T, D>::kInRegisters)
+    if constexpr (D <= kWidestResident)
       launchStages<T, D, kAll>(launch, blocks, arguments, scratch);
     else
       launchStages<T, D, kHidden, kOutput, kInputs>(launch, blocks, arguments, scratch);

@@ -15,13 +15,12 @@ template <class T, int D>
 __global__ void __launch_bounds__(kOccupancy<T, D>.threads, kOccupancy<T, D>.blocks)
     forwardRows(const __grid_constant__ BlockForward arguments, const __grid_constant__ Table spill, Supply supply,
                 int sumsOffset) {
-  constexpr bool kCanSum = Held<T, D>::kInRegisters;
+  constexpr bool kCanSum = D <= kWidestResident;
   const Block& block = arguments.block;
   Layers<T, D> layers(block, supply);
   RunningSums<T, D> running;
   const Walk walk =
       kCanSum && arguments.sumIndex ? running.start(arguments) : Walk::dealt(block.rows, layers.weights.inStep());
-  prefetchInputs<T, D>(block, walk, walk.first);
   Gathered gathered(block, walk.rowsAt(walk.first));
   layers.prepare();
   for (int tile = walk.first; tile < walk.limit; tile += walk.step) {
@@ -31,14 +30,13 @@ __global__ void __launch_bounds__(kOccupancy<T, D>.threads, kOccupancy<T, D>.blo
     layers.hidden(sums, gathered, input);
     gathered = Gathered(block, walk.rowsAt(tile + walk.step));
     const int following = running.lookAhead(arguments, walk, tile);
-    prefetchInputs<T, D>(block, walk, tile + walk.step);
     SLIPWAY_UNROLL(chunk, D / kChunk) {
       activations.hold(chunk, Piece<T>::of([&](int row, int value) {
                          return sums(chunk, row, value) * sigmoid<T>(sums(chunk, row, value));
                        }));
     }
     layers.output(sums, activations);
-    gathered.prefetch<T, D>(block);
+
     if (block.gain.data) {
       float scales[2];
       standardise(sums, block.width, scales);
@@ -49,7 +47,11 @@ __global__ void __launch_bounds__(kOccupancy<T, D>.threads, kOccupancy<T, D>.blo
         }
       }
     }
-    if (block.residual) forPieces<T, D>(input, [&](int chunk, const Piece<T>& piece) { sums.add(chunk, piece); });
+    if (block.residual) {
+      // Wide rows leave no registers to keep the input in.
+      if (D > kWidestResident) input.fetchWide();
+      forPieces<T, D>(input, [&](int chunk, const Piece<T>& piece) { sums.add(chunk, piece); });
+    }
     if (kCanSum && arguments.sumIndex)
       running.add(arguments, walk, tile, following, sums, sharedMemory() + sumsOffset);
     else
@@ -68,7 +70,7 @@ void blockForward(Launch& launch, BlockForward arguments) {
     constexpr int D = decltype(instance)::D, kThreads = kOccupancy<T, D>.threads;
     const SharedPlan<T, D> plan(launch, block.terms + 1, sequence, sizeof(Vectors<D>));
     const int withSums = plan.bytes + kThreads / 32 * RunningSums<T, D>::kWarpBytes;
-    const bool resident = Held<T, D>::kInRegisters && plan.supply.slots > 0;
+    const bool resident = D <= kWidestResident && plan.supply.slots > 0;
     if (!resident || withSums > launch.sharedMemoryBytes) arguments.sumIndex = nullptr;
     if (!arguments.sumIndex && !arguments.output.data) arguments.output = launch.takeTable(block.rows, block.width);
     const bool spillsApart = !Held<T, D>::kInRegisters && arguments.output.width != block.width;

@@ -65,6 +65,17 @@ SLIPWAY_INLINE void storeVector(void* target, const uint32_t* words) {
   *static_cast<uint4*>(target) = uint4{words[0], words[1], words[2], words[3]};
 }
 
+// For what this kernel will not read again: it leaves the cache first, and so spares the gathered tables.
+template <int Words>
+SLIPWAY_INLINE void storeStreaming(void* target, const uint32_t* words) {
+  if constexpr (Words == 1)
+    __stcs(static_cast<uint32_t*>(target), words[0]);
+  else if constexpr (Words == 2)
+    __stcs(static_cast<uint2*>(target), uint2{words[0], words[1]});
+  else
+    __stcs(static_cast<uint4*>(target), uint4{words[0], words[1], words[2], words[3]});
+}
+
 // One chunk of a lane's two rows, as stored.
 template <class T>
 struct Piece {

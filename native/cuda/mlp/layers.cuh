@@ -61,17 +61,7 @@ struct Gathered {
   SLIPWAY_INLINE Cursor<T> cursor(const Block& block, int term) const {
     return {block.gathers[term].table, rows[term]};
   }
-
-  template <class T, int D>
-  SLIPWAY_INLINE void prefetch(const Block& block) const {
-    SLIPWAY_UNROLL(i, kMaxTerms) prefetchRows<T, D>(block.gathers[i].table, rows[i]);
-  }
 };
-
-template <class T, int D>
-SLIPWAY_INLINE void prefetchInputs(const Block& block, const Walk& walk, int tile) {
-  SLIPWAY_UNROLL(i, kMaxTerms) prefetchTile<T, D>(block.inputs[i], walk, tile);
-}
 
 // Brings each row to mean 0 and variance 1 over its `width` columns, and gives the factors that did so.
 template <int D>
@@ -126,7 +116,7 @@ struct Layers {
         const Broadcast<T> bias(vectors.bias, chunk);
         SLIPWAY_UNROLL(row, 2) SLIPWAY_UNROLL(value, 8) sums(chunk, row, value) = piece(row, value) + bias[value];
       };
-      addTables<T, D, D <= 128 ? 128 : 64>(gathered.cursor<T>(block, 0), gathered.cursor<T>(block, 1), start);
+      addTables<T, D, 128>(gathered.cursor<T>(block, 0), gathered.cursor<T>(block, 1), start);
     } else {
       first.fetch();
       startFrom<T>(sums, vectors.bias);

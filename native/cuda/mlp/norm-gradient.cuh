@@ -35,7 +35,10 @@ struct NormGradient {
     const float share = fastReciprocal(width);
     SLIPWAY_UNROLL(row, 2) mean[row] = rowTotal(mean[row]) * share, slant[row] = rowTotal(slant[row]) * share;
     forPieces<T, D>(cotangent, [&](int chunk, Piece<T> piece) {
-      // Unpacking again is cheaper than keeping the first pass's values.
+      // Unpacking again is cheaper than keeping the first pass's values. Adding a zero that it cannot see makes the
+      // compiler do so.
+      if constexpr (kIsBfloat16<T> && D > kWidestResident)
+        SLIPWAY_UNROLL(i, 8) piece.words[i / 4][i % 4] += width >> 16;
       pin(piece.words);
       const Broadcast<T> factor(gains, chunk);
       emit(chunk, Piece<T>::of([&](int row, int value) {

@@ -14,11 +14,6 @@ __global__ void __launch_bounds__(kOccupancy<T, D>.threads, kOccupancy<T, D>.blo
     projectRows(const __grid_constant__ Projection arguments, Supply supply) {
   Weights<T, D> weights{sharedMemory(), supply};
   const Walk walk = Walk::dealt(arguments.rows, weights.inStep());
-  const auto prefetch = [&](int tile) {
-    prefetchTile<T, D>(Back ? arguments.addend : arguments.input, walk, tile);
-    if (Back) SLIPWAY_UNROLL(i, kMaxTerms) prefetchTile<T, D>(arguments.images[i], walk, tile);
-  };
-  prefetch(walk.first);
   weights.prepare([&](int slot) -> const Matrix& { return arguments.weights[slot]; });
   publishShared();
   for (int tile = walk.first; tile < walk.limit; tile += walk.step) {
@@ -26,16 +21,16 @@ __global__ void __launch_bounds__(kOccupancy<T, D>.threads, kOccupancy<T, D>.blo
     Sums<D> sums;
     if constexpr (Back) {
       Held<T, D> addend(arguments.addend, rows), first(arguments.images[0], rows), second(arguments.images[1], rows);
-      addend.fetchWide(), first.fetchWide(), second.fetchWide();
-      prefetch(tile + walk.step);
+      addend.fetchWide(), first.fetchWide();
+      if (D <= kWidestResident) second.fetchWide();
       SLIPWAY_UNROLL(chunk, D / kChunk) sums.set(chunk, addend[chunk]);
       weights.template multiply<true>(sums, first, 0, arguments.weights[0]);
+      if (D > kWidestResident) second.fetchWide();
       if (arguments.count == 2) weights.template multiply<true>(sums, second, 1, arguments.weights[1]);
       storeSums<T>(arguments.inputGradient, rows, sums);
     } else {
       Held<T, D> input(arguments.input, rows);
       input.fetchWide();
-      prefetch(tile + walk.step);
 #pragma unroll 1
       for (int i = 0; i < arguments.count; ++i) {
         sums.clear();

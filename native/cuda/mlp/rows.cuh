@@ -5,6 +5,8 @@
 
 namespace slipway::cuda::mlp {
 
+// The widest rows whose weights fit in shared memory.
+constexpr int kWidestResident = 128;
 constexpr int kWarpRows = 16, kGroupRows = 4 * kWarpRows;
 
 // A lane's two row numbers, each negative when past the end.
@@ -61,7 +63,6 @@ struct Cursor {
     return piece;
   }
 
-  // Rows that this kernel will not read again leave the cache first.
   template <bool ReadAgain = false>
   SLIPWAY_INLINE void store(int chunk, const Piece<T>& piece) const {
     SLIPWAY_UNROLL(row, 2) SLIPWAY_UNROLL(part, 8 / kVector) {
@@ -71,7 +72,7 @@ struct Cursor {
       if constexpr (ReadAgain)
         storeVector(start[row] + column, words);
       else
-        __stcs(reinterpret_cast<uint4*>(start[row] + column), uint4{words[0], words[1], words[2], words[3]});
+        storeStreaming<4>(start[row] + column, words);
     }
   }
 };
@@ -86,21 +87,6 @@ SLIPWAY_INLINE void prefetchRows(const Table& table, RowPair rows) {
   if (row < 0) return;
   const T* start = static_cast<T*>(table.data) + int64_t(row) * table.width + first;
   SLIPWAY_UNROLL(i, (D / kStep + 1) / 2) if (first + 2 * i * kStep < table.width) prefetchSector(start + 2 * i * kStep);
-}
-
-// The same for a warp's tile of a table of either kind.
-template <class T, int D>
-SLIPWAY_INLINE void prefetchTile(const Table& table, const Walk& walk, int tile) {
-  const int count = min(kWarpRows, walk.end - tile), lane = threadIdx.x % 32;
-  if (!table.data || count <= 0) return;
-  if (isNarrow(table)) {
-    if (lane < count) prefetchSector(static_cast<float*>(table.data) + int64_t(tile + lane) * table.width);
-  } else if constexpr (kHasWarpgroups) {
-    if (lane == 0)
-      prefetchBytes(static_cast<T*>(table.data) + int64_t(tile) * table.width, count * table.width * sizeof(T));
-  } else {
-    prefetchRows<T, D>(table, walk.rowsAt(tile));
-  }
 }
 
 SLIPWAY_INLINE float* narrowValue(const Table& table, int row, int value) {
@@ -148,10 +134,11 @@ SLIPWAY_INLINE void addTables(const Cursor<T>& first, const Cursor<T>& second, T
   }
 }
 
-// Rows that a lane needs again. Up to 128 columns they stay in registers; wider ones are read back from their table.
-template <class T, int D>
+// Rows that a lane needs again. Up to 512 bytes long they stay in registers; longer ones are read back from their
+// table.
+template <class T, int D, bool InRegisters = (D * sizeof(T) <= 512)>
 struct Held {
-  static constexpr bool kInRegisters = D <= 128;
+  static constexpr bool kInRegisters = InRegisters;
   const Table& table;
   RowPair rows;
   Cursor<T> cursor;
@@ -166,7 +153,10 @@ struct Held {
 
   // The same for a table that is not narrow. With no branch, its loads fly together with those that follow.
   SLIPWAY_INLINE void fetchWide() {
-    if constexpr (kInRegisters) SLIPWAY_UNROLL(chunk, D / kChunk) pieces[chunk] = cursor.load(chunk);
+    if constexpr (kInRegisters)
+      SLIPWAY_UNROLL(chunk, D / kChunk) pieces[chunk] = cursor.load(chunk);
+    else
+      prefetchRows<T, D>(table, rows);
   }
 
   SLIPWAY_INLINE void hold(int chunk, const Piece<T>& piece) {
@@ -192,7 +182,7 @@ struct Held {
 // Calls `take(chunk, source[chunk])`. Wide rows are read in batches, since no load can pass a store that `take` makes.
 template <class T, int D, class Source, class Take>
 SLIPWAY_INLINE void forPieces(const Source& source, Take take) {
-  constexpr int kBatch = Held<T, D>::kInRegisters ? 1 : 8 / sizeof(T);
+  constexpr int kBatch = D <= kWidestResident ? 1 : 8 / sizeof(T);
   SLIPWAY_UNROLL(batch, D / kChunk / kBatch) {
     Piece<T> pieces[kBatch];
     SLIPWAY_UNROLL(i, kBatch) pieces[i] = source[batch * kBatch + i];

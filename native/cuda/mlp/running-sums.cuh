@@ -66,7 +66,7 @@ class RunningSums {
       SLIPWAY_UNROLL(i, 8) slices[i] = reinterpret_cast<const Slice*>(memory + i * kPitch)[lane];
       SLIPWAY_UNROLL(i, 8) {
         const int row = 8 * half + i;
-        if (row < kept) *reinterpret_cast<Slice*>(output + row * width) = slices[i];
+        if (row < kept) storeStreaming<kWords>(output + row * width, slices[i].words);
         SLIPWAY_UNROLL(value, kValues) totals_[value] += unpackValue<T>(slices[i].words, value);
         if (closing >> row & 1) {
           Slice total;

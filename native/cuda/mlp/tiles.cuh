@@ -60,7 +60,7 @@ struct SharedPlan {
 
   SharedPlan(Launch& launch, int weights, const std::vector<Use>& sequence, int otherBytes) {
     const int freeBytes = launch.sharedMemoryBytes - otherBytes;
-    if (!Held<T, D>::kInRegisters)
+    if (D > kWidestResident)
       supply = stageSlabs(launch, sequence, freeBytes);
     else if (weights * Weights<T, D>::kSlotBytes <= freeBytes)
       supply.slots = weights;

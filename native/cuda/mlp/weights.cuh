@@ -80,23 +80,38 @@ struct StreamedWeights {
 
   template <bool Back>
   SLIPWAY_INLINE void multiply(Sums<D>& sums, const Held<T, D>& rows, int, const Matrix& weight) {
-    Piece<T> pieces[kSlab / kChunk], next[kSlab / kChunk];
-    loadPieces(next, rows.table, rows.rows);
+    const int depth = Back ? weight.rows : weight.columns;
+    Pieces pieces, next;
+    if constexpr (Held<T, D>::kInRegisters) {
+      SLIPWAY_UNROLL(slab, D / kSlab) {
+        SLIPWAY_UNROLL(chunk, kSlabChunks) pieces[chunk] = rows[slab * kSlabChunks + chunk];
+        if (slab * kSlab < depth) multiplyByNext(sums, pieces);
+      }
+    } else {
+      loadPieces(next, rows.table, rows.rows);
 #pragma unroll 1
-    for (int first = 0; first < (Back ? weight.rows : weight.columns); first += kSlab) {
-      SLIPWAY_UNROLL(chunk, kSlab / kChunk) pieces[chunk] = next[chunk];
-      loadPieces(next, rows.table, rows.rows, (first + kSlab) / kChunk);
-      if (supply.slots == kDeepRing)
-        awaitCopies<kDeepRing - 2>();
-      else
-        awaitCopies<kShallowRing - 2>();
-      publishShared();
-      request();
-      Slab{slotOf(requested)}.template multiply<false>(sums, pieces);
+      for (int first = 0; first < depth; first += kSlab) {
+        SLIPWAY_UNROLL(chunk, kSlabChunks) pieces[chunk] = next[chunk];
+        loadPieces(next, rows.table, rows.rows, (first + kSlab) / kChunk);
+        multiplyByNext(sums, pieces);
+      }
     }
   }
 
  private:
+  static constexpr int kSlabChunks = kSlab / kChunk;
+  using Pieces = Piece<T>[kSlabChunks];
+
+  SLIPWAY_INLINE void multiplyByNext(Sums<D>& sums, const Pieces& pieces) {
+    if (supply.slots == kDeepRing)
+      awaitCopies<kDeepRing - 2>();
+    else
+      awaitCopies<kShallowRing - 2>();
+    publishShared();
+    request();
+    Slab{slotOf(requested)}.template multiply<false>(sums, pieces);
+  }
+
   SLIPWAY_INLINE char* slotOf(int slab) const { return memory + (slab & (supply.slots - 1)) * kSlotBytes; }
 
   SLIPWAY_INLINE void request() {
@@ -109,6 +124,6 @@ struct StreamedWeights {
 };
 
 template <class T, int D>
-using Weights = std::conditional_t<Held<T, D>::kInRegisters, ResidentWeights<T, D>, StreamedWeights<T, D>>;
+using Weights = std::conditional_t<(D <= kWidestResident), ResidentWeights<T, D>, StreamedWeights<T, D>>;
 
 }  // namespace slipway::cuda::mlp
