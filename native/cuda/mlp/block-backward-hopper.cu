@@ -68,7 +68,7 @@ struct Shared {
   Stash cotangent;
   Vectors<D> vectors;
   // Right operands that sum a cotangent over its rows, into the even columns or the odd.
-  uint32_t ones[2][kCore / 4];
+  uint32_t ones[2][2 * kCore / 4];
 };
 
 template <bool Back, int Steps = D / 16>
@@ -104,7 +104,7 @@ struct LayerGradients {
 
   template <int Layer>
   SLIPWAY_INLINE void start(const Tile& cotangent, const Tile& input, const Shared& shared, int half) {
-    const uint64_t ones = describeOperand(sharedAddress(shared.ones[Layer]), 0, 0);
+    const uint64_t ones = describeOperand(sharedAddress(shared.ones[Layer]), kCore, kCore);
     beginProducts();
     SLIPWAY_UNROLL(step, D / 16) warpgroupMultiply<true, false>(biases, cotangent.operand<true>(step, half), ones);
     SLIPWAY_UNROLL(step, D / 16) {
@@ -152,8 +152,8 @@ SLIPWAY_INLINE void backwardTiles(const BlockBackward& arguments, const Table& h
   Square{shared.weight.bytes}.fill(block.weights[0]);
   Square{shared.outputWeight.bytes}.fill(block.outputWeight);
   awaitCopies<0>();
-  if (threadIdx.x < 64)
-    shared.ones[threadIdx.x / 32][threadIdx.x % 32] = laneRow() % 2 == threadIdx.x / 32 ? packBfloat16(1, 1) : 0;
+  if (threadIdx.x < 128)
+    shared.ones[threadIdx.x / 64][threadIdx.x % 64] = laneRow() % 2 == threadIdx.x / 64 ? packBfloat16(1, 1) : 0;
   publishShared();
 
   // The first of the 8 bands or cores that belong to this warpgroup.

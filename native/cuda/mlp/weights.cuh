@@ -71,6 +71,9 @@ struct StreamedWeights {
   Supply supply;
   int requested = 0, nextSlab = 0;
 
+  // A block must not leave its shared memory to the next while copies are under way.
+  SLIPWAY_INLINE ~StreamedWeights() { awaitCopies<0>(); }
+
   SLIPWAY_INLINE bool inStep() const { return true; }
 
   template <class WeightIn>
