@@ -1,13 +1,14 @@
 <script setup lang="ts">
 import { Plus, Undo2 } from '@lucide/vue';
-import { computed, ref, shallowRef, watch } from 'vue';
+import { useElementSize } from '@vueuse/core';
+import { computed, ref, shallowRef, useTemplateRef, watch } from 'vue';
 import type { ClusterNode, Device } from '../../main/api/clusters';
 import { formatBytes, formatCount } from '../../main/support/units';
 import FigureFrame from '../ui/FigureFrame.vue';
 import NodeDiagram from '../ui/NodeDiagram.vue';
 import UiButton from '../ui/UiButton.vue';
 import { ask } from '../ui/dialogs';
-import { type NodePart, type PartStyle, coresPerBlock, deviceName, hcasOf } from '../ui/node-layout';
+import { type NodePart, type PartStyle, WIDTH, coresPerBlock, deviceName, hcasOf, layoutNode } from '../ui/node-layout';
 
 /** A change to a device, by its position, or to the host. It is worked out from what they have when its turn comes. */
 export interface Assignment {
@@ -41,6 +42,15 @@ watch(
   },
   { immediate: true },
 );
+
+const pane = useElementSize(useTemplateRef('drawing'));
+/** A node of many cores is laid out wider, where that lets it be drawn larger. */
+const width = computed(() => {
+  const scaleAt = (span: number): number =>
+    Math.min(pane.width.value / span, pane.height.value / layoutNode(node, hcas.value, span).height);
+  const wider = [1.25, 1.5, 2, 2.5].map((factor) => factor * WIDTH);
+  return wider.reduce((best, span) => (scaleAt(span) > 1.1 * scaleAt(best) ? span : best), WIDTH);
+});
 
 const summary = computed(() => {
   const shape = `${formatCount(node.sockets, 'socket')} × ${formatCount(node.coresPerSocket, 'core')}`;
@@ -114,8 +124,16 @@ const hint = computed(() => {
       <span v-if="alike && alike !== node.name" class="alike muted ellipsis" :title="alike">one of {{ alike }}</span>
     </template>
     <p class="muted summary">{{ summary }}</p>
-    <div class="drawing grow">
-      <NodeDiagram :node :hcas :core-style :selected="chosen" :interactive="node.devices.length > 0" @pick="pick" />
+    <div ref="drawing" class="drawing grow">
+      <NodeDiagram
+        :node
+        :hcas
+        :width
+        :core-style
+        :selected="chosen"
+        :interactive="node.devices.length > 0"
+        @pick="pick"
+      />
     </div>
     <div v-if="node.devices.length" class="tools row">
       <label v-if="device" class="row">

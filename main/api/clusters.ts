@@ -18,7 +18,7 @@ import { applyEdits } from '../cluster/syntax/edit';
 import { UserError } from '../support/errors';
 import { didYouMean } from '../support/suggest';
 import { filesFrom, hostConfiguration, readProlog, source } from './clusters/create';
-import { inspectionOf } from './clusters/inspect';
+import { analyseDraft, inspectionOf } from './clusters/inspect';
 import { operation } from './operation';
 
 export type { Diagnostic, Fix, Severity } from '../cluster/diagnostic';
@@ -105,7 +105,7 @@ export const inspect = operation(
     node: z.string().optional(),
     at: z.object({ file: z.string(), line: offset }).optional(),
   }),
-  (input) => inspectionOf(analyse(input.files, chosen(input.release)), input),
+  (input) => inspectionOf(analyseDraft(input.files, chosen(input.release).release), input),
 );
 
 /** The texts after the edits of one fix or, with none given, after every safe fix. */
@@ -130,7 +130,8 @@ export const assign = operation(
     hcas: z.array(z.string().regex(/^[\w.-]+(:\d+)?$/, 'An HCA is DEVICE:PORT, as in mlx5_0:1')).optional(),
   }),
   (input) => {
-    const kind = analyse(input.files, chosen(input.release)).kinds.find(({ names }) => names.includes(input.node));
+    const { kinds } = analyseDraft(input.files, chosen(input.release).release);
+    const kind = kinds.find(({ names }) => names.includes(input.node));
     if (!kind) throw new UserError(`The cluster has no node "${input.node}".`);
     const device = input.device === undefined ? undefined : kind.devices.at(input.device);
     if (!device && (input.device !== undefined || input.cores !== undefined)) {

@@ -8,12 +8,14 @@ import type { Cluster, ClusterNode, ConfigFiles, SiteSettings } from './model';
 import { NEWEST_RELEASE } from './release';
 import { readDocument } from './schema/document';
 import { readSite } from './site';
+import { checkAllocation } from './slurm/allocation';
 import { checkConsistency } from './slurm/consistency';
 import { readDownNodes } from './slurm/down-nodes';
 import { type Nodes, readNodes } from './slurm/nodes';
 import { readPartitions } from './slurm/partitions';
 import { checkReadiness } from './slurm/readiness';
 import { readScheduling } from './slurm/scheduling';
+import { checkTres } from './slurm/tres';
 import { Hostlists } from './syntax/hostlists';
 import { checkVehca } from './vehca/check';
 
@@ -60,6 +62,8 @@ export function analyse(files: ConfigFiles, options: ReadOptions = {}): Analysis
     report.warning('no-slurm-conf', at, 'There is no slurm.conf here, so nothing was checked against the nodes.');
   }
   checkConsistency(checking, slurm, cgroup.settings, scheduling);
+  checkTres(checking, slurm, scheduling);
+  checkAllocation(checking, slurm, nodes, scheduling);
   checkGres(checking, slurm, kinds, gresFiles);
   checkVehca(checking, kinds);
   checkReadiness(checking, { slurm, cgroup, scheduling, kinds });

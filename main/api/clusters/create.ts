@@ -37,9 +37,8 @@ interface Created {
   site: SiteSettings;
 }
 
-/** The example cluster holds the one copy. */
 export function readProlog(): Promise<string> {
-  return readText(locate('resources', 'example', 'clusters', 'aurora', PROLOG_FILE));
+  return readText(locate('resources', PROLOG_FILE));
 }
 
 export async function hostConfiguration(host: string, context: Context): Promise<HostConfiguration> {

@@ -1,7 +1,8 @@
-import type { Analysis } from '../../cluster/analyse';
+import { isDeepStrictEqual } from 'node:util';
+import { type Analysis, analyse } from '../../cluster/analyse';
 import type { Diagnostic } from '../../cluster/diagnostic';
 import { compressHostlist, formatRanges } from '../../cluster/hostlist';
-import type { ClusterNode, Partition, SiteSettings } from '../../cluster/model';
+import type { ClusterNode, ConfigFiles, Partition, SiteSettings } from '../../cluster/model';
 
 export interface PartitionView extends Omit<Partition, 'nodes'> {
   /** Positions in `names`. */
@@ -29,6 +30,15 @@ export interface Selection {
   node?: string;
   /** A line that the cursor is on, whose first node is shown unless it describes `node`. */
   at?: { file: string; line: number };
+}
+
+let latest: { files: ConfigFiles; release?: string; analysis: Analysis } | undefined;
+
+/** Moving the cursor, or selecting a node, asks about the same texts again. */
+export function analyseDraft(files: ConfigFiles, release?: string): Analysis {
+  if (latest && latest.release === release && isDeepStrictEqual(latest.files, files)) return latest.analysis;
+  latest = { files, release, analysis: analyse(files, { release }) };
+  return latest.analysis;
 }
 
 function selectedName({ kinds }: Analysis, { node, at }: Selection): string | undefined {

@@ -43,8 +43,7 @@ function checkWord(checking: Checking, pair: Pair, word: string, choices: Choice
   const severity = choices.fatal ? 'error' : 'warning';
   const consequence = choices.fatal ? refusal : 'it does not take effect';
   const rewritten = (replacement: string[]): string =>
-    values
-      .parseList(pair.value)
+    (choices.many ? values.parseList(pair.value) : [word])
       .flatMap((item) => (item === word ? replacement : item))
       .join(',');
   if (known?.removed !== undefined && atLeast(release, known.removed)) {

@@ -44,7 +44,10 @@ function checkStray({ files, report }: Checking, statement: Statement, refusal: 
     fix = offeredFix(`Remove ${text}`, removePair(files, stray));
   } else if (before?.value.endsWith(',') || (before && text.startsWith(','))) {
     cause = `The list of ${before.key} has a blank in it`;
-    fix = safeFix('Remove the blank', replace({ ...stray, from: before.to, to: stray.from }, ''));
+    fix = (text.includes('=') ? offeredFix : safeFix)(
+      'Remove the blank',
+      replace({ ...stray, from: before.to, to: stray.from }, ''),
+    );
   } else if (before) {
     cause += ' (a value with blanks needs double quotes)';
   }

@@ -24,6 +24,7 @@ const isZero = (_: Facts, value: string): boolean => parseInteger(value) === 0;
 const preempts = ({ slurm }: Facts): boolean => !/none/i.test(slurm.text('PreemptType') ?? 'none');
 const hasMode = ({ slurm }: Facts): boolean =>
   ['cancel', 'requeue', 'suspend', 'on'].some((mode) => slurm.has('PreemptMode', mode));
+const containsJobs = ({ slurm }: Facts): boolean => /Contain|X11|RunInJob/i.test(slurm.text('PrologFlags') ?? '');
 const countOf = (value: string, words: RegExp): number => parseList(value).filter((word) => words.test(word)).length;
 
 const CONFLICTS: Conflict[] = [
@@ -76,8 +77,7 @@ const CONFLICTS: Conflict[] = [
   {
     key: 'JobContainerType',
     cause: 'job_container/tmpfs needs PrologFlags=Contain',
-    holds: ({ slurm, since }, value) =>
-      since('21.08') && value.endsWith('tmpfs') && !/Contain|X11|RunInJob/i.test(slurm.text('PrologFlags') ?? ''),
+    holds: (facts, value) => facts.since('21.08') && value.endsWith('tmpfs') && !containsJobs(facts),
   },
   {
     key: 'JobAcctGatherParams',
@@ -140,6 +140,16 @@ const CONFLICTS: Conflict[] = [
     cause: 'MaxJobId may not be below FirstJobId',
     holds: ({ slurm }, value) =>
       (parseInteger(value) || Infinity) < (parseInteger(slurm.text('FirstJobId') ?? '1') ?? 1),
+  },
+  {
+    key: 'SlurmctldParameters',
+    cause: 'enable_stepmgr needs PrologFlags=Contain',
+    holds: (facts, value) => facts.since('24.05') && /enable_stepmgr/i.test(value) && !containsJobs(facts),
+  },
+  {
+    key: 'Licenses',
+    cause: 'Licenses is a list such as ansys:4,matlab:10, without blanks',
+    holds: (_, value) => /\s|:\d*[^\d,;]/.test(value),
   },
   {
     key: 'BackupAddr',

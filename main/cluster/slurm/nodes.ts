@@ -89,6 +89,7 @@ export function readNodes(checking: Checking, slurm: Document, hostlists: Hostli
     if (/^all$/i.test(head.value) && atLeast(release, '22.05')) {
       report.error('reserved-name', head, `ALL is reserved and cannot name a node, so ${REFUSAL.slurm}.`);
     }
+    if (head.value.trim() === '') report.error('bad-hostlist', head, `NodeName is empty, so ${REFUSAL.slurm}.`);
     const names = hostlists.expand(head.value, head, REFUSAL.slurm, MAX_HOSTS - nodes.byName.size);
     if (!names) nodes.complete = false;
     else checkAddresses(checking, hostlists, statement.pairs, names.length);

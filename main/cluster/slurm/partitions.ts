@@ -17,7 +17,7 @@ function nodeResolver({ report, budget }: Checking, slurm: Document, nodes: Node
   const sets = new Map<string, string[]>();
   const resolved = new Map<string, string[]>();
 
-  function resolve(pair: Pair | undefined): string[] {
+  function resolve(pair: Pair | undefined, isUsed = true): string[] {
     if (!pair) return [];
     if (/^all$/i.test(pair.value)) return everyNode;
     if (resolved.has(pair.value)) return resolved.get(pair.value)!;
@@ -25,7 +25,9 @@ function nodeResolver({ report, budget }: Checking, slurm: Document, nodes: Node
     const plain = hostlists.expand(items.filter((item) => !sets.has(item)).join(','), pair, REFUSAL) ?? [];
     const unknown = undefinedNodes(nodes, plain);
     if (unknown.length > 0) {
-      report.error('undefined-node', pair, `No NodeName line defines ${listed(unknown)}, so ${REFUSAL}.`);
+      const outcome = isUsed ? REFUSAL : `${REFUSAL} once a partition has this set`;
+      const message = `No NodeName line defines ${listed(unknown)}, so ${outcome}.`;
+      report.add(isUsed ? 'error' : 'warning', 'undefined-node', pair, message);
     }
     const members = [...new Set(items)].flatMap((item) => sets.get(item) ?? []);
     budget.spend(members.length);
@@ -34,6 +36,8 @@ function nodeResolver({ report, budget }: Checking, slurm: Document, nodes: Node
     return names;
   }
 
+  const partitionLists = recordsOf(slurm, 'PartitionName').map(({ pairs }) => lastPair(pairs, 'Nodes')?.value ?? '');
+  const used = new Set(partitionLists.flatMap(splitHostlist));
   for (const { pairs } of recordsOf(slurm, 'NodeSet')) {
     const head = pairs[0]!;
     if (nodes.byName.has(head.value)) {
@@ -42,7 +46,10 @@ function nodeResolver({ report, budget }: Checking, slurm: Document, nodes: Node
     const feature = lastPair(pairs, 'Feature')?.value;
     budget.spend(nodes.byName.size / 8);
     const featured = nodes.lines.filter(({ shape }) => feature !== undefined && shape.features.includes(feature));
-    sets.set(head.value, [...resolve(lastPair(pairs, 'Nodes')), ...featured.flatMap(({ names }) => names)]);
+    sets.set(head.value, [
+      ...resolve(lastPair(pairs, 'Nodes'), used.has(head.value)),
+      ...featured.flatMap(({ names }) => names),
+    ]);
   }
   return resolve;
 }

@@ -14,7 +14,7 @@ export function readScheduling(slurm: Settings, cgroup: Settings, release: strin
   return {
     selectType,
     allocates: isLinear ? 'node' : ((resource?.[1]?.toLowerCase() ?? 'core') as Scheduling['allocates']),
-    tracksMemory: resource ? (resource[2] ?? resource[3]) !== undefined : !isLinear && atLeast(release, '23.11'),
+    tracksMemory: resource ? (resource[2] ?? resource[3]) !== undefined : !isLinear && atLeast(release, '21.08'),
     backfill: withoutPrefix(slurm.text('SchedulerType') ?? 'backfill') === 'backfill',
     gresTypes: parseList(slurm.text('GresTypes')),
     taskPlugins: taskPlugins.filter((plugin) => plugin !== 'none'),

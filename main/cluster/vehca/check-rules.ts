@@ -103,7 +103,7 @@ export function readVehca(checking: Checking, file: string): Vehca | undefined {
       file,
       from: 0,
       to: text.length,
-      insert: text.replaceAll('\r\n', '\n'),
+      insert: text.replace(/(?<!\r)\r+(?=\n|$)/g, ''),
     });
     report.error('line-ends', carriage, 'Windows line ends become part of the HCA names, so no HCA is found.', fix);
   }

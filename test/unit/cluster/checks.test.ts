@@ -35,12 +35,26 @@ describe('slurm.conf', () => {
     ['PartitionName=p Nodes=n[1-3] Default=YES', 'error undefined-node'],
     ['PartitionName=p Nodes=ALL Default=YES MaxTime=2h', 'error bad-time'],
     ['PreemptMode=REQUEUE', 'error conflict'],
+    ['SelectTypeParameters=CR_Memory', 'error conflict'],
+    ['Licenses=ansys:many', 'error conflict'],
+    ['AccountingStorageTRES=cpu,gres/gpu', 'error tres'],
+    ['PartitionName=p Nodes=ALL Default=YES TRESBillingWeights="CPU=1,Mem=.25G,GRES/gpu=2"', 'error tres'],
+    ['NodeSet=s Nodes=n3', 'warning undefined-node'],
+    ['NodeSet=s Nodes=n[1-3]\nPartitionName=p Nodes=s Default=YES', 'error undefined-node'],
     ['MCSPlugin=mcs/group', 'error conflict'],
     ['PrivateData=jobs,usgae', 'warning bad-value'],
     ['AcctGatherEnergyType=acct_gather_energy/rap', 'error bad-value'],
     ['PartitionName=p Nodes=ALL Default=YES Alternate=q', 'warning undefined-partition'],
   ])('%s gives one %s', (line, diagnostic) => {
     expect(found(site(`${NODE}\n${line}`))).toEqual([`slurm.conf:2 ${diagnostic}`]);
+  });
+
+  it('takes GPU accounting and billing with slurmdbd', () => {
+    const accounting = `AccountingStorageType=accounting_storage/slurmdbd
+AccountingStorageTRES=gres/gpu,license/ansys
+Licenses=ansys:4,flex@host:2,other
+PartitionName=p Nodes=ALL Default=YES TRESBillingWeights="CPU=1.0,Mem=0.25G,GRES/gpu:a100=2"`;
+    expect(found(site(`${NODE}\n${accounting}`))).toEqual([]);
   });
 
   it('tells NoOverMemoryKill from OverMemoryKill', () => {
@@ -52,6 +66,7 @@ describe('slurm.conf', () => {
     ['KillWiat=3', 'KillWait=3'],
     ['NodeName=m ThreadPerCores=1 RealMemory=9', 'NodeName=m ThreadsPerCore=1 RealMemory=9'],
     ['SelectType=select/cons_tes', 'SelectType=select/cons_tres'],
+    ['ProctrackType=p,roctrack/cgroup', 'ProctrackType=proctrack/cgroup'],
     ['CacheGroups=0 # old', '# old'],
     ['AccountingStoreJobComment=YES\nAccountingStoreJobComment=NO\nKillWait=3', 'KillWait=3'],
     ['KillWait=3 # why\nKillWait=3', 'KillWait=3 # why'],
@@ -85,6 +100,8 @@ describe('slurm.conf', () => {
     ['slurm.conf', 'AccountingStoreJobComment=YES', '20.11', '21.08'],
     ['slurm.conf', 'MetricsType=metrics/openmetrics', '25.11', '25.05'],
     ['slurm.conf', 'NodeName=m[1-2]-ib', '23.11', '23.02'],
+    ['slurm.conf', 'NodeName=m CPUs=2 Sockets=2 CoresPerSocket=4', '23.02', '22.05'],
+    ['slurm.conf', 'SelectType=select/cons_tres\n#SelectTypeParameters', '21.08', '20.11'],
     ['cgroup.conf', 'TaskAffinity=yes', '20.11', '21.08'],
     ['cgroup.conf', 'TaskAffinity=no', '21.08', '22.05'],
     ['cgroup.conf', 'ConstrainKmemSpace=no', '23.02', '23.11'],
@@ -197,7 +214,7 @@ describe('gres.conf', () => {
   });
 
   it('asks for what GPU jobs need', () => {
-    const files = withGres('gpu:2', TWO, '\nSelectType=select/linear\nTaskPlugin=task/affinity');
+    const files = withGres('gpu:2', TWO, '\nSelectType=select/linear\nTaskPlugin=task/affinity\n#SelectTypeParameters');
     expect(found(files)).toEqual(['slurm.conf:2 warning needs-cons-tres', 'cgroup.conf:1 warning cgroup-unused']);
     expect(found(withGres('gpu:2', TWO, '\n#GresTypes'))).toEqual(both('gres-not-in-types'));
   });
@@ -229,6 +246,7 @@ describe('vehca.conf', () => {
     ['cpu => a:1\n0 1 => a:1', 'vehca-cpu-rule'],
     ['0 1 a:1', 'vehca-no-arrow'],
     ['0 1 => a:1\r', 'line-ends'],
+    ['0 1 => a:1\r\r', 'line-ends'],
   ])('%j is an error that can be fixed', (text, code) => {
     const files = withVehca(`${text}\nCPU => a:1\n`);
     expect(errors(files)).toEqual([`vehca.conf:1 error ${code}`]);

@@ -7,6 +7,7 @@ export function site(slurm = NODE, others: Record<string, string> = {}) {
   const rest = `ClusterName=c
 SlurmctldHost=head
 SelectType=select/cons_tres
+SelectTypeParameters=CR_Core_Memory
 TaskPlugin=task/cgroup
 TaskProlog=/etc/slurm/taskprolog.sh
 GresTypes=gpu
