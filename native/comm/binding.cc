@@ -3,7 +3,9 @@
 #define NODE_ADDON_API_CPP_EXCEPTIONS_ALL 1
 #include <napi.h>
 
+#include <chrono>
 #include <map>
+#include <thread>
 
 #include "comm/transfer.h"
 
@@ -82,7 +84,12 @@ Napi::Value start(const Arguments& args) {
 void wait(const Arguments& args) {
   std::vector<MPI_Request> pieces = std::move(pending.at(integer(args[0])));
   pending.erase(integer(args[0]));
-  check(MPI_Waitall(pieces.size(), pieces.data(), MPI_STATUSES_IGNORE), "waiting for other ranks");
+  // MPI_Waitall would spin through its time slice, even when the awaited rank needs this very core.
+  const auto patience = std::chrono::steady_clock::now() + std::chrono::microseconds(200);
+  for (int done = 0; !done;) {
+    if (std::chrono::steady_clock::now() > patience) std::this_thread::yield();
+    check(MPI_Testall(pieces.size(), pieces.data(), &done, MPI_STATUSES_IGNORE), "waiting for other ranks");
+  }
 }
 
 Napi::Value open(const Arguments& args) {
