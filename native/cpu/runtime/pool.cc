@@ -4,6 +4,9 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cmath>
+#include <cstdio>
+#include <memory>
 #include <utility>
 
 namespace slipway::cpu {
@@ -33,9 +36,17 @@ int allowedCores() {
   return std::max(1u, std::thread::hardware_concurrency());
 }
 
+// A container may see every core of its host, and yet be stopped whenever it has used the time of a few.
+int withinQuota(int threads) {
+  const std::unique_ptr<FILE, int (*)(FILE*)> file(std::fopen("/sys/fs/cgroup/cpu.max", "r"), std::fclose);
+  double quota, period;
+  if (!file || std::fscanf(file.get(), "%lf %lf", &quota, &period) != 2) return threads;
+  return std::min<double>(threads, std::ceil(quota / period));
+}
+
 }  // namespace
 
-Pool::Pool(int threads) : shares_(std::min(threads, allowedCores())) {}
+Pool::Pool(int threads) : shares_(withinQuota(std::min(threads, allowedCores()))) {}
 
 Pool::~Pool() {
   stopping_ = true;

@@ -1,3 +1,4 @@
+import { availableParallelism } from 'node:os';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { CaseData } from '../../../main/compute/conformance/case';
 import { worstError } from '../../../main/compute/conformance/check';
@@ -83,6 +84,12 @@ for (const { kind, absent } of BACK_ENDS) {
     });
   });
 }
+
+test('no more threads run than there are cores, however many are asked for', () => {
+  const device = new NativeDevice('cpu', 0, 1000);
+  expect(device.info.processors).toBeLessThanOrEqual(availableParallelism());
+  device.close();
+});
 
 test('sums and products repeat bit for bit with any number of threads', () => {
   const [graph, data] = [new Graph(), new CaseData()];
