@@ -65,15 +65,15 @@ const question = computed(() => {
 });
 
 const stats = computed((): Stat[] => {
-  const { barriers, missed, memory, summarised } = report.plan;
+  const { barriers, missed, memory, approximate } = report.plan;
   const time = outcome?.replayMs;
   return [
     { label: 'Dispatches', value: dispatches.value.length },
     { label: 'Barriers', value: barriers, tone: barriers > report.fewestBarriers ? 'warning' : undefined },
     {
       label: 'Fewest possible',
-      value: summarised ? `at most ${report.fewestBarriers}` : report.fewestBarriers,
-      hint: summarised
+      value: approximate ? `at most ${report.fewestBarriers}` : report.fewestBarriers,
+      hint: approximate
         ? 'So many views overlap that groups of them were treated as one'
         : 'The longest chain of hazards, minus one',
     },

@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '../support/app';
@@ -51,4 +52,22 @@ test('a program is planned as it is edited, each barrier is explained, and an un
   await page.getByRole('tab', { name: 'Memory' }).click();
   await expect(page.getByRole('heading', { name: /^Arena of/ })).toBeVisible();
   await window.inspect('barriers-memory');
+});
+
+test('a training run shows the ordering edges that keep recomputation late', async ({ launch, scratch }) => {
+  const workspace = join(scratch, 'trained');
+  const sizes = ['data.angular_resolution=22.5', 'data.mesh_level=1', 'model.hidden_dim=16'];
+  const options = ['model.recompute=true', '--steps=2', '--device=cpu', `--workspace=${workspace}`];
+  execFileSync(process.execPath, ['bin/slipway.js', 'train', ...sizes, ...options]);
+  const window = await launch({ workspace });
+  const { page } = window;
+  await window.goTo('Barriers');
+  await page.getByRole('tab', { name: 'Ordering edges' }).click();
+  const hazards = page.getByRole('region', { name: 'Hazards' });
+  await expect(hazards).toContainText(/Ordering edge\s*recomputed late/);
+  await window.inspect('barriers-ordering');
+
+  await hazards.getByRole('button').nth(1).click();
+  await expect(hazards).toContainText(/Read after write/);
+  await expect(hazards).toContainText('recomputed late');
 });

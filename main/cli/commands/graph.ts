@@ -32,11 +32,11 @@ function describeLevels({ levels, dispatches, views, storages, hazards, critical
 }
 
 function describe({ plan, device, tensors = [], replayMs }: ProgramRun): string {
-  const { dispatches, barriers, policy, criticalPath, memory, summarised } = plan;
+  const { dispatches, barriers, policy, criticalPath, memory, approximate } = plan;
   const counts = `${formatCount(dispatches.length, 'dispatch', 'dispatches')} and ${formatCount(barriers, 'barrier')}`;
   const summary = [
     `${counts} under the ${policy} policy. The longest chain (*) needs ${Math.max(0, criticalPath.length - 1)}.`,
-    summarised && 'So many views overlap that groups of them were treated as one, so a shorter chain may exist.',
+    approximate && 'So many views overlap that groups of them were treated as one, so a shorter chain may exist.',
     memory.arenaBytes > 0 &&
       `Temporaries take ${formatBytes(memory.arenaBytes)}; at most ${formatBytes(memory.peakLiveBytes)} are live.`,
     replayMs !== undefined && `A replay takes ${formatDuration(replayMs)} on ${device}.`,
@@ -93,7 +93,7 @@ export default defineCommand('graph', 'Plan and run a small tensor program', (co
         dispatches: plan.dispatches.length,
         barriers: plan.barriers,
         missedHazards: plan.missed.length,
-        summarised: plan.summarised,
+        approximate: plan.approximate,
         levels: plan.levels,
         criticalPath: plan.criticalPath,
         arenaBytes: plan.memory.arenaBytes,

@@ -53,6 +53,7 @@ const stored = z.object({
     }),
   ),
   summarised: z.boolean(),
+  approximate: z.boolean(),
   milliseconds: z.array(z.number()).optional(),
 });
 

@@ -65,7 +65,7 @@ interface Entry extends Indexed {
   retired?: true;
 }
 
-const SMALLEST_SUMMARY = 16;
+export const SMALLEST_SUMMARY = 16;
 
 /** Compares views with one another, at a cost that does not depend on their size. */
 export class ViewHistory implements History {

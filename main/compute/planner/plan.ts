@@ -75,11 +75,10 @@ export interface Plan {
   levels: number[][];
   barriers: number;
   hazards: Hazard[];
-  /**
-   * Whether, past a limit on work, large groups of accesses were each treated as one. Then only the deepest and the
-   * latest of a group are named in hazards: enough for barriers, but not for moving dispatches or for edges alone.
-   */
+  /** There were too many hazards to list. Those listed give safe levels, but not every dispatch's slack. */
   summarised: boolean;
+  /** Groups of accesses were treated as one interval, so a shorter critical path may exist. */
+  approximate: boolean;
   /** Indices of the hazards that no barrier covers. A plan that has any is never run. */
   missed: number[];
   /** A longest chain of hazards, as dispatches. No plan can have fewer barriers than its length minus one. */

@@ -37,7 +37,7 @@ class Catalogue {
 
 /** Levels and packs a plan's dispatches under a policy. This needs no graph, so it serves stored plans too. */
 export function schedule(
-  plan: Pick<Plan, 'storages' | 'views' | 'dispatches' | 'hazards' | 'summarised' | 'milliseconds'>,
+  plan: Pick<Plan, 'storages' | 'views' | 'dispatches' | 'hazards' | 'summarised' | 'approximate' | 'milliseconds'>,
   policy: Policy,
 ): Plan {
   const { views, hazards, summarised } = plan;
@@ -73,6 +73,7 @@ export function schedule(
     barriers: Math.max(0, levelCount - 1),
     hazards,
     summarised,
+    approximate: plan.approximate,
     missed: [...hazards.keys()].filter((index) => levelOf[hazards[index].from] >= levelOf[hazards[index].to]),
     criticalPath: earliest.chain,
     milliseconds: plan.milliseconds,

@@ -1,3 +1,4 @@
+import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { CaseData } from '../../../../main/compute/conformance/case';
 import { Graph } from '../../../../main/compute/graph';
@@ -112,14 +113,29 @@ test('hazards stay proportional to the dispatches when many views and readers me
   expect(plan.hazards.length).toBeLessThan(2 * count);
 });
 
+test('with too many hazards to list, crowded stepped slices still get the fewest barriers', () => {
+  const [graph, length] = [new Graph(), 20_000];
+  const line = persistent('line', 'float32', [length]);
+  const depth = new Int32Array(length);
+  const slices = fc.tuple(fc.nat(length - 4000), fc.integer({ min: 1, max: 40 }));
+  for (const [start, step] of fc.sample(fc.noBias(slices), { seed: 1, numRuns: 3000 })) {
+    graph.fill(line.slice(0, start, start + 100 * step, step), 1);
+    const touched = Array.from({ length: 100 }, (_, i) => start + i * step);
+    const level = Math.max(...touched.map((at) => depth[at])) + 1;
+    for (const at of touched) depth[at] = level;
+  }
+  const { barriers, summarised, approximate } = planOf(graph);
+  expect([barriers, summarised, approximate]).toEqual([Math.max(...depth) - 1, true, false]);
+});
+
 test('past the limit on work, rows written and then columns read are summarised, and still safe', () => {
-  const [graph, side] = [new Graph(), 500];
+  const [graph, side] = [new Graph(), 2000];
   const [matrix, sums] = [persistent('m', 'float32', [side, side]), persistent('sums', 'float32', [side])];
   graph.fill(matrix.select(0, 7), 0);
   for (let row = 0; row < side; row++) graph.fill(matrix.select(0, row), row);
   for (let column = 0; column < side; column++) graph.sum(matrix.select(1, column), [0], sums.select(0, column));
   const plan = planOf(graph);
-  expect(plan.summarised).toBe(true);
-  expect(plan.hazards.length).toBeLessThan(side ** 2 / 2);
+  expect(plan).toMatchObject({ summarised: true, approximate: true });
+  expect(plan.hazards.length).toBeLessThan(100_000);
   expect(plan.levels.map((level) => level.length)).toEqual([side, 1, side]);
 });

@@ -43,6 +43,12 @@ test('matmul takes vectors as NumPy does', () => {
   expect(valuesOf(text)).toMatchObject({ w: [31, 42], v: [21, 43], s: [2457] });
 });
 
+test('an input that is named twice and overwritten is copied once', () => {
+  const { graph } = readProgram('{tensors: {a: {shape: [2, 2]}}, ops: [{op: matmul, in: [a, a], out: a}]}') as any;
+  const { dispatches } = new ReferenceDevice().compile(graph).plan;
+  expect(dispatches.map(({ operation }) => operation)).toEqual(['copy', 'matmul']);
+});
+
 test('a program reads the same with and without an alias, which only the slower of the two parsers takes', () => {
   const text = 'tensors: {no: {shape: [7], values: [010, 0o10, 0x10, 1e3, +.5, 1., -0.0]}, 1.0: {shape: SHAPE}}';
   const plain = valuesOf(text.replace('SHAPE', '[1, 1]'));
