@@ -127,7 +127,7 @@ useCommands(
 </script>
 
 <template>
-  <h2 class="ellipsis">{{ run.name }}</h2>
+  <h2 class="ellipsis name" :title="run.name">{{ run.name }}</h2>
   <UiBadge :tone="state.tone" role="status" aria-label="State of the run">{{ state.label }}</UiBadge>
   <span class="grow" />
   <template v-for="action in ACTIONS.filter(({ offered }) => offered(run))" :key="action.label">
@@ -144,3 +144,12 @@ useCommands(
     </UiButton>
   </template>
 </template>
+
+<style scoped>
+/* A long name gives way, so that the buttons stay on its line. */
+.name {
+  flex: 100 1 0;
+  min-width: 40px;
+  max-width: max-content;
+}
+</style>

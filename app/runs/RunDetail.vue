@@ -28,7 +28,7 @@ const tabs = [
   { id: 'job', label: 'Job' },
   { id: 'script', label: 'Script' },
 ];
-const tab = shallowRef(tabs[0].id);
+const tab = shallowRef(!results && run.state === 'failed' && run.exitCode ? 'stderr' : tabs[0].id);
 const overlay = computed(() => (overlayIds.length > 0 ? { overlayIds } : {}));
 </script>
 

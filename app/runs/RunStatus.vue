@@ -22,6 +22,7 @@ const facts = computed(() => {
     startedAt && run.state === 'running' && `running for ${since(startedAt)}`,
     cpu && `CPU efficiency ${percent(cpu)}`,
     memory && peakBytes && `memory efficiency ${percent(memory)} (peak ${formatBytes(peakBytes)})`,
+    `run ${run.id}`,
   ].filter(Boolean);
 });
 </script>

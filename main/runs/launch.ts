@@ -4,9 +4,10 @@ import { join as commandLine } from 'shlex';
 import type { Cluster } from '../cluster/model';
 import type { Job } from '../jobs/job';
 import { stagedFiles } from '../jobs/stage';
+import { sweepSize } from '../jobs/sweep';
 import type { Caller } from '../remote/host';
 import { UserError, describeError } from '../support/errors';
-import { type WorkloadSettings, mapFiles, writesCheckpoints } from '../workloads/settings';
+import { mapFiles, writesCheckpoints } from '../workloads/settings';
 import { JOB_FILE, SCRIPT_FILE, SUBFOLDERS, SUPERVISOR_FILE, TASK_FILE, runFolder } from './folder';
 import { localWorker, spawnSupervisor } from './local';
 import { identify } from './process';
@@ -42,8 +43,10 @@ export function launchFiles(
   record: RunRecord,
   where: string,
   script: string,
-  { workload, timeSeconds }: { workload?: WorkloadSettings; timeSeconds?: number },
+  { workload, job }: Pick<Request, 'workload' | 'job'>,
 ): Record<string, string> {
+  // The limit is for each point of a sweep, and without Slurm they run one after another.
+  const timeSeconds = job?.timeSeconds && job.timeSeconds * sweepSize(job);
   const files = { [SCRIPT_FILE]: script, [SUPERVISOR_FILE]: supervisorScript(record, where, script, timeSeconds) };
   if (!workload) return files;
   const task: Task = {
@@ -63,7 +66,7 @@ export async function writeFiles(dir: string, files: Record<string, string>): Pr
 
 async function placeHere(request: Request, launcher: Launcher): Promise<Placed> {
   if (process.platform === 'win32') throw new UserError('Local runs need Linux or macOS. Run it on a host instead.');
-  const { job, workload, baseDir, shorthand } = request;
+  const { job, baseDir, shorthand } = request;
   let script = (dir: string): string => `#!/bin/bash\nexec ${commandLine(localWorker(dir))}\n`;
   if (job && !(shorthand && job.groups[0].processes === 1)) {
     await requireInput(baseDir, "the job's folder");
@@ -74,7 +77,7 @@ async function placeHere(request: Request, launcher: Launcher): Promise<Placed> 
   return {
     remote: () => undefined,
     async start(dir, record) {
-      await writeFiles(dir, launchFiles(record, dir, script(dir), { workload, timeSeconds: job?.timeSeconds }));
+      await writeFiles(dir, launchFiles(record, dir, script(dir), request));
       return spawnSupervisor(dir);
     },
   };

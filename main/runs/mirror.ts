@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import pLimit from 'p-limit';
 import type { Host } from '../remote/host';
 import { SMALL_FILE_BYTES, download, downloadTogether, extend, isCurrent, sizeOf, tally } from '../remote/transfer';
@@ -10,6 +11,8 @@ import { fetching } from './view';
 
 /** What a program leaves in its working folder may be far more than a laptop holds; results/ has no such limit. */
 const MAX_WORK_BYTES = 1024 ** 3;
+/** File systems allow 255, and a file is first written under a longer name. */
+const MAX_NAME_BYTES = 240;
 const PARALLEL_DOWNLOADS = 4;
 const FILES_TOGETHER = 64;
 
@@ -18,7 +21,11 @@ export interface Mirrored {
   /** False when a file changed on the host while it was being fetched. */
   complete: boolean;
   /** Says what was left on the host. */
-  remark?: string;
+  remarks: string[];
+}
+
+function isPortable(path: string): boolean {
+  return !path.includes('\uFFFD') && Buffer.byteLength(posix.basename(path)) <= MAX_NAME_BYTES;
 }
 
 /** A running job may rename or remove a file between the listing and the read. */
@@ -29,15 +36,19 @@ function unlessVanished(error: unknown): boolean {
 
 /** Brings the local run folder up to a snapshot of the remote one. */
 export async function mirror(host: Host, dir: string, remote: RemotePart, { files }: Snapshot): Promise<Mirrored> {
-  const result: Mirrored = { changed: false, complete: true };
+  const result: Mirrored = { changed: false, complete: true, remarks: [] };
   let wanted = [...files].filter(([path]) => !GROWING_FILES.includes(path));
   const workBytes = wanted.reduce((sum, [path, { size }]) => sum + (path.startsWith('work/') ? size : 0), 0);
   if (workBytes > MAX_WORK_BYTES) {
     wanted = wanted.filter(([path]) => !path.startsWith('work/'));
-    result.remark = `The ${formatBytes(workBytes)} that it wrote in ${remote.dir}/work stay on ${remote.host}.`;
+    result.remarks.push(`The ${formatBytes(workBytes)} that it wrote in ${remote.dir}/work stay on ${remote.host}.`);
   }
   if (files.size >= MAX_LISTED_FILES)
-    result.remark = `It wrote too many files to fetch; the rest are in ${remote.dir}.`;
+    result.remarks.push(`It wrote too many files to fetch; the rest are in ${remote.dir}.`);
+  if (wanted.some(([path]) => !isPortable(path))) {
+    wanted = wanted.filter(([path]) => isPortable(path));
+    result.remarks.push(`Files whose names are not UTF-8, or over ${MAX_NAME_BYTES} bytes, stay in ${remote.dir}.`);
+  }
   const copies = wanted.map(([path, file]) => ({ ...file, from: `${remote.dir}/${path}`, to: below(dir, path) }));
   const limit = pLimit(PARALLEL_DOWNLOADS);
   const current = await limit.map(copies, (copy) => isCurrent(copy.to, copy));

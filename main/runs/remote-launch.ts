@@ -129,7 +129,7 @@ export async function placeOnHost(request: Request, hostName: string, launcher: 
     const cwd = `${remote.dir}/${staging.cwd}`;
     const script = writeScript(plan, { worker: () => [...worker, remote.dir], directory: cwd });
     const workload = request.workload && withStagedInputs(request.workload, remote.dir);
-    const files = launchFiles(record, remote.dir, script, { workload, timeSeconds: plan.job.timeSeconds });
+    const files = launchFiles(record, remote.dir, script, { workload, job: plan.job });
     await writeFiles(dir, files);
     await createFolder(host, remote.dir, staging, { [OWNER_FILE]: record.id, [JOB_FILE]: request.text, ...files });
     const inputs = lastForEachPlace([...staging.files, ...(record.attempt > 1 ? await earlierFiles(dir) : [])]);

@@ -11,6 +11,8 @@ const SETTLING_MS = 30_000;
 /** One look at a run folder on a host. */
 export interface Snapshot {
   exists: boolean;
+  /** The folder of all runs is missing too, as when its file system is down. */
+  offline: boolean;
   /** The host's clock, in milliseconds since 1970. */
   now: number;
   /** Whether the supervisor's process exists, on a workstation. */
@@ -27,6 +29,7 @@ const LOOK = `
 list() { find "$@" -type f -readable -printf 'F %s %T@ %p\\0' 2>/dev/null | head -z -n ${MAX_LISTED_FILES}; }
 look() {
   printf 'R %s\\0' "$now"
+  [ -d "\${1%/*}" ] || printf 'O\\0'
   cd "$1" 2>/dev/null && [ -e ${OWNER_FILE} ] || return 0
   printf 'E\\0'
   [ -n "$2" ] && [ /proc/$2/cwd -ef . ] && printf 'A\\0'
@@ -69,9 +72,18 @@ export function parseSnapshots(text: string): Snapshot[] {
     const status = /^S ([^:]+):(.*)$/s.exec(entry);
     if (/^R \d+$/.test(entry)) {
       const now = Number(entry.slice(2)) * 1000;
-      snapshots.push({ exists: false, now, alive: false, diskFull: false, status: [], files: new Map() });
+      snapshots.push({
+        exists: false,
+        offline: false,
+        now,
+        alive: false,
+        diskFull: false,
+        status: [],
+        files: new Map(),
+      });
     } else if (!current) continue;
     else if (entry === 'E') current.exists = true;
+    else if (entry === 'O') current.offline = true;
     else if (entry === 'A') current.alive = true;
     else if (entry === 'D') current.diskFull = true;
     else if (status) current.status.push([status[1], status[2]]);

@@ -87,10 +87,16 @@ async function conclude(
   accounts?: Map<string, Accounting>,
 ): Promise<void> {
   const { dir, record, remote, evidence } = subject;
+  if (snapshot.offline) {
+    throw new UserError(
+      `${remote.dir} cannot be read on ${remote.host}. Its file system may be down. ` +
+        `If it is gone for good, run "slipway delete ${record.id} --keep-remote".`,
+    );
+  }
   const accounting = accounts?.get(remote.jobId ?? '');
   const accounted = accounts === undefined || accounting?.states.every((state) => ENDED.test(state));
   const isRecent = evidence.status.tasks.some(({ endedAt = 0 }) => snapshot.now - endedAt < ACCOUNTING_LAG_MS);
-  const { complete, remark } = await mirror(host, dir, remote, snapshot);
+  const { complete, remarks } = await mirror(host, dir, remote, snapshot);
   if (!complete || (!accounted && isRecent)) return;
   const stderr = await readTail(join(dir, 'stderr.log'), record.logStart?.stderr);
   let verdict = judge(record, { ...evidence, accounting, stderr, diskFull: snapshot.diskFull });
@@ -103,7 +109,8 @@ async function conclude(
   const efficiency = accounting && { cpu: accounting.cpu, memory: accounting.memory, peakBytes: accounting.peakBytes };
   await applyChanges(dir, record, {
     ...verdict,
-    reason: [withoutStagingFolders(verdict.reason ?? '', remote.dir), remark].filter(Boolean).join(' ') || undefined,
+    reason:
+      [withoutStagingFolders(verdict.reason ?? '', remote.dir), ...remarks].filter(Boolean).join(' ') || undefined,
     remote: { ...liveDetails(remote, evidence.rows), held: undefined, efficiency },
   });
   firstSeenOver.delete(dir);

@@ -107,6 +107,11 @@ function afterwards(record: RunRecord, { status, rows = [], accounting, stderr =
   if (states.length > 0 && states.every((state) => state === 'COMPLETED')) {
     return { state: 'completed', reason: undefined };
   }
+  if (record.remote?.scheduler === 'slurm' && status.tasks.length === 0) {
+    const advice = `check that the compute nodes can write to ${record.remote.dir}; SLIPWAY_HOME names another place.`;
+    if (slurmSays('FAILED')) return failed(`Slurm could not start it. See its error log, and ${advice}`);
+    return { state: 'cancelled', reason: `It left the queue without starting. If nobody cancelled it, ${advice}` };
+  }
   if (slurmSays('FAILED')) return failed('Slurm reports that it failed, and it left no exit status.');
   return { state: 'lost', reason: 'It is gone and left no exit status: it was killed, or its machine went down.' };
 }

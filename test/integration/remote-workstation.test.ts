@@ -1,4 +1,4 @@
-import { mkdirSync, mkdtempSync, readdirSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readdirSync, renameSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
@@ -107,4 +107,24 @@ test('a run whose launcher went silent on another machine is lost, and not pendi
   expect((await bench.api.runs.get({ id, refresh: true })).state).toBe('pending');
   utimesSync(path, 0, 0);
   expect((await bench.api.runs.get({ id, refresh: true })).state).toBe('lost');
+});
+
+test('names that cannot be used here stay on the host, and the run still ends', async () => {
+  const bench = workbench(root, sshd);
+  const run = await bench.run(shellJob(`touch "$(printf 'caf\\351')" café ${'x'.repeat(255)}`));
+  expect(run).toMatchObject({ state: 'completed', reason: expect.stringContaining('not UTF-8') });
+  expect(readdirSync(join(run.dir, 'work'))).toEqual(['café']);
+});
+
+test("a run is not given up while the host's file system is away, only when its own folder is gone", async () => {
+  const bench = workbench(root, sshd);
+  const [kept, purged] = await Promise.all([1, 2].map(() => bench.start(shellJob('echo 42'))));
+  for (const { remote } of [kept, purged]) await eventually('the end', () => !isAlive(identify(Number(remote!.jobId))));
+  const home = join(root, 'scratch space');
+  renameSync(home, `${home}.away`);
+  const waiting = await bench.api.runs.get({ id: kept.id, refresh: true });
+  renameSync(`${home}.away`, home);
+  expect(waiting.notice).toContain('file system may be down');
+  rmSync(purged.remote!.dir, { recursive: true });
+  expect([bench.read(await bench.finish(kept)), (await bench.finish(purged)).state]).toEqual(['42\n', 'lost']);
 });

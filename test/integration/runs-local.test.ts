@@ -74,6 +74,12 @@ test('the time limit holds without Slurm', async () => {
   expect(await bench.run({ ...SLEEPER, time: '00:00:01' })).toMatchObject({ state: 'timeout' });
 });
 
+test('the time limit is for each point of a sweep', async () => {
+  const bench = workbench(scratchFolder());
+  const run = await bench.run(shellJob('true', { time: '00:01:00', sweep: { n: ['1', '2', '3'] } }));
+  expect(bench.read(run, 'run.sh')).toContain('SECONDS < 180');
+});
+
 test('training writes a checkpoint and stops by itself before the time limit', async () => {
   const bench = workbench(scratchFolder());
   const workload = { kind: 'train', overrides: TINY_TRAINING, steps: 1e6, threads: 1 };

@@ -44,6 +44,14 @@ describe('how a job ended', () => {
     expect(after('exited 2 ').state).toBe('lost');
   });
 
+  test('one that never started was cancelled in the queue, unless Slurm says that it failed', () => {
+    expect(judge(onSlurm, { rows: [], status: status() }).state).toBe('cancelled');
+    expect(judge(onSlurm, { rows: rows('FAILED'), status: status() })).toMatchObject({
+      state: 'failed',
+      reason: expect.stringContaining('compute nodes can write'),
+    });
+  });
+
   test('a workload that never returned has failed, whatever its launcher says', () => {
     const evidence = { rows: rows('COMPLETED'), status: status('started 1', 'exited 2 0') };
     expect(judge({ ...onSlurm, kind: 'solve' }, evidence).state).toBe('failed');
