@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { createPatch } from 'diff';
 import { quote } from 'shlex';
+import { encodeLike } from '../cluster/folder';
 import type { ConfigFiles } from '../cluster/model';
 import { UserError } from '../support/errors';
 import { revisionOf } from '../support/files';
@@ -55,17 +56,21 @@ export async function installFiles(
   const names = files.map(({ name }) => name);
   const paths = await pathsOf(host, dir, names);
   const suffix = `.${new Date().toISOString().replaceAll(/[-:.]/g, '')}.bak`;
-  const each = (step: (file: (typeof files)[number]) => string): string[] =>
-    files.map((file, index) => `path=${quote(paths[index])}; file=$(readlink -m "$path")\n${step(file)}`);
+  const originals = await Promise.all(paths.map((path) => readRemoteFile(host, path)));
+  const each = (step: (file: (typeof files)[number], original: Buffer) => string): string[] =>
+    files.map(
+      (file, index) =>
+        `path=${quote(paths[index])}; file=$(readlink -m "$path")\n${step(file, originals[index] ?? Buffer.alloc(0))}`,
+    );
   const script = [
     'set -e; umask 022; fresh=(); trap \'rm -f "${fresh[@]}"\' EXIT',
     ...each(
-      ({ text, revision }) => `
+      ({ text, revision }, original) => `
       now=$([ ! -e "$file" ] || sha256sum <"$file")
       [ "\${now%% *}" = ${quote(revision ?? '')} ] || { echo "$path changed after it was compared." >&2; exit 1; }
       mkdir -p "\${file%/*}"; fresh+=("$file.slipway-new")
       [ ! -e "$file" ] || cp -p "$file" "$file.slipway-new"
-      base64 -d >"$file.slipway-new" <<<${quote(Buffer.from(text).toString('base64'))}
+      base64 -d >"$file.slipway-new" <<<${quote(encodeLike(original, text).toString('base64'))}
       [ -e "$file" ] || chmod ${text.startsWith('#!') ? 755 : 644} "$file.slipway-new"`,
     ),
     ...each(() => `[ ! -e "$file" ] || cp -p "$file" "$path${suffix}"`),

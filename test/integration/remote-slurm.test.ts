@@ -200,6 +200,11 @@ describe.concurrent('on a Slurm host', () => {
     write('gres.conf', 'old\n');
     const [, { backup }] = await api.hosts.install({ host, dir, files: copies });
     expect([path, backup!].map((file) => readFileSync(file, 'utf8'))).toEqual(['new\n', 'old\n']);
+    write('gres.conf', Buffer.from('# caf\xe9\nold\n', 'latin1'));
+    const text = '# caf\uFFFD\nnew\n';
+    const [latin] = await api.hosts.compare({ host, dir, files: { 'gres.conf': text } });
+    await api.hosts.install({ host, dir, files: [{ ...latin, text }] });
+    expect(readFileSync(path, 'latin1')).toBe('# caf\xe9\nnew\n');
     await expect(api.hosts.compare({ host, dir, files: { '../x': '' } })).rejects.toThrow('outside');
   });
 });
