@@ -35,7 +35,7 @@ export async function setUp(settings: SimulateSettings): Promise<Model> {
     return planarModel(values, { grid, dtype, dt, viscosity: viscosity ?? PLANAR_VISCOSITY });
   }
   checkSphericalGrid(grid);
-  const start = given ?? (name === 'random' ? { key, mach: TRAINING_MACH } : analyticState(name, grid));
+  const start = given ?? (name === 'random' ? { key, mach: TRAINING_MACH } : { values: analyticState(name, grid) });
   return sphericalModel(start, { grid, dtype, dt, viscosity: viscosity ?? 0, hyperdiffusion });
 }
 

@@ -4,12 +4,6 @@ import { DEPTH_AMPLITUDE, GRAVITY, MEAN_DEPTH, RADIUS, ROTATION } from './planet
 /** Geopotential and vorticity along one latitude. None of these flows diverges at the start. */
 type Row = (longitude: number) => [geopotential: number, vorticity: number];
 
-interface AnalyticCase {
-  rows(): (latitude: number) => Row;
-  /** The mean wind along the equator, in m/s. */
-  wind: number;
-}
-
 const JET = { south: Math.PI / 7, north: Math.PI / 2 - Math.PI / 7, peak: 80 };
 const STEADY_WIND = (2 * Math.PI * RADIUS) / (12 * 86_400);
 const HAURWITZ = { rate: 7.848e-6, wavenumber: 4, depth: 8000 };
@@ -72,22 +66,18 @@ function haurwitzWave(latitude: number): Row {
   ];
 }
 
-const ANALYTIC_CASES = {
-  galewsky: { rows: galewsky, wind: 0 },
-  williamson2: { rows: () => steadyFlow, wind: STEADY_WIND },
-  williamson6: { rows: () => haurwitzWave, wind: RADIUS * HAURWITZ.rate },
-} satisfies Record<string, AnalyticCase>;
+const ANALYTIC_CASES = { galewsky, williamson2: () => steadyFlow, williamson6: () => haurwitzWave };
 
 /** [3, height, width] geopotential, vorticity and divergence. */
-export function analyticState(name: keyof typeof ANALYTIC_CASES, grid: Grid): { values: Float64Array; wind: number } {
+export function analyticState(name: keyof typeof ANALYTIC_CASES, grid: Grid): Float64Array {
   const { height, width } = grid;
   const values = new Float64Array(3 * height * width);
-  const rowAt = ANALYTIC_CASES[name].rows();
+  const rowAt = ANALYTIC_CASES[name]();
   for (let row = 0; row < height; row++) {
     const valuesAt = rowAt(Math.PI / 2 - colatitude(row, height));
     for (let column = 0, at = row * width; column < width; column++, at++) {
       [values[at], values[height * width + at]] = valuesAt((2 * Math.PI * column) / width);
     }
   }
-  return { values, wind: ANALYTIC_CASES[name].wind };
+  return values;
 }

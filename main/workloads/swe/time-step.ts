@@ -17,6 +17,8 @@ const USUAL_PLANAR_STEP = 1e-3;
 const ADAMS_BASHFORTH_LIMIT = 0.72;
 /** The largest half disc within the stable region of classical Runge-Kutta. */
 const RUNGE_KUTTA_LIMIT = 2.6;
+/** Waves speed up a little as a flow evolves. */
+const SPEED_ALLOWANCE = 1.02;
 const SAFETY = 0.9;
 
 function roundDown(value: number, digits: number): number {
@@ -24,11 +26,12 @@ function roundDown(value: number, digits: number): number {
   return Number((Math.floor(value / unit) * unit).toPrecision(digits));
 }
 
-/** The fastest motion is the inertia-gravity wave of the top degree. `wind` carries it along the equator. */
-export function sphericalLimits(height: number, waveSpeed = Math.sqrt(GRAVITY * MEAN_DEPTH), wind = 0): StepLimits {
+/** The fastest motion is the inertia-gravity wave of the top degree. By default the fluid is at rest. */
+export function sphericalLimits(height: number, waveSpeed = Math.sqrt(GRAVITY * MEAN_DEPTH)): StepLimits {
   const wavenumber = Math.sqrt(truncation(height) * (truncation(height) - 1)) / RADIUS;
-  const longest = ADAMS_BASHFORTH_LIMIT / Math.hypot((waveSpeed + wind) * wavenumber, 2 * ROTATION);
-  return { usual: Math.min(USUAL_SPHERICAL_STEP, roundDown(SAFETY * longest, 2)), longest, unit: ' s' };
+  const longest = ADAMS_BASHFORTH_LIMIT / Math.hypot(SPEED_ALLOWANCE * waveSpeed * wavenumber, 2 * ROTATION);
+  const keepsUsual = USUAL_SPHERICAL_STEP <= Math.sqrt(SAFETY) * longest;
+  return { usual: keepsUsual ? USUAL_SPHERICAL_STEP : roundDown(SAFETY * longest, 2), longest, unit: ' s' };
 }
 
 /** From the largest eigenvalues of the fourth-order differences: 1.372/Δx, and 16/3Δx². */

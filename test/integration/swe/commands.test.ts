@@ -1,7 +1,7 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { readSafetensors } from '../../../main/formats/safetensors';
+import { encodeSafetensors, readSafetensors } from '../../../main/formats/safetensors';
 import { scratchFolder, slipway } from '../../support/cli';
 import { error } from './helpers';
 
@@ -55,7 +55,7 @@ describe('slipway simulate', () => {
     [['--dt', '900'], /900 s is unstable on a 256x512 grid.*Set dt to 150/],
     [['--initial', `${GOLDEN}:random.spec0`], /has shape \[3, 11, 11, 2\]/],
     [['--initial', `${GOLDEN}:random.grid0`, '--grid', '64x128'], /is 32x64, but the grid is 64x128/],
-    [['--grid', '128x256', '--dt', '336', '--no-hyperdiffusion'], /blew up.*Try 168/],
+    [['--grid', '128x256', '--dt', '336', '--no-hyperdiffusion'], /336 s is unstable on a 128x256 grid/],
   ])('refuses %j and writes nothing', async (args, message) => {
     const cwd = scratchFolder();
     const { status, stderr } = await slipway(
@@ -64,6 +64,17 @@ describe('slipway simulate', () => {
     );
     expect([status, existsSync(join(cwd, 'end.safetensors'))]).toEqual([1, false]);
     expect(stderr).toMatch(message);
+  });
+
+  it('stops a flow that runs dry, and writes nothing', async () => {
+    const cwd = scratchFolder();
+    const { data, ...layout } = await tensor(GOLDEN, 'random.grid0');
+    const puddle = data.map((value, at) => (at < 32 * 64 ? 10 : 10 * value));
+    writeFileSync(join(cwd, 'puddle.safetensors'), encodeSafetensors([['state', { ...layout, data: puddle }]]));
+    const args = ['--initial', 'puddle.safetensors', '--steps', '2000', '--out', 'end.safetensors'];
+    const { status, stderr } = await slipway(['simulate', ...args], { cwd });
+    expect([status, existsSync(join(cwd, 'end.safetensors'))]).toEqual([1, false]);
+    expect(stderr).toMatch(/blew up or ran dry.*Try 75/);
   });
 });
 

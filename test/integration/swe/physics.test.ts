@@ -30,7 +30,7 @@ function sphere(device) {
   });
 
   it("starts Galewsky's jet from the published depth", () => {
-    const { values } = analyticState('galewsky', { height: 9, width: 4 });
+    const values = analyticState('galewsky', { height: 9, width: 4 });
     expect(values[8 * 4] / GRAVITY).toBeCloseTo(10158.1861704546, 6);
   });
 
@@ -69,9 +69,21 @@ function sphere(device) {
     expect(extremes(run.fields()).maxima[0]).toBeLessThan(1.1 * before.maxima[0]);
   });
 
+  it.each(['galewsky', 'williamson6', 'random'])(
+    'is stable at the longest step that it accepts for %s',
+    async (name) => {
+      const options = { case: name, grid: '96x192', precision: 'float32', hyperdiffusion: false };
+      const refusal = await simulation(device(), { ...options, dt: 1e4 }).catch(({ message }) => message);
+      const run = await simulation(device(), { ...options, dt: Number(/the limit is (\d+)/.exec(refusal)[1]) });
+      const before = extremes(run.fields());
+      run.advance(1500);
+      expect(extremes(run.fields()).maxima[0]).toBeLessThan(1.1 * before.maxima[0]);
+    },
+  );
+
   it('refuses a step that is unstable', async () => {
     await expect(simulation(device(), { grid: '512x1024', dt: 150 })).rejects.toThrow(
-      /150 s is unstable.*Set dt to 76/,
+      /150 s is unstable.*Set dt to 72/,
     );
     expect(() => createSampler({ height: 720, width: 1440, dt: 3600, dtSolver: 150 })).toThrow(/data\.dt_solver/);
   });
