@@ -56,11 +56,14 @@ export async function attend({ api, options }: Session, { id, kind }: Run): Prom
     stream.write(text);
   };
   let said = '';
+  // Only its launcher writes to a workload's standard error, and that would bury the workload's own message.
+  let withheld = '';
   const onEvent = ({ run, output }: RunUpdate): void => {
     const live = run.state === 'pending' || run.state === 'running';
     if (live && run.remote && describeRun(run) !== said) print(process.stderr, `${(said = describeRun(run))}\n`);
     if (output.stdout) print(stdout, output.stdout);
-    if (output.stderr) print(process.stderr, output.stderr);
+    if (kind !== 'job') withheld += output.stderr ?? '';
+    else if (output.stderr) print(process.stderr, output.stderr);
     if (!live || !run.progress) return;
     const { done, total, label = '', secondsLeft } = run.progress;
     bar.update(done, total, secondsLeft ? `${label}  ${formatDuration(secondsLeft * 1000)} left` : label);
@@ -70,11 +73,13 @@ export async function attend({ api, options }: Session, { id, kind }: Run): Prom
     api.runs.cancel({ id }).catch((error: Error) => print(process.stderr, `${error.message}\n`));
   };
   const following = api.runs.follow({ id, events: false, output: 'attempt' }, { onEvent });
-  return onInterrupt(cancel, following).finally(() => bar.stop());
+  const ended = await onInterrupt(cancel, following).finally(() => bar.stop());
+  if (!ended.explained) print(process.stderr, withheld);
+  return ended;
 }
 
 export function failureOf(run: Run): UserError {
-  const next = run.resumable ? ` Go on from its checkpoint with "slipway resume ${run.id}".` : '';
+  const next = run.resumable && !run.explained ? ` Go on from its checkpoint with "slipway resume ${run.id}".` : '';
   return new UserError(describeRun(run) + next);
 }
 

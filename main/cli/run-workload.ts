@@ -30,5 +30,7 @@ export async function runWorkload<Summary extends object>(
   if (detach) return conclude(session, started, true).then(() => undefined);
   const run = await attend(session, started);
   if (run.state === 'completed') return { id: run.id, dir: run.dir, state: run.state, ...(run.summary as Summary) };
-  throw run.state === 'failed' && run.reason && !run.resumable ? new UserError(run.reason) : failureOf(run);
+  throw run.state === 'failed' && run.reason && (run.explained || !run.resumable)
+    ? new UserError(run.reason)
+    : failureOf(run);
 }

@@ -150,7 +150,16 @@ export async function resumeRun(dir: string, launcher: Launcher): Promise<RunRec
   const remote = placed.remote(earlier.id);
   const record = await updateRecord(dir, (now) => {
     requireResumable(now);
-    const past = ['reason', 'outOfMemory', 'exitCode', 'startedAt', 'endedAt', 'cancelRequested', 'supervisor'];
+    const past = [
+      'reason',
+      'outOfMemory',
+      'explained',
+      'exitCode',
+      'startedAt',
+      'endedAt',
+      'cancelRequested',
+      'supervisor',
+    ];
     return {
       ...Object.fromEntries(past.map((key) => [key, undefined])),
       state: 'pending',

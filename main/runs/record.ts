@@ -61,6 +61,8 @@ export interface RunRecord {
   /** Why the run waits or why it ended, in plain words. */
   reason?: string;
   outOfMemory?: boolean;
+  /** The reason is the workload's own message, remedy included. */
+  explained?: boolean;
   exitCode?: number;
   /** Counts from 1; each resume adds one. */
   attempt: number;

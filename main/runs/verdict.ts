@@ -16,7 +16,7 @@ export interface Evidence {
   diskFull?: boolean;
 }
 
-export type Verdict = Pick<RunRecord, 'state' | 'reason' | 'outOfMemory'>;
+export type Verdict = Pick<RunRecord, 'state' | 'reason' | 'outOfMemory' | 'explained'>;
 
 export const ENDED =
   /^(COMPLETED|CANCELLED|FAILED|TIMEOUT|DEADLINE|OUT_OF_MEMORY|NODE_FAIL|BOOT_FAIL|PREEMPTED|REVOKED)$/;
@@ -96,7 +96,7 @@ function afterwards(record: RunRecord, { status, rows = [], accounting, stderr =
     const aborted = slurmSays('FAILED') || log.includes('srun: Job step aborted');
     return aborted ? failed('Slurm aborted it. See its error log.') : { state: 'completed', reason: undefined };
   }
-  if (status.error) return failed(status.error);
+  if (status.error) return { ...failed(status.error), explained: true };
   if (diskFull) return failed('The disk that holds its run folder is full. Free some space, then resume it.');
   if (causes.includes('signal')) return { state: 'cancelled', reason: 'It was stopped by a signal.' };
   if (failures.length > 0) {
