@@ -37,8 +37,8 @@ const columns = computed((): Column<number>[] => {
       'Halo',
       parts.value.map((part) => sum(traffic.map((row) => row[part]))),
     ),
-    figures('planned', 'Memory', planned.value, formatBytes),
-    ...(measured ? [figures('measured', 'Measured', measured, formatBytes)] : []),
+    figures('planned', 'Planned', planned.value, formatBytes),
+    ...(measured ? [{ ...figures('measured', 'Measured', measured, formatBytes), width: 'minmax(76px, 1fr)' }] : []),
   ];
 });
 </script>
@@ -46,7 +46,7 @@ const columns = computed((): Column<number>[] => {
 <template>
   <div class="loads column">
     <h2 class="ellipsis" title="Memory is what a rank needs to train with one part to a process">
-      {{ GRAPHS[show].label }} load, and planned memory per rank
+      {{ GRAPHS[show].label }} load, and memory per rank
     </h2>
     <p v-if="memory.error.value" class="tone-error" role="alert">{{ memory.error.value }}</p>
     <DataTable

@@ -1,6 +1,7 @@
 <script setup lang="ts">
 import { computed, shallowRef, watch } from 'vue';
 import type { GraphName, PartitionSource } from '../../main/api/partitions';
+import type { PlannedModel } from '../../main/api/training';
 import FigureFrame from '../ui/FigureFrame.vue';
 import StatList, { type Stat } from '../ui/StatList.vue';
 import StateMessage from '../ui/StateMessage.vue';
@@ -16,8 +17,7 @@ import { GRAPHS, count, excess, sum } from './labels';
 const props = defineProps<{
   source: PartitionSource;
   /** The model whose memory is planned; by default the full-size one. */
-  hidden?: number;
-  layers?: number;
+  model?: PlannedModel;
   /** Each rank's peak bytes in a run. */
   measured?: number[];
   progress?: Stat[];
@@ -44,8 +44,8 @@ const picture = useQuery((signal) => {
 });
 const methods = useQuery((signal) => shown.value && api.partitions.compare(shown.value.source, { signal }));
 const memory = useQuery((signal) => {
-  const { hidden, layers } = props;
-  return shown.value && api.training.planMemory({ ...shown.value.source, hidden, layers }, { signal });
+  const { model } = props;
+  return shown.value && api.training.planMemory({ ...shown.value.source, model }, { signal });
 });
 
 function toneOf(imbalance: number): Stat['tone'] {

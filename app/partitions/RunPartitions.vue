@@ -1,7 +1,7 @@
 <script setup lang="ts">
 import { computed } from 'vue';
 import type { PartitionSource } from '../../main/api/partitions';
-import type { LossRecord, SetupRecord, TrainSummary } from '../../main/api/training';
+import type { LossRecord, MemoryRecord, PlannedModel, SetupRecord, TrainSummary } from '../../main/api/training';
 import { isLive, stateOf } from '../runs/describe';
 import { useRun } from '../runs/use-run';
 import type { Stat } from '../ui/StatList.vue';
@@ -14,6 +14,7 @@ const { runId } = defineProps<{ runId: string }>();
 const { run, error, data } = useRun(() => runId);
 const setups = data<SetupRecord>('setup');
 const losses = data<LossRecord>('loss');
+const memory = data<MemoryRecord>('memory');
 const setup = computed(() => setups.value.at(-1));
 const dir = computed(() => run.value?.dir);
 
@@ -25,10 +26,25 @@ const source = computed((): PartitionSource | undefined => {
   return method ? { graph: path, parts, method } : { graph: path, owners: path };
 });
 
-/** Only when each rank held one partition of one replica are its bytes those of a part. */
+const model = computed((): PlannedModel | undefined => {
+  if (!setup.value) return undefined;
+  const { hidden, layers, device, precision, recompute, settings } = setup.value;
+  // A fixed sample needs no solver, just as dummy data do not.
+  const data = settings.sample === undefined ? [] : ['data.dummy_data=true'];
+  return {
+    hidden,
+    layers,
+    device,
+    precision,
+    overrides: [...settings.overrides, `model.recompute=${recompute}`, ...data],
+  };
+});
+
+/** The ranks of the first replica. Partitions that share a process have no bytes of their own. */
 const measured = computed(() => {
-  const peaks = (run.value?.summary as Partial<TrainSummary> | undefined)?.peakBytes;
-  return setup.value?.replicas === 1 && peaks?.length === setup.value.partitions ? peaks : undefined;
+  const peaks = (run.value?.summary as Partial<TrainSummary> | undefined)?.peakBytes ?? memory.value.at(-1)?.peakBytes;
+  const { partitions = 1, replicas = 1 } = setup.value ?? {};
+  return peaks?.length === partitions * replicas ? peaks.slice(0, partitions) : undefined;
 });
 
 const progress = computed((): Stat[] => {
@@ -41,7 +57,7 @@ const progress = computed((): Stat[] => {
 </script>
 
 <template>
-  <PartitionBoard v-if="source && setup" :source :hidden="setup.hidden" :layers="setup.layers" :measured :progress />
+  <PartitionBoard v-if="source && setup" :source :model :measured :progress />
   <StateMessage v-else-if="error" kind="error" title="The run cannot be read" :detail="error" />
   <StateMessage v-else-if="!run || isLive(run)" kind="loading" title="Waiting for the run to build its graphs" />
   <StateMessage v-else title="The run ended before it built its graphs" :detail="run.reason" />

@@ -10,7 +10,7 @@ import { loadGraphs, source } from './partitions/source';
 
 export type { TrainingTimes } from '../workloads/graphcast/bench';
 export type { Forecast } from '../workloads/graphcast/forecast-file';
-export type { EpochRecord, LossRecord, SetupRecord, TrainSummary } from '../workloads/graphcast/records';
+export type { EpochRecord, LossRecord, MemoryRecord, SetupRecord, TrainSummary } from '../workloads/graphcast/records';
 export type { ScalingPoint };
 
 /** A forecast with more rows than this is thinned for display. */
@@ -38,19 +38,23 @@ export const forecast = operation(
   },
 );
 
-/** The bytes that each rank would need to train on this machine's best device. */
+const plannedModel = z.object({
+  hidden: z.int().min(1).max(1024).default(128),
+  layers: z.int().min(3).max(256).default(16),
+  overrides: settings.shape.overrides,
+  precision: settings.shape.precision,
+  /** That of a run, which may be another machine's. */
+  device: z.custom<DeviceInfo>().optional(),
+});
+export type PlannedModel = z.input<typeof plannedModel>;
+
+/** The bytes that each rank would need; by default for the full-size model on this machine's best device. */
 export const planMemory = operation(
-  source.extend({ hidden: z.int().min(1).max(1024).default(128), layers: z.int().min(3).max(256).default(16) }),
-  async ({ hidden, layers, ...input }, { signal }) => {
-    const { defaultBytesByRank } = await import('../workloads/graphcast/scaling');
+  source.extend({ model: plannedModel.prefault({}) }),
+  async ({ model: { device, ...model }, ...input }, { signal }) => {
+    const { bytesByRank } = await import('../workloads/graphcast/scaling');
     const loaded = await loadGraphs(input);
-    return defaultBytesByRank(
-      loaded.graphs,
-      await loaded.owners(input),
-      { hidden, layers },
-      await deviceInfo('auto'),
-      signal,
-    );
+    return bytesByRank(loaded.graphs, await loaded.owners(input), model, device ?? (await deviceInfo('auto')), signal);
   },
 );
 
@@ -59,8 +63,7 @@ export const memoryExperiment = operation(
   z.object({
     workload: settings,
     partitions: partCounts.default([1, 2, 4, 8, 16]),
-    /** That of a run, which may be another machine's. */
-    device: z.custom<DeviceInfo>().optional(),
+    device: plannedModel.shape.device,
   }),
   async ({ workload, partitions, device }, context: Context<ScalingPoint>) => {
     const { memoryScaling } = await import('../workloads/graphcast/scaling');

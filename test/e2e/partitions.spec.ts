@@ -44,7 +44,18 @@ test('compares partitions, follows one part and reads an owner file', async ({ l
 test("shows a training run's partitions, and plays a simulation", async ({ launch, scratch }) => {
   const workspace = join(scratch, 'workspace');
   const small = ['data.angular_resolution=7.5', 'data.mesh_level=3', 'model.hidden_dim=16', 'model.processor_layers=3'];
-  slipway(workspace, 'train', ...small, 'data.dummy_data=true', '--steps', '2', '--partitions', '5');
+  slipway(
+    workspace,
+    'train',
+    ...small,
+    'data.dummy_data=true',
+    '--steps',
+    '2',
+    '--processes',
+    '3',
+    '--precision',
+    'float64',
+  );
   slipway(workspace, 'simulate', '--grid', '128x256', '--steps', '3456', '--frames', '6');
   const window = await launch({ workspace });
   const { page } = window;
@@ -53,7 +64,11 @@ test("shows a training run's partitions, and plays a simulation", async ({ launc
   await page.getByRole('option', { name: /train/ }).click();
   await expect(stat(page, 'Mesh nodes')).toHaveText('642');
   await expect(stat(page, 'Completed')).toHaveText('Step 2 of 2');
-  await expect(page.getByRole('grid', { name: 'Load per part' }).getByRole('row')).toHaveCount(6);
+  await expect(page.getByRole('grid', { name: 'Load per part' }).getByRole('row')).toHaveCount(4);
+  const first = page.getByRole('grid', { name: 'Load per part' }).getByRole('row').nth(1);
+  await expect(first.getByText(/MiB/)).toHaveCount(2);
+  const [planned, measured] = (await first.getByText(/MiB/).allTextContents()).map(parseFloat);
+  expect(Math.abs(measured / planned - 1)).toBeLessThan(0.1);
   await page.getByRole('radio', { name: 'Map' }).click();
   await page.getByRole('grid', { name: 'Load per part' }).getByRole('row').nth(3).click();
   await window.inspect('partitions-run');

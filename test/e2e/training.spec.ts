@@ -18,7 +18,10 @@ test('a training run shows its losses and forecast, and runs both experiments', 
   const window = await launch({ workspace: scratch });
   const { page } = window;
   await window.goTo('Runs');
-  await page.getByText('train', { exact: true }).first().click();
+  await page
+    .getByRole('grid', { name: 'Runs' })
+    .getByText(/^train/)
+    .click();
 
   const patient = { timeout: 90_000 };
   await expect(page.getByRole('region', { name: 'Forecast after 150 training steps' })).toBeVisible(patient);

@@ -39,6 +39,11 @@ export interface LossRecord {
   loss: number;
 }
 
+/** The `memory` event, once training is under way: what each rank has allocated at most. */
+export interface MemoryRecord {
+  peakBytes: number[];
+}
+
 /** The `epoch` event, after `step` updates. */
 export interface EpochRecord {
   epoch: number;

@@ -103,11 +103,10 @@ async function train(
   const normalisation = trainer.normalise((resumed ?? start).normalisation);
 
   const history = { losses: resumed?.losses ?? [], epochs: resumed?.epochs ?? [] };
-  const anyone = (wish: boolean): boolean => collect(Number(wish)).includes(1);
-  const session = new Session(trainer, context, history, normalisation, anyone);
+  const session = new Session(trainer, context, history, normalisation, collect);
   await session.train(setup.steps);
   await session.saveModel();
-  const evaluation = settings.steps === undefined || setup.steps === 0 ? await session.evaluate() : undefined;
+  const evaluation = settings.steps === undefined || !config.run_training ? await session.evaluate() : undefined;
 
   const summary: TrainSummary = {
     ...history,

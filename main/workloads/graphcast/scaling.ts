@@ -1,4 +1,5 @@
 import type { DeviceInfo } from '../../compute/device';
+import type { Precision } from '../../compute/dtype';
 import type { SphereGraphs } from '../partition/graphs';
 import { assignOwners, type Owners } from '../partition/owners';
 import { partitionGraphs } from '../partition/tables';
@@ -14,17 +15,23 @@ export interface ScalingPoint {
   bytes: number[];
 }
 
-/** Memory per rank of the default configuration, on given graphs and owners. */
-export async function defaultBytesByRank(
+/** What decides a run's memory, apart from its graphs. */
+export interface PlannedModel extends ModelSize {
+  overrides: string[];
+  precision?: Precision;
+}
+
+/** Memory per rank on given graphs and owners. */
+export async function bytesByRank(
   graphs: SphereGraphs,
   owners: Owners,
-  size: ModelSize,
+  { overrides, precision, ...size }: PlannedModel,
   device: DeviceInfo,
   signal: AbortSignal,
 ): Promise<number[]> {
-  const [config, parts] = [await loadConfig(undefined, []), partitionGraphs(graphs, owners)];
+  const [config, parts] = [await loadConfig(undefined, overrides), partitionGraphs(graphs, owners)];
   return plannedBytesByRank(
-    { config, graphs, parts, table: parameterTable(size), precision: precisionOn(device) },
+    { config, graphs, parts, table: parameterTable(size), precision: precision ?? precisionOn(device) },
     device,
     signal,
   );

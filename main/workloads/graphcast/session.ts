@@ -1,3 +1,4 @@
+import { dirname } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { runMeasured } from '../../compute/inspection/timing';
 import type { Plan } from '../../compute/planner/plan';
@@ -8,7 +9,7 @@ import type { Checkpoint, History } from './checkpoint';
 import { FORECAST_FILE, ForecastWriter } from './forecast-file';
 import type { Score } from './loss';
 import type { Problem } from './model';
-import type { EpochRecord, Evaluation, LossRecord } from './records';
+import type { EpochRecord, Evaluation, LossRecord, MemoryRecord } from './records';
 import { Rollout, type RolloutResult } from './rollout';
 import type { Normalisation } from './samples';
 import { learningRate, stepsPerEpoch } from './schedule';
@@ -37,8 +38,8 @@ export class Session {
     private readonly context: WorkloadContext,
     readonly history: History,
     private readonly normalisation: Normalisation | undefined,
-    /** Whether any process has been asked to stop. */
-    private readonly anyone: (wantsStop: boolean) => boolean,
+    /** Gives a number from every process, and so waits for them all. */
+    private readonly collect: (value: number) => number[],
   ) {
     this.problem = trainer.model.problem;
     this.perEpoch = stepsPerEpoch(this.problem.config, this.problem.team.replicas);
@@ -111,7 +112,10 @@ export class Session {
     const began = performance.now();
     const loss = trainer.step(step, rate, measured ? (program) => void (plan = runMeasured(program)) : undefined);
     stepTimes.push(performance.now() - began);
-    if (plan) await this.context.savePlan(plan);
+    if (plan) {
+      await this.context.savePlan(plan);
+      this.context.emit('memory', { peakBytes: this.collect(trainer.device.memory.peakBytes) } satisfies MemoryRecord);
+    }
     return loss;
   }
 
@@ -181,14 +185,14 @@ export class Session {
 
   private async heedSignal(): Promise<void> {
     await this.context.pause();
-    if (this.anyone(this.context.signal.aborted)) await this.stop();
+    if (this.collect(Number(this.context.signal.aborted)).includes(1)) await this.stop();
   }
 
   private async stop(): Promise<never> {
     const { context } = this;
     if (context.rank === 0) await this.save(this.snapshot());
     // No rank leaves before the checkpoint is written, since the launcher would then end the others.
-    this.anyone(true);
+    this.collect(0);
     context.log(`Stopped after step ${this.history.losses.length}. Resume the run to go on from there.`);
     // The request reaches every rank, but some a moment later, and the run's state follows from its cause.
     for (let waited = 0; waited < STOP_SKEW_MS; waited += 100) {
@@ -200,7 +204,16 @@ export class Session {
   }
 
   private divergence(what: string): UserError {
-    const kept = this.savedStep === undefined ? '' : ` The checkpoint after step ${this.savedStep} is kept.`;
-    return new UserError(`${what}, so training has stopped.${kept} Try an lr below ${this.problem.config.lr}.`);
+    const rate = learningRate(
+      this.problem.config,
+      Math.floor(Math.max(0, this.history.losses.length - 1) / this.perEpoch),
+    );
+    const kept = this.savedStep
+      ? ` The checkpoint after step ${this.savedStep} is kept; to start from its weights, add load_checkpoint=true ` +
+        `checkpoint_dir=${dirname(this.context.checkpointPath(CHECKPOINT_FILE))}`
+      : '';
+    return new UserError(
+      `${what}, so training has stopped. Train again at a rate below ${Number(short(rate))}.${kept}`,
+    );
   }
 }

@@ -110,7 +110,8 @@ test('a loss that is not finite stops the run, and the last good checkpoint stay
     'checkpoint_seconds=0',
   );
   expect(status).toBe(1);
-  expect(stderr).toMatch(/loss is (NaN|Infinity) at step 47.*checkpoint after step 45 is kept/);
+  expect(stderr).toMatch(/loss is (NaN|Infinity) at step 47.*rate below 1e\+27.*checkpoint after step 45 is kept/);
+  expect(stderr).not.toContain('slipway resume');
   const { tensors, metadata } = await checkpoint((await place.json('runs'))[0]);
   expect(metadata.step).toBe('45');
   expect([...tensors.values()].every(({ data }) => data.every((value) => Math.abs(value) < 1e6))).toBe(true);
@@ -142,10 +143,26 @@ test('training beats both baselines, and its weights load into another run', asy
 test.for([
   [['model.hiden_dim=8'], /Unknown key model.hiden_dim. Did you mean "model.hidden_dim"/],
   [['data.angular_resolution=0.05', 'model.hidden_dim=768'], /needs well over [\d.]+ GiB.*spread the model over/],
-  [[...TINY, 'data.dt=36000', 'data.dt_solver=9000'], /unstable/],
 ])('refuses %j', async ([args, message]) => {
   const { status, stderr } = await slipway(['train', ...args]);
   expect([status, stderr]).toEqual([1, expect.stringMatching(message)]);
+});
+
+test("an error on several ranks is told once, without the launcher's banner", async () => {
+  const { status, stderr } = await slipway([
+    'train',
+    ...TINY,
+    'data.dt=9000',
+    'data.dt_solver=9000',
+    '--processes',
+    '2',
+  ]);
+  expect([status, stderr]).toEqual([1, expect.stringMatching(/^slipway: A time step of 9000 s is unstable.*\n$/)]);
+});
+
+test('--steps 0 neither trains nor evaluates', async () => {
+  const { losses, evaluation } = await workspace().json('train', ...TINY, '--steps', '0');
+  expect([losses, evaluation]).toEqual([[], undefined]);
 });
 
 test("the documentation's commands run", async () => {
