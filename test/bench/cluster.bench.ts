@@ -25,8 +25,12 @@ function timed(work: () => unknown) {
   return [times[0], times.toSorted((a, b) => a - b)[2]].map((time) => time.toFixed(1));
 }
 
+const singles = site(20_000, 1);
+const namesFrom = (first: number) => `n[${Array.from({ length: 10_000 }, (_, index) => first + 2 * index)}]`;
+const sharedDevices = site(2, 1)['gres.conf'].replace(/\bn([01])\b/g, (_, first) => namesFrom(Number(first)));
 const cases = {
-  '20,000 nodes, one a line': site(20_000, 1),
+  '20,000 nodes, one a line': { ...singles, 'gres.conf': sharedDevices },
+  'The same, with 40,000 lines of gres.conf': singles,
   '20,000 nodes, 50 a line': site(20_000, 50),
   '200,000 nodes, 50 a line': site(200_000, 50),
   '100 nodes, 10 a line': site(100, 10),
