@@ -48,6 +48,7 @@ export const TO_TEST: Need[] = [
   ['vulkan-validationlayers', '/usr/share/vulkan/explicit_layer.d/VkLayer_khronos_validation.json'],
   ['clang-format', 'clang-format'],
   ['shellcheck', 'shellcheck'],
+  ['procps', 'ps'],
 ];
 
 function onPath(program: string): boolean {

@@ -1,4 +1,4 @@
-import { LineCounter, isMap, isNode, isScalar, isSeq, parseDocument, type Document } from 'yaml';
+import { LineCounter, isMap, isNode, isScalar, isSeq, parseDocument, visit, type Document } from 'yaml';
 import type { z } from 'zod';
 import { UserError, describeError } from './errors';
 import { schemaProblems, type KeyPath } from './schema-problems';
@@ -28,6 +28,21 @@ function offsetOf(document: Document, path: KeyPath): number {
   return offset;
 }
 
+function firstRepeatedKey(document: Document): { name: string; offset: number } | undefined {
+  let repeated: ReturnType<typeof firstRepeatedKey>;
+  visit(document, {
+    Map(_, { items }) {
+      const seen = new Set<string>();
+      for (const key of items.map((pair) => pair.key).filter(isScalar)) {
+        const name = String(key.value);
+        if (seen.has(name)) repeated ??= { name, offset: key.range?.[0] ?? 0 };
+        seen.add(name);
+      }
+    },
+  });
+  return repeated;
+}
+
 /** Reads YAML or JSON and checks it against a schema. `adjust` may first change the document, and `prepare` its data. */
 export function parseYaml<Schema extends z.ZodType>(
   text: string,
@@ -40,6 +55,8 @@ export function parseYaml<Schema extends z.ZodType>(
     lineCounter,
     prettyErrors: false,
     merge: true,
+    // The library's own check takes quadratic time, and does not name the key.
+    uniqueKeys: false,
     logLevel: 'error',
   });
   const lineAt = (offset: number): number => Math.max(1, lineCounter.linePos(offset).line);
@@ -47,6 +64,11 @@ export function parseYaml<Schema extends z.ZodType>(
   const [syntax] = document.errors;
   if (syntax?.code === 'RESOURCE_EXHAUSTION') syntax.message = 'Lists or maps are nested too deeply. Flatten them.';
   if (syntax) return { ok: false, problems: [{ line: lineAt(syntax.pos[0]), message: syntax.message }] };
+  const repeated = firstRepeatedKey(document);
+  if (repeated) {
+    const message = `The key "${repeated.name}" is given twice. Keep one of them.`;
+    return { ok: false, problems: [{ line: lineAt(repeated.offset), message }] };
+  }
 
   let data: unknown;
   try {
