@@ -245,14 +245,20 @@ __global__ void __launch_bounds__(kThreads, 1)
     __trap();
 }
 
+// A build for Ampere alone runs on Hopper too, but lacks its instructions.
+bool runsHopperCode() {
+  cudaFuncAttributes attributes;
+  check(cudaFuncGetAttributes(&attributes, backwardOnChip<false>), "inspecting a kernel");
+  return attributes.ptxVersion == 90;
+}
+
 }  // namespace
 
 bool blockBackwardOnChip(Launch& launch, const BlockBackward& arguments) {
   const Block& block = arguments.block;
   const bool fits = block.terms == 1 && block.gain.data && block.width > D / 2 && block.width <= D;
   const bool embedder = block.inputs[0].width <= kNarrow;
-  if (launch.computeCapability != 90 || !launch.bfloat16 || !fits || (embedder && arguments.inputGradients[0].data))
-    return false;
+  if (!launch.bfloat16 || !fits || (embedder && arguments.inputGradients[0].data) || !runsHopperCode()) return false;
 
   const int blocks = std::min<int>(ceilDiv(block.rows, kThreads / 2), launch.multiprocessors);
   const Table hiddenCotangent = block.gathers[0].index ? launch.takeTable(block.rows, block.width) : Table{};

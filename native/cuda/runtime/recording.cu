@@ -75,10 +75,10 @@ void append(Nodes& to, const Nodes& more) { to.insert(to.end(), more.begin(), mo
 
 class GraphRecording : public Recording {
  public:
+  // The first launch uploads the graph. After an explicit cudaGraphUpload, driver 580 can stall for ever on a graph
+  // with many branches, when other processes share the GPU.
   GraphRecording(const Schedule& schedule, const Context& context, int ordinal)
-      : schedule_(schedule), context_(context), ordinal_(ordinal), executable_(capture()) {
-    check(cudaGraphUpload(executable_, context.stream), "uploading the graph");
-  }
+      : schedule_(schedule), context_(context), ordinal_(ordinal), executable_(capture()) {}
 
   void launch() override { start(executable_); }
 
