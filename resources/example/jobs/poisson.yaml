@@ -1,6 +1,6 @@
 # Poisson's equation on a 64 × 64 grid, with a source beside a sink. The solver finds the blocks by itself.
 name: poisson
-time: "00:05:00"
+time: '00:05:00'
 groups:
   - workload:
       kind: solve
