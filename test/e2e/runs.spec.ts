@@ -1,4 +1,4 @@
-import { writeFileSync } from 'node:fs';
+import { cpSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '../support/app';
 import { execute } from '../support/loopback';
@@ -94,4 +94,19 @@ test("a restarted window finds a remote run, says why it waits, and lists the ho
   } finally {
     await cluster.stop();
   }
+});
+
+test('a workspace of format 1 shows its result and its plan', async ({ launch, scratch }) => {
+  const workspace = join(scratch, 'workspace');
+  cpSync('test/data/workspace-1', workspace, { recursive: true });
+  const window = await launch({ workspace });
+  const { page } = window;
+  await window.goTo('Runs');
+  await expect(page.getByText('Not connected to cluster')).toBeVisible();
+  await page.getByRole('row', { name: /count/ }).click();
+  await expect(page.getByRole('tab', { name: 'Errors', selected: true })).toBeVisible();
+  await page.getByRole('row', { name: /solve A.mtx/ }).click();
+  await expect(page.getByText('9.4e-17')).toBeVisible();
+  await page.getByRole('main').getByRole('button', { name: 'Barriers' }).click();
+  await expect(page.getByRole('img', { name: /^1 dispatch/ })).toBeVisible();
 });

@@ -4,7 +4,6 @@ import { expect, test } from 'vitest';
 import { scratchFolder } from '../support/cli';
 import { workbench } from '../support/runs';
 
-// Runs as the first release wrote them. They are never regenerated: every later release must open them.
 const [SOLVED, UNSEEN, REMOTE] = ['20270102-090402-886a43', '20270102-090403-81fcf2', '20270102-090406-8238da'];
 
 function oldWorkspace() {
