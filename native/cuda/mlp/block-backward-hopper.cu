@@ -6,7 +6,7 @@
 #include "cuda/mlp/tiles.cuh"
 
 namespace slipway::cuda::mlp {
-namespace {
+namespace hopper {
 
 using T = Bfloat16;
 constexpr int D = 128, kChunks = D / kChunk, kThreads = 256;
@@ -252,9 +252,10 @@ bool runsHopperCode() {
   return attributes.ptxVersion == 90;
 }
 
-}  // namespace
+}  // namespace hopper
 
 bool blockBackwardOnChip(Launch& launch, const BlockBackward& arguments) {
+  using namespace hopper;
   const Block& block = arguments.block;
   const bool fits = block.terms == 1 && block.gain.data && block.width > D / 2 && block.width <= D;
   const bool embedder = block.inputs[0].width <= kNarrow;
