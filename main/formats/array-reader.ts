@@ -56,8 +56,8 @@ export class ArrayReader {
     this.handles.push(handle);
     const info = await handle.stat();
     if (!info.isFile()) throw new UserError(`${path} is not a file. Give the path of a file.`);
-    const read = (start: number, count: number): Buffer => {
-      const bytes = Buffer.allocUnsafeSlow(count);
+    const read = (start: number, count: number, scratch?: Buffer): Buffer => {
+      const bytes = scratch && count <= scratch.length ? scratch.subarray(0, count) : Buffer.allocUnsafeSlow(count);
       for (let done = 0, got; done < count; done += got) {
         got = readSync(handle.fd, bytes, done, Math.min(count - done, 2 ** 30), start + done);
         if (got === 0) throw new UserError(`${path} was cut off while it was being read. Run again once it is whole.`);

@@ -15,8 +15,8 @@ export interface ArraySource {
   shape: readonly number[];
   /** The spacing of the stored type at 1, where that is float32's. */
   epsilon?: number;
-  /** Row-major values, which the caller must not change. */
-  read(start: number, count: number): Float64Array;
+  /** Row-major values, which the caller must not change. They may lie in `scratch`, which spares an allocation. */
+  read(start: number, count: number, scratch?: Buffer): Float64Array;
 }
 
 export function inMemory(name: string, { shape, values }: DenseArray, epsilon?: number): ArraySource {

@@ -29,6 +29,19 @@ interface Banner {
   symmetry: CoordinateMatrix['symmetry'];
 }
 
+/** Room for `entries` entries, if memory has it. */
+export function emptyEntries(
+  rows: number,
+  columns: number,
+  symmetry: CoordinateMatrix['symmetry'],
+  entries: number,
+  source: string,
+): CoordinateMatrix {
+  requireMemory(BYTES_PER_ENTRY * entries, `${source}, with ${formatCount(entries, 'entry', 'entries')},`);
+  const [row, column] = [new Int32Array(entries), new Int32Array(entries)];
+  return { rows, columns, symmetry, row, column, value: new Float64Array(entries) };
+}
+
 const quote = (text: string): string => JSON.stringify(text.length > 60 ? `${text.slice(0, 60)}…` : text);
 
 class Parser {
@@ -109,10 +122,8 @@ class Parser {
         `${quote(line)} is too large for memory: the limits are ${MAX_ORDER} rows and ${MAX_ENTRIES} entries.`,
       );
     }
-    requireMemory(BYTES_PER_ENTRY * entries, `${this.source}, with ${formatCount(entries, 'entry', 'entries')},`);
     this.nextRow = symmetry === 'skew-symmetric' ? 1 : 0;
-    const [row, column] = [new Int32Array(entries), new Int32Array(entries)];
-    return { rows, columns, symmetry, row, column, value: new Float64Array(entries) };
+    return emptyEntries(rows, columns, symmetry, entries, this.source);
   }
 
   private parseEntries(scanner: NumberScanner, matrix: CoordinateMatrix, banner: Banner): void {
@@ -178,7 +189,10 @@ export async function parseMatrixMarket(
   const parser = new Parser(source);
   let pending: Buffer = Buffer.alloc(0);
   for await (const chunk of chunks) {
-    const bytes = Buffer.concat([pending, chunk]);
+    // Only the line that straddles two chunks is copied.
+    const straddle = chunk.indexOf(LINE_FEED) + 1;
+    if (straddle > 0) parser.parse(Buffer.concat([pending, chunk.subarray(0, straddle)]));
+    const bytes = straddle > 0 ? chunk.subarray(straddle) : Buffer.concat([pending, chunk]);
     // A carriage return at the very end waits, since its line feed may open the next chunk.
     const end = bytes.lastIndexOf(LINE_FEED) + 1 || bytes.subarray(0, -1).lastIndexOf(RETURN) + 1;
     parser.parse(bytes.subarray(0, end));

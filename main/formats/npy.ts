@@ -30,7 +30,8 @@ const ARRAYS = {
 /** Bytes that are read as they are needed. */
 export interface ByteSource {
   length: number;
-  read(start: number, count: number): Buffer;
+  /** The result may lie in `scratch`. */
+  read(start: number, count: number, scratch?: Buffer): Buffer;
 }
 
 export const isNpy = (bytes: Uint8Array): boolean => MAGIC.equals(bytes.subarray(0, MAGIC.length));
@@ -79,8 +80,8 @@ export function openNpy(bytes: ByteSource, source: string): ArraySource {
       `${held < needed ? 'it is cut off: ' : ''}shape ${formatShape(shape)} needs ${needed} bytes, and it has ${held}`,
     );
   }
-  const read = (start: number, length: number): Float64Array =>
-    decodeValues(bytes.read(bodyStart + start * width, length * width), type, descriptor.startsWith('>'));
+  const read = (start: number, length: number, scratch?: Buffer): Float64Array =>
+    decodeValues(bytes.read(bodyStart + start * width, length * width, scratch), type, descriptor.startsWith('>'));
   const epsilon = type === 'f4' ? FLOAT32_EPSILON : undefined;
   if (!fortran) return { name: source, shape, epsilon, read };
   requireMemory(16 * count, source);

@@ -6,11 +6,12 @@ import { type ArraySource, type DenseArray, requireMemory } from './arrays';
 import { type ByteSource, encodeNpy, openNpy } from './npy';
 
 export const MAX_MEMBERS = 4096;
-const CHECK_BYTES = 1024 ** 2;
+const CHECK_BYTES = 256 * 1024;
 
 function memberBytes(file: ByteSource, entry: Entry, offset: number, name: string): ByteSource {
   const { compressedSize, uncompressedSize: length } = entry;
-  if (entry.compressionMethod === 0) return { length, read: (start, count) => file.read(offset + start, count) };
+  if (entry.compressionMethod === 0)
+    return { length, read: (start, count, scratch) => file.read(offset + start, count, scratch) };
   requireMemory(compressedSize + length, name, 'Save it without compression, so that it can be read in parts.');
   const options = { maxOutputLength: Math.max(length, 1), chunkSize: Math.max(length, 64) };
   const bytes = inflateRawSync(file.read(offset, compressedSize), options);
@@ -18,9 +19,10 @@ function memberBytes(file: ByteSource, entry: Entry, offset: number, name: strin
 }
 
 function checksum(bytes: ByteSource): number {
+  const scratch = Buffer.allocUnsafeSlow(Math.min(CHECK_BYTES, bytes.length));
   let sum = 0;
   for (let at = 0; at < bytes.length; at += CHECK_BYTES) {
-    sum = crc32(bytes.read(at, Math.min(CHECK_BYTES, bytes.length - at)), sum);
+    sum = crc32(bytes.read(at, Math.min(CHECK_BYTES, bytes.length - at), scratch), sum);
   }
   return sum;
 }

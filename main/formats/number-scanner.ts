@@ -77,8 +77,9 @@ export class NumberScanner {
 
     let exponent = 0;
     const letter = bytes[at] | LOWER_CASE;
-    if (letter === LETTER_E || letter === LETTER_D) {
-      const exponentSign = bytes[++at];
+    const lettered = letter === LETTER_E || letter === LETTER_D;
+    if (lettered || (point >= 0 && this.bareExponentAt(at))) {
+      const exponentSign = bytes[lettered ? ++at : at];
       if (exponentSign === MINUS || exponentSign === PLUS) at++;
       if ((bytes[at] - ZERO) >>> 0 >= 10) return NaN;
       for (; (bytes[at] - ZERO) >>> 0 < 10; at++) exponent = Math.min(exponent * 10 + bytes[at] - ZERO, 1e8);
@@ -91,5 +92,11 @@ export class NumberScanner {
     let value = tailDigits <= 9 ? roundDecimal(head, tail, tailDigits, power) : NaN;
     if (Number.isNaN(value)) value = Number(`${bytes.toString('latin1', start, end)}e${exponent}`);
     return sign === MINUS ? -value : value;
+  }
+
+  /** Fortran drops the letter from an exponent of three digits, as in 0.25-101. */
+  private bareExponentAt(at: number): boolean {
+    const { bytes } = this;
+    return (bytes[at] === MINUS || bytes[at] === PLUS) && /^\d{3}\s/.test(bytes.toString('latin1', at + 1, at + 5));
   }
 }

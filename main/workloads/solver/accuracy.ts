@@ -3,10 +3,18 @@ import { type BlockMatrix, chunksOf } from './matrix';
 
 const MAX_ESTIMATE_ROUNDS = 4;
 
-/** The largest magnitude among `count` values that are `stride` apart. NaN wins. */
-function largest(values: Float64Array, start: number, count: number, stride = 1): number {
-  let most = 0;
-  for (let index = 0; index < count; index++) most = Math.max(most, Math.abs(values[start + index * stride]));
+/** The largest magnitude in each column of each system. NaN wins. */
+function largest(values: Float64Array, systems: number, columns = 1): Float64Array {
+  const most = new Float64Array(systems * columns);
+  const length = values.length / systems;
+  for (let system = 0, at = 0; system < systems; system++) {
+    for (const end = at + length; at < end;) {
+      for (let slot = system * columns; slot < (system + 1) * columns; slot++) {
+        const magnitude = Math.abs(values[at++]);
+        if (!(magnitude <= most[slot])) most[slot] = Math.max(most[slot], magnitude);
+      }
+    }
+  }
   return most;
 }
 
@@ -28,24 +36,24 @@ export class Accuracy {
   check(rhs: Float64Array, x: Float64Array, columns: number): { residual: Float64Array; errors: Float64Array } {
     const residual = this.multiply(x, columns, false);
     for (let index = 0; index < rhs.length; index++) residual[index] = rhs[index] - residual[index];
+    const [r, solution, b] = [residual, x, rhs].map((values) => largest(values, this.matrix.systems, columns));
     const errors = this.norms.map((norm, system) => {
       let worst = 0;
-      for (let column = 0; column < columns; column++) {
-        const start = system * this.rows * columns + column;
-        const [r, solution, b] = [residual, x, rhs].map((values) => largest(values, start, this.rows, columns));
-        worst = Math.max(worst, r === 0 ? 0 : r / (norm * solution + b));
+      for (let at = system * columns; at < (system + 1) * columns; at++) {
+        worst = Math.max(worst, r[at] === 0 ? 0 : r[at] / (norm * solution[at] + b[at]));
       }
       return worst;
     });
     return { residual, errors };
   }
 
-  /** An estimate from below of the 1-norm condition number. */
-  condition(): Float64Array {
-    return this.inverseNorms().map((inverse, system) => inverse * this.norms[system]);
+  /** Estimates from below of the 1-norm condition number, and of ‖A⁻¹‖₁. */
+  condition(): { conditions: Float64Array; inverseNorms: Float64Array } {
+    const inverseNorms = this.inverseNorms();
+    return { conditions: inverseNorms.map((inverse, system) => inverse * this.norms[system]), inverseNorms };
   }
 
-  /** The same once the diagonal is scaled to ones. This is what limits Cholesky's accuracy (van der Sluis). */
+  /** The condition once the diagonal is scaled to ones. This is what limits Cholesky's accuracy (van der Sluis). */
   scaledCondition(): Float64Array {
     const { matrix, solver, rows } = this;
     const own = new Float64Array(matrix.systems * rows);
@@ -74,8 +82,7 @@ export class Accuracy {
       1,
       true,
     );
-    const scaled = roots ? sums.map((sum, index) => sum / roots[index]) : sums;
-    return new Float64Array(systems).map((_, system) => largest(scaled, system * this.rows, this.rows));
+    return largest(roots ? sums.map((sum, index) => sum / roots[index]) : sums, systems);
   }
 
   /** Hager's estimate of ‖D A⁻¹ D‖₁, with Higham's last probe, for all systems in step. */
@@ -94,7 +101,7 @@ export class Accuracy {
         let sum = 0;
         for (let at = system * rows; at < system * rows + order; at++) {
           sum += Math.abs(y[at]);
-          probe[at] = y[at] < 0 ? -1 : 1;
+          probe[at] = 1 - 2 * Number(y[at] < 0);
         }
         improved ||= sum / norm > 1.1 * estimates[system];
         estimates[system] = Math.max(estimates[system], sum / norm);
@@ -108,8 +115,11 @@ export class Accuracy {
       probe.fill(0);
       for (let start = 0; start < probe.length; start += rows) {
         let steepest = start;
-        for (let at = start; at < start + order; at++)
-          if (Math.abs(gradient[at]) > Math.abs(gradient[steepest])) steepest = at;
+        for (let at = start, slope = 0; at < start + order; at++) {
+          if (!(Math.abs(gradient[at]) > slope)) continue;
+          slope = Math.abs(gradient[at]);
+          steepest = at;
+        }
         probe[steepest] = 1;
       }
     }

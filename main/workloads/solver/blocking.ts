@@ -1,16 +1,18 @@
 import { UserError } from '../../support/errors';
 import { reverseCuthillMcKee } from './cuthill-mckee';
-import type { BlockMatrix, BlockRange, Product } from './matrix';
+import { addMirrored, type BlockMatrix, type BlockRange, type Product } from './matrix';
 import { permute, type SparseMatrix } from './sparse';
 
 /** The first column that each row reaches, once row i has moved to `position[i]`. */
 function reachOf({ order, starts, column }: SparseMatrix, position?: Int32Array): Int32Array {
-  const reach = new Int32Array(order).map((_, row) => row);
+  const reach = new Int32Array(order);
+  for (let i = 0; i < order; i++) reach[i] = i;
   for (let i = 0; i < order; i++) {
-    for (let k = starts[i]; k < starts[i + 1]; k++) {
-      const row = position ? position[i] : i;
+    const row = position ? position[i] : i;
+    for (let k = starts[i], end = starts[i + 1]; k < end; k++) {
       const other = position ? position[column[k]] : column[k];
-      reach[Math.max(row, other)] = Math.min(reach[Math.max(row, other)], row, other);
+      if (other < reach[row]) reach[row] = other;
+      else if (row < reach[other]) reach[other] = row;
     }
   }
   return reach;
@@ -100,14 +102,17 @@ export class SparseBlocks implements BlockMatrix {
     return { diagonal, lower };
   }
 
-  multiply({ start, end }: BlockRange, { x, out, columns, absolute }: Product): void {
+  multiply({ start, end }: BlockRange, product: Product): void {
     const { starts, column, value } = this.entries;
-    for (let i = start * this.size; i < Math.min(this.order, end * this.size); i++) {
-      for (let k = starts[i]; k < starts[i + 1]; k++) {
-        const j = column[k];
-        const entry = absolute ? Math.abs(value[k]) : value[k];
-        for (let c = 0; c < columns; c++) out[i * columns + c] += entry * x[j * columns + c];
-        if (j !== i) for (let c = 0; c < columns; c++) out[j * columns + c] += entry * x[i * columns + c];
+    const { x, out, columns, absolute } = product;
+    for (let i = start * this.size, last = Math.min(this.order, end * this.size); i < last; i++) {
+      for (let k = starts[i], stop = starts[i + 1]; k < stop; k++) {
+        if (column[k] !== i) {
+          addMirrored(value[k], i, column[k], product);
+          continue;
+        }
+        const pivot = absolute ? Math.abs(value[k]) : value[k];
+        for (let c = i * columns; c < (i + 1) * columns; c++) out[c] += pivot * x[c];
       }
     }
   }

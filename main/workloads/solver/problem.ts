@@ -7,10 +7,10 @@ import {
   inMemory,
   requireMemory,
 } from '../../formats/arrays';
-import { type CoordinateMatrix, toDense } from '../../formats/matrix-market';
+import { type CoordinateMatrix, emptyEntries, toDense } from '../../formats/matrix-market';
 import { UserError } from '../../support/errors';
 import { chooseBlocks, SparseBlocks } from './blocking';
-import type { BlockMatrix } from './matrix';
+import { type BlockMatrix, CHUNK_VALUES } from './matrix';
 import type { SolveSettings } from './settings';
 import { toSymmetric } from './sparse';
 import { readFinite, StoredBlocks } from './stored-blocks';
@@ -26,14 +26,28 @@ export interface Problem {
   /** In the user's numbering and shape, which the solution takes too. */
   rhs: DenseArray;
   columns: number;
+  /** Whether the user gave no right-hand side. */
+  allOnes: boolean;
+  /** Arrays in the matrix file whose names mean nothing here. */
+  unread: string[];
 }
 
 type Arrays = Map<string, () => ArraySource>;
 type ProblemSettings = Pick<SolveSettings, 'matrix' | 'lower' | 'rhs' | 'blockSize' | 'reorder' | 'marginals'>;
 
+const ARRAY_NAMES = ['diagonal', 'lower', 'rhs'];
+
+export const listNames = (names: string[]): string => names.slice(0, 8).join(', ') || 'nothing';
+
 function missingArray(arrays: Arrays, name: string, path: string): UserError {
-  const held = [...arrays.keys()].slice(0, 8).join(', ') || 'nothing';
-  return new UserError(`${path} has no array named "${name}". It holds: ${held}.`);
+  if (arrays.has('format') && arrays.has('data')) {
+    return new UserError(`${path} is a sparse matrix from SciPy's save_npz. Write it with scipy.io.mmwrite instead.`);
+  }
+  const remedy =
+    name === 'rhs'
+      ? 'Name the right-hand sides "rhs"'
+      : 'Save "diagonal" (N, n, n) and "lower" (N-1, n, n), where lower[k] is block (k+1, k)';
+  return new UserError(`${path} has no array named "${name}". It holds: ${listNames([...arrays.keys()])}. ${remedy}.`);
 }
 
 /** The array of that name, or else the file's only one. */
@@ -44,21 +58,26 @@ export function pickArray(file: ArrayFile, name: string, path: string): ArraySou
   return open();
 }
 
+/** Reads twice, to count and then to keep, so that only the non-zeros are ever held. */
 function denseToEntries(array: ArraySource): CoordinateMatrix {
   const [rows, columns] = array.shape;
-  requireMemory(24 * rows * columns, array.name);
-  const values = readFinite(array, 0, rows * columns);
-  const kept = (index: number): boolean => values[index] !== 0 || index % (columns + 1) === 0;
-  const places = new Int32Array(values.length).map((_, index) => index).filter(kept);
-  const [row, column] = [places.map((place) => place / columns), places.map((place) => place % columns)];
-  return {
-    rows,
-    columns,
-    symmetry: 'general',
-    row,
-    column,
-    value: Float64Array.from(places, (place) => values[place]),
+  const scratch = Buffer.allocUnsafeSlow(8 * CHUNK_VALUES);
+  const eachEntry = (visit: (place: number, entry: number) => void): void => {
+    for (let start = 0; start < rows * columns; start += CHUNK_VALUES) {
+      const values = readFinite(array, start, Math.min(CHUNK_VALUES, rows * columns - start), scratch);
+      for (let at = 0; at < values.length; at++) if (values[at] !== 0) visit(start + at, values[at]);
+    }
   };
+  let count = 0;
+  eachEntry(() => count++);
+  const matrix = emptyEntries(rows, columns, 'general', count, array.name);
+  let next = 0;
+  eachEntry((place, entry) => {
+    matrix.row[next] = place / columns;
+    matrix.column[next] = place % columns;
+    matrix.value[next++] = entry;
+  });
+  return matrix;
 }
 
 async function readMatrix(
@@ -66,16 +85,20 @@ async function readMatrix(
   file: ArrayFile,
   settings: ProblemSettings,
 ): Promise<Pick<Problem, 'matrix' | 'batched' | 'position'>> {
-  const fromEntries = (entries: CoordinateMatrix): Pick<Problem, 'matrix' | 'batched' | 'position'> => {
+  const fromEntries = (
+    entries: CoordinateMatrix,
+    epsilon?: number,
+  ): Pick<Problem, 'matrix' | 'batched' | 'position'> => {
     if (settings.lower) throw new UserError(`${settings.matrix} is a whole matrix, so leave out "lower".`);
-    const sparse = toSymmetric(entries, settings.matrix);
+    const sparse = toSymmetric(entries, settings.matrix, epsilon);
     // Blocks of the inverse mean something only in the user's own order.
     const blocking = chooseBlocks(sparse, { ...settings, reorder: settings.reorder && !settings.marginals });
     return { matrix: new SparseBlocks(sparse, blocking), batched: false, position: blocking.position };
   };
   if ('matrix' in file) return fromEntries(file.matrix);
   const diagonal = pickArray(file, 'diagonal', settings.matrix);
-  if (diagonal.shape.length === 2 && file.arrays.size === 1) return fromEntries(denseToEntries(diagonal));
+  if (diagonal.shape.length === 2 && file.arrays.size === 1)
+    return fromEntries(denseToEntries(diagonal), diagonal.epsilon);
 
   let lower = settings.lower
     ? pickArray(await reader.open(settings.lower), 'lower', settings.lower)
@@ -123,13 +146,15 @@ export async function readProblem(reader: ArrayReader, settings: ProblemSettings
   const shapes = vectorShapes(system);
   const own = 'arrays' in file ? file.arrays.get('rhs') : undefined;
   const rhs = settings.rhs ? pickArray(await reader.open(settings.rhs), 'rhs', settings.rhs) : own?.();
+  const names = 'arrays' in file && file.arrays.size > 1 ? [...file.arrays.keys()] : [];
+  const problem = { source, ...system, allOnes: !rhs, unread: names.filter((name) => !ARRAY_NAMES.includes(name)) };
   if (!rhs) {
     const values = new Float64Array(elementCount(shapes[0])).fill(1);
-    return { source, ...system, rhs: { shape: shapes[0], values }, columns: 1 };
+    return { ...problem, rhs: { shape: shapes[0], values }, columns: 1 };
   }
   const columns = countColumns(rhs, shapes);
   requireMemory(8 * elementCount(rhs.shape), rhs.name);
-  return { source, ...system, rhs: { shape: rhs.shape, values: readFinite(rhs, 0, elementCount(rhs.shape)) }, columns };
+  return { ...problem, rhs: { shape: rhs.shape, values: readFinite(rhs, 0, elementCount(rhs.shape)) }, columns };
 }
 
 /** Moves vectors between the user's numbering and the solver's, which may be reordered and padded. */

@@ -7,17 +7,16 @@ import { formatBytes, formatCount } from '../../support/units';
 import type { Workload, WorkloadContext } from '../workload';
 import { BlockSolver } from './block-solver';
 import { saveMarginals, saveReport, saveSolution } from './outputs';
-import { type Problem, readProblem } from './problem';
+import { listNames, type Problem, readProblem } from './problem';
 import { ALONE, joinRanks } from './ranks';
 import { levelTimes, MAX_LISTED_SYSTEMS, outline, type SolveSummary } from './report';
 import type { SolveSettings } from './settings';
-import { blankFailures, solveProblem, type SystemOutcome, UNIT_ROUNDOFF } from './solve';
+import { blankFailures, FEW_DIGITS, solveProblem, type SystemOutcome } from './solve';
 
 const STAGES = ['Reading', 'Loading', 'Factoring', 'Solving', 'Checking', 'Inverting', 'Writing'] as const;
 /** Timing each dispatch of a longer plan would slow it. */
 const MAX_TIMED_DISPATCHES = 2000;
 const MAX_LOGGED_FAILURES = 10;
-const FEW_DIGITS = 3;
 
 async function begin(context: WorkloadContext, stage: (typeof STAGES)[number]): Promise<void> {
   context.progress(STAGES.indexOf(stage), STAGES.length, stage);
@@ -25,10 +24,11 @@ async function begin(context: WorkloadContext, stage: (typeof STAGES)[number]): 
   context.signal.throwIfAborted();
 }
 
-function describe({ matrix, batched, position, columns }: Problem): string {
+function describe({ matrix, batched, position, columns, allOnes }: Problem): string {
   const systems = batched ? `${formatCount(matrix.systems, 'system')} of ` : '';
   const blocks = `${formatCount(matrix.blocks, 'block')} of size ${matrix.size}${position ? ', after reordering' : ''}`;
-  return `${systems}${formatCount(matrix.order, 'row')} in ${blocks}; ${formatCount(columns, 'right-hand side')}.`;
+  const sides = allOnes ? 'the right-hand side is all ones' : formatCount(columns, 'right-hand side');
+  return `${systems}${formatCount(matrix.order, 'row')} in ${blocks}; ${sides}.`;
 }
 
 type Figures = Pick<
@@ -48,19 +48,11 @@ function figuresOf(outcomes: SystemOutcome[]): Figures {
   };
 }
 
-function logOutcomes(
-  context: WorkloadContext,
-  outcomes: SystemOutcome[],
-  figures: Figures,
-  precision: SolveSettings['precision'],
-): void {
+function logOutcomes(context: WorkloadContext, outcomes: SystemOutcome[], figures: Figures): void {
   const failures = outcomes.filter((outcome) => outcome.status !== 'solved');
   for (const { message } of failures.slice(0, MAX_LOGGED_FAILURES)) context.log(message);
   const [error, condition] = [figures.backwardError, figures.conditionEstimate].map((value) => value.toExponential(1));
   context.log(`Backward error ${error}; condition about ${condition}.`);
-  if (figures.conditionEstimate * UNIT_ROUNDOFF[precision] > 10 ** -FEW_DIGITS) {
-    context.log(`Warning: at this condition, ${precision} may give fewer than ${FEW_DIGITS} correct digits.`);
-  }
 }
 
 async function solveOn(
@@ -86,7 +78,7 @@ async function solveOn(
 
   const plans: Partial<Record<'factor' | 'solve', Plan>> = {};
   const times = { factorMs: 0, solveMs: 0 };
-  const { values, outcomes, refinements } = await solveProblem(problem, solver, precision, {
+  const { values, outcomes, refinements, fewDigits } = await solveProblem(problem, solver, precision, {
     begin: (stage) => begin(context, stage),
     replay(phase, program) {
       const start = performance.now();
@@ -96,7 +88,9 @@ async function solveOn(
     },
   });
   const figures = figuresOf(outcomes);
-  logOutcomes(context, outcomes, figures, precision);
+  logOutcomes(context, outcomes, figures);
+  if (fewDigits)
+    context.log(`Warning: at this condition, ${precision} may give fewer than ${FEW_DIGITS} correct digits.`);
 
   if (settings.marginals) {
     await begin(context, 'Inverting');
@@ -141,6 +135,9 @@ export const run: Workload<SolveSettings> = async (settings, context): Promise<S
     const problem = await readProblem(reader, settings);
     const readMs = performance.now() - start;
     context.log(describe(problem));
+    if (problem.allOnes && problem.unread.length > 0) {
+      context.log(`Warning: ${problem.source} has no array named "rhs". Not read: ${listNames(problem.unread)}.`);
+    }
     device = await openDevice(settings.device, {
       threads: settings.threads ?? context.cores,
       precision: settings.precision,

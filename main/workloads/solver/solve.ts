@@ -7,7 +7,10 @@ import type { SolveSettings } from './settings';
 
 type Precision = SolveSettings['precision'];
 
-export const UNIT_ROUNDOFF: Record<Precision, number> = { float64: 2 ** -53, float32: 2 ** -24 };
+const UNIT_ROUNDOFF: Record<Precision, number> = { float64: 2 ** -53, float32: 2 ** -24 };
+/** Kernels may flush anything smaller to zero. */
+const SMALLEST_NORMAL: Record<Precision, number> = { float64: 2 ** -1022, float32: 2 ** -126 };
+export const FEW_DIGITS = 3;
 /** Backward errors, in units of roundoff: above the first a solution is refined, and above the second it is refused. */
 const [REFINE_ABOVE, REFUSE_ABOVE] = [16, 1000];
 const MAX_REFINEMENTS = 3;
@@ -22,6 +25,8 @@ export interface Solution {
   values: Float64Array;
   outcomes: SystemOutcome[];
   refinements: number;
+  /** Whether a solved system's condition, with its diagonal scaled to ones, may leave under `FEW_DIGITS` digits. */
+  fewDigits: boolean;
 }
 
 export interface SolveSteps {
@@ -90,8 +95,9 @@ export async function solveProblem(
     solver.solve(residual, columns).forEach((correction, index) => (x[index] += correction));
     ({ residual, errors } = accuracy.check(rhs, x, columns));
   }
-  const conditions = accuracy.condition();
-  const doubtful = conditions.some((condition, system) => !failures[system] && !(condition * roundoff < 1));
+  const { conditions, inverseNorms } = accuracy.condition();
+  const losesDigits = (condition: number): boolean => !(condition * roundoff < 10 ** -FEW_DIGITS);
+  const doubtful = conditions.some((condition, system) => !failures[system] && losesDigits(condition));
   const scaled = doubtful ? accuracy.scaledCondition() : conditions;
 
   const outcomes = failures.map((failure, system): SystemOutcome => {
@@ -105,6 +111,11 @@ export async function solveProblem(
         message: `${name} is singular to ${precision}: ${estimate}, so no digit of an answer would hold. ${remedy}`,
       };
     }
+    // Refinement would mend the solution, but not the log-determinant or the marginals.
+    const underflow = inverseNorms[system] * SMALLEST_NORMAL[precision];
+    if (!(underflow <= REFUSE_ABOVE * roundoff)) {
+      return { status: 'inaccurate', message: `${name} has values too small for ${precision}. Scale it up.` };
+    }
     if (backwardError <= REFUSE_ABOVE * roundoff)
       return { status: 'solved', backwardError, conditionEstimate, logDeterminant: logDeterminant[system] };
     const message = Number.isFinite(backwardError)
@@ -113,7 +124,10 @@ export async function solveProblem(
     return { status: 'inaccurate', message };
   });
   requireAnySolved(outcomes);
-  return { values: renumber(problem, blankFailures(x, outcomes), 'user'), outcomes, refinements };
+  const fewDigits = outcomes.some(
+    ({ status }, system) => status === 'solved' && losesDigits(conditions[system]) && losesDigits(scaled[system]),
+  );
+  return { values: renumber(problem, blankFailures(x, outcomes), 'user'), outcomes, refinements, fewDigits };
 }
 
 /** Puts NaN in place of the values of each system that was not solved. */

@@ -32,24 +32,15 @@ function byLaterIndex(order: number, row: Int32Array, column: Int32Array, value:
 
 const [BELOW, ABOVE] = [1, 2];
 
-/** Checks symmetry from the values, sums entries that repeat and drops zeros. */
-export function toSymmetric(matrix: CoordinateMatrix, source: string): SparseMatrix {
+/** Checks symmetry from the values, sums entries that repeat and drops zeros. `epsilon` is the stored type's. */
+export function toSymmetric(matrix: CoordinateMatrix, source: string, epsilon?: number): SparseMatrix {
   const { rows: order, symmetry } = matrix;
   if (order !== matrix.columns || order === 0) {
     throw new UserError(`${source} is ${order} × ${matrix.columns}. Give a square matrix of at least one row.`);
   }
   if (symmetry === 'skew-symmetric') {
-    const k = Math.max(
-      0,
-      matrix.value.findIndex((entry) => entry !== 0),
-    );
-    throw notSymmetric(
-      source,
-      matrix.row[k] ?? 0,
-      matrix.column[k] ?? 0,
-      matrix.value[k] ?? 0,
-      -(matrix.value[k] ?? 0),
-    );
+    const k = matrix.value.findIndex((entry) => entry !== 0);
+    if (k >= 0) throw notSymmetric(source, matrix.row[k], matrix.column[k], matrix.value[k], -matrix.value[k]);
   }
   if (matrix.value.length < order) {
     const listed = new Set(matrix.row.filter((row, k) => row === matrix.column[k]));
@@ -65,12 +56,14 @@ export function toSymmetric(matrix: CoordinateMatrix, source: string): SparseMat
   const sides = new Uint8Array(order);
   let kept = 0;
   for (let i = 0; i < order; i++) {
-    const [start, end] = [starts[i], starts[i + 1]];
+    const start = starts[i];
+    const end = starts[i + 1];
     starts[i] = kept;
     for (let k = start; k < end; k++) {
       const mirrored = column[k] < 0;
       const j = (column[k] = mirrored ? ~column[k] : column[k]);
-      (mirrored ? above : below)[j] += value[k];
+      if (mirrored) above[j] += value[k];
+      else below[j] += value[k];
       sides[j] |= mirrored ? ABOVE : BELOW;
     }
     diagonal[i] = below[i];
@@ -80,7 +73,7 @@ export function toSymmetric(matrix: CoordinateMatrix, source: string): SparseMat
       let entry = below[j] + above[j];
       // A symmetric file that lists both triangles is read as a general one, and not as twice the matrix.
       if (j !== i && (symmetry === 'general' || sides[j] === BELOW + ABOVE)) {
-        if (!nearlySymmetric(below[j], above[j], diagonal[i], diagonal[j])) {
+        if (!nearlySymmetric(below[j], above[j], diagonal[i], diagonal[j], epsilon)) {
           throw notSymmetric(source, i, j, below[j], above[j]);
         }
         entry = below[j];

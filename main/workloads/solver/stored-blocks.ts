@@ -1,6 +1,14 @@
 import { type ArraySource, formatShape } from '../../formats/arrays';
 import { UserError } from '../../support/errors';
-import { type BlockMatrix, type BlockRange, chunksOf, nearlySymmetric, type Product } from './matrix';
+import {
+  addMirrored,
+  type BlockMatrix,
+  type BlockRange,
+  CHUNK_VALUES,
+  chunksOf,
+  nearlySymmetric,
+  type Product,
+} from './matrix';
 
 /** An element's indices as NumPy writes them, counted from 0. */
 export function formatIndex(shape: readonly number[], flat: number): string {
@@ -10,8 +18,8 @@ export function formatIndex(shape: readonly number[], flat: number): string {
   return `[${indices.join(', ')}]`;
 }
 
-export function readFinite(array: ArraySource, start: number, count: number): Float64Array {
-  const values = array.read(start, count);
+export function readFinite(array: ArraySource, start: number, count: number, scratch?: Buffer): Float64Array {
+  const values = array.read(start, count, scratch);
   for (let index = 0; index < count; index++) {
     if (Number.isFinite(values[index])) continue;
     const place = formatIndex(array.shape, start + index);
@@ -27,6 +35,7 @@ export class StoredBlocks implements BlockMatrix {
   readonly size: number;
   readonly order: number;
   readonly batched: boolean;
+  private readonly scratch: Buffer[];
 
   constructor(
     private readonly diagonal: ArraySource,
@@ -41,6 +50,8 @@ export class StoredBlocks implements BlockMatrix {
     this.batched = shape.length === 4;
     [this.systems, this.blocks, this.size] = this.batched ? shape : [1, ...shape];
     this.order = this.blocks * this.size;
+    const chunkValues = Math.min(CHUNK_VALUES + this.size ** 2, 16 * CHUNK_VALUES);
+    this.scratch = [0, 1].map(() => Buffer.allocUnsafeSlow(8 * chunkValues));
     const expected = formatShape(shape.with(-3, this.blocks - 1));
     if (formatShape(lower.shape) !== expected) {
       throw new UserError(
@@ -58,8 +69,9 @@ export class StoredBlocks implements BlockMatrix {
   multiply(range: BlockRange, product: Product): void {
     const { size, blocks } = this;
     const { x, out, columns, absolute } = product;
+    const addRow = columns === 1 ? addRowToVector : addRowToColumns;
     for (const chunk of chunksOf(range, size)) {
-      const { diagonal, lower } = this.fetch(chunk, (array, start, count) => array.read(start, count));
+      const { diagonal, lower } = this.fetch(chunk, (array, ...part) => array.read(...part));
       for (let block = chunk.start, at = 0; block < chunk.end; block++) {
         const corner = block * size;
         const coupled = (block + 1) % blocks !== 0;
@@ -78,8 +90,8 @@ export class StoredBlocks implements BlockMatrix {
     const area = this.size ** 2;
     // Each system stores one lower block fewer than it has diagonal ones.
     const storedAt = (block: number): number => (block - Math.floor(block / blocks)) * area;
-    const diagonal = read(this.diagonal, start * area, (end - start) * area);
-    const stored = read(this.lower, storedAt(start), storedAt(end) - storedAt(start));
+    const diagonal = read(this.diagonal, start * area, (end - start) * area, this.scratch[0]);
+    const stored = read(this.lower, storedAt(start), storedAt(end) - storedAt(start), this.scratch[1]);
     if (stored.length === diagonal.length) return { diagonal, lower: stored };
     const lower = new Float64Array(diagonal.length);
     for (let from = start, to; from < end; from = to) {
@@ -119,16 +131,19 @@ export class StoredBlocks implements BlockMatrix {
 }
 
 /** Applies `count` entries of the matrix's row `row`, from column `corner` on, and their mirror images. */
-function addRow(entries: Float64Array, at: number, count: number, row: number, corner: number, product: Product): void {
-  const { x, out, columns, absolute } = product;
-  for (let c = 0; c < columns; c++) {
-    const own = x[row * columns + c];
-    let sum = 0;
-    for (let j = 0, other = corner * columns + c; j < count; j++, other += columns) {
-      const entry = absolute ? Math.abs(entries[at + j]) : entries[at + j];
-      sum += entry * x[other];
-      out[other] += entry * own;
-    }
-    out[row * columns + c] += sum;
+type RowProduct = (entries: Float64Array, at: number, count: number, row: number, corner: number, to: Product) => void;
+
+const addRowToVector: RowProduct = (entries, at, count, row, corner, { x, out, absolute }) => {
+  const own = x[row];
+  let sum = 0;
+  for (let j = 0; j < count; j++) {
+    const entry = absolute ? Math.abs(entries[at + j]) : entries[at + j];
+    sum += entry * x[corner + j];
+    out[corner + j] += entry * own;
   }
-}
+  out[row] += sum;
+};
+
+const addRowToColumns: RowProduct = (entries, at, count, row, corner, product) => {
+  for (let j = 0; j < count; j++) addMirrored(entries[at + j], row, corner + j, product);
+};

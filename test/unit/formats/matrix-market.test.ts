@@ -44,8 +44,12 @@ describe('numbers', () => {
   });
 
   it("take Fortran's exponents, and refuse what is no number", () => {
-    expect(['1.5D+02', '+5.', '-.25d0'].map(scan)).toEqual([150, 5, -0.25]);
-    expect(['', '.', '-', '1e', '1,5', '1.2.3', '0x10', 'nan'].map(scan).every(Number.isNaN)).toBe(true);
+    expect(['1.5D+02', '+5.', '-.25d0', '0.25-101', '-1.5+200'].map(scan)).toEqual([
+      150, 5, -0.25, 0.25e-101, -1.5e200,
+    ]);
+    expect(
+      ['', '.', '-', '1e', '1,5', '1.2.3', '0x10', 'nan', '1.5-2', '1-100', '1.0-1000'].map(scan).every(Number.isNaN),
+    ).toBe(true);
   });
 });
 

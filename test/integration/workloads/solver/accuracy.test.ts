@@ -88,7 +88,7 @@ describe.for(BACK_ENDS)('the solver on $kind', { timeout: 120_000 }, ({ kind, ab
               b.map(() => 1),
             ),
           ).toBeLessThan(truth * 1e-15);
-          const estimate = new Accuracy(matrix, solver).condition()[0];
+          const estimate = new Accuracy(matrix, solver).condition().conditions[0];
           expect([estimate > truth / 4, estimate < truth * 1.1]).toEqual([true, true]);
         }
       }

@@ -50,6 +50,7 @@ async function solve(files: Record<string, string | Uint8Array>, options: Record
   const inputs = Object.entries({ matrix: Object.keys(files)[0], rhs: options.rhs, lower: options.lower });
   const paths = Object.fromEntries(inputs.map(([key, name]) => [key, name && join(folder, String(name))]));
   const nothing = async () => {};
+  const log: string[] = [];
   const context = {
     ...{
       rank: 0,
@@ -57,7 +58,7 @@ async function solve(files: Record<string, string | Uint8Array>, options: Record
       signal: new AbortController().signal,
       pause: nothing,
       progress: nothing,
-      log: nothing,
+      log: (line) => log.push(line),
       savePlan: nothing,
     },
     saveResult: (name, content) => writeAtomic(join(folder, name), content),
@@ -66,7 +67,7 @@ async function solve(files: Record<string, string | Uint8Array>, options: Record
     settings.parse({ kind: 'solve', device: 'cpu', out: 'x.npy', ...options, ...paths }),
     context,
   );
-  return { ...(summary as any), folder, x: await readArray(folder, 'x.npy') };
+  return { ...(summary as any), folder, log: log.join('\n'), x: await readArray(folder, 'x.npy') };
 }
 
 describe('a solve', { timeout: 60_000 }, () => {
@@ -140,6 +141,35 @@ describe('a solve', { timeout: 60_000 }, () => {
     ).toEqual(Float64Array.of(1, 2 ** 100));
   });
 
+  it('warns of few digits for a bad condition, but not for mere scaling', async () => {
+    const scaled = A.map((row, i) => row.map((entry, j) => entry * 8 ** (i + j)));
+    const { log, conditionEstimate } = await solve({ 'A.mtx': matrixMarket(scaled) });
+    expect(conditionEstimate).toBeGreaterThan(1e30);
+    expect(log).not.toContain('Warning');
+    const ill = await solve({ 'A.mtx': matrixMarket(randomSystem(3, 3, 1, 1e5)) }, { precision: 'float32' });
+    expect(ill.log).toContain('fewer than 3 correct digits');
+  });
+
+  it('gives no log-determinant that underflow has spoilt', async () => {
+    const times = (scale: number) => ({ 'A.mtx': matrixMarket(A.map((row) => row.map((entry) => entry * scale))) });
+    await expect(solve(times(1e-36), { precision: 'float32' })).rejects.toThrow('too small for float32');
+    const { logDeterminant } = await solve(times(1e-28), { precision: 'float32' });
+    expect(logDeterminant).toBeCloseTo(denseSolve(A, B).logDeterminant + 21 * Math.log(1e-28), 4);
+  });
+
+  it('says when it solves for ones, and which arrays it passed over', async () => {
+    const { log } = await solve({ 'A.npz': encodeNpz({ ...blocks, b: RHS }) });
+    expect(log).toMatch(/right-hand side is all ones.*no array named "rhs". Not read: b\./s);
+  });
+
+  it("judges a whole float32 matrix's symmetry in float32", async () => {
+    const data = Float32Array.from(A.flat());
+    data[1] *= 1 + 2 ** -22;
+    const file = encodeSafetensors([['A', { dtype: 'F32', shape: [21, 21], data }]]);
+    const { x } = await solve({ 'A.safetensors': file, 'b.mtx': table }, { rhs: 'b.mtx' });
+    expect(relativeError(x.values, X)).toBeLessThan(1e-5);
+  });
+
   const changed = (name: 'diagonal' | 'lower', at: number, value: number) => ({
     'A.npz': encodeNpz({ ...blocks, [name]: { ...blocks[name], values: blocks[name].values.with(at, value) } }),
   });
@@ -153,6 +183,7 @@ describe('a solve', { timeout: 60_000 }, () => {
       { 'A.npz': encodeNpz({ diagonal: blocks.diagonal, upper: blocks.lower }) },
       /no array named "lower". It holds: diagonal, upper/,
     ],
+    [{ 'A.npz': encodeNpz({ format: RHS, data: RHS }) }, /Write it with scipy.io.mmwrite/],
     [{ 'A.mtx': matrixMarket(B, 'general') }, /is 21 × 2. Give a square matrix/],
     [
       { 'A.mtx': '%%MatrixMarket matrix coordinate real symmetric\n900000000 900000000 1\n1 1 1\n' },
