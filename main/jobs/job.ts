@@ -27,7 +27,7 @@ export interface Job {
   launcher?: Launcher;
   allocation?: Allocation;
   mpiPlugin?: string;
-  oversubscribe: boolean;
+  oversubscribe?: boolean;
   /** Further options for sbatch, each one word, such as "--mail-type=END". */
   sbatch: string[];
   /** Shell lines for the batch script. */

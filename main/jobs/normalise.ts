@@ -157,7 +157,7 @@ export function normaliseJob(file: JobFile, defaultName: string): Job {
     launcher: file.launcher,
     allocation: file.allocation,
     mpiPlugin: file.mpi_plugin,
-    oversubscribe: file.oversubscribe ?? false,
+    oversubscribe: file.oversubscribe,
     sbatch: file.sbatch ?? [],
     setup: file.setup ?? [],
     script: file.script,

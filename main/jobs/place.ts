@@ -43,6 +43,13 @@ function forOneMachine(group: Group, job: Job, [machine]: ClusterNode[]): Group 
   return job.oversubscribe && isUnderOneCore ? { ...plain, share: undefined, cores: 1 } : plain;
 }
 
+/** Built-in workloads give the same answers on shared cores, so a job for a cluster can be tried on a laptop. */
+function withoutSlurm(job: Job, [machine]: ClusterNode[]): Job {
+  const ranks = job.groups.reduce((sum, group) => sum + group.processes, 0);
+  const mayShare = job.groups.every((group) => group.workload) && ranks > coreCount(machine);
+  return { ...job, oversubscribe: job.oversubscribe ?? mayShare };
+}
+
 /** Slurm hides the GPUs that a job does not ask for, and those that a workload does ask for are NVIDIA's. */
 function withWorkloadDevices(group: Group): Group {
   const device = group.workloadPoints?.some((point) => point.device === 'cuda') ? 'cuda' : group.workload?.device;
@@ -67,7 +74,7 @@ function siteOf({ name, release, scheduling }: Cluster, scheduler: Site['schedul
 /** Gives every rank a node, cores and devices. Throws a JobError that says why when the job can never run. */
 export function placeJob(asWritten: Job, cluster: Cluster, { launcher, scheduler = 'slurm' }: PlaceOptions = {}): Plan {
   const hasSlurm = scheduler === 'slurm';
-  const job = hasSlurm ? forSlurm(asWritten) : asWritten;
+  const job = hasSlurm ? forSlurm(asWritten) : withoutSlurm(asWritten, cluster.nodes);
   const asked = hasSlurm ? (launcher ?? job.launcher) : 'mpirun';
   const pools = poolsOf(cluster);
   if (poolsFor({}, pools).length === 0) {

@@ -119,7 +119,7 @@ export function choose(request: Request): Choice {
   const allocation = firstChoice(request);
   const search: Search = {
     pools: hasSlurm ? poolsAllowing(job.timeSeconds, job.groups, request.pools) : request.pools,
-    oversubscribed: !hasSlurm && job.oversubscribe,
+    oversubscribed: !hasSlurm && job.oversubscribe === true,
     maySplit: allocation === 'hetjob' && (job.allocation ?? 'hetjob') === 'hetjob' && job.script === undefined,
   };
   const fits = fitAs(allocation, members, search);

@@ -167,6 +167,13 @@ test('this machine refuses too many ranks unless they may share cores', () => {
   expect(refusal(crowded({ processes: 5000 }), machineOf(2), { scheduler: 'none' }).message).toContain('at most 128');
 });
 
+test('built-in workloads share the cores of this machine unless told not to', () => {
+  const job = { groups: [{ workload: { kind: 'train' }, processes: 3 }] };
+  const plan = planOf(job, machineOf(2), { scheduler: 'none' });
+  expect(listRanks(plan).flatMap(({ cores }) => cores)).toEqual([0, 1, 0]);
+  expect(refusal({ ...job, oversubscribe: false }, machineOf(2), { scheduler: 'none' }).message).toContain('at most 2');
+});
+
 test('constraints are read from left to right', () => {
   const results = ['a&b', 'a|c&d', 'c&d|a', 'a&(c|b)', '[c*1&a*2]', 'a&', '(a', 'a b'].map((text) =>
     satisfies(text, ['a', 'b']),
