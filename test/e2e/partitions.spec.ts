@@ -56,7 +56,7 @@ test("shows a training run's partitions, and plays a simulation", async ({ launc
     '--precision',
     'float64',
   );
-  slipway(workspace, 'simulate', '--grid', '128x256', '--steps', '3456', '--frames', '6');
+  slipway(workspace, 'simulate', '--grid', '64x128', '--dt', '600', '--steps', '864', '--frames', '6');
   const window = await launch({ workspace });
   const { page } = window;
 

@@ -27,6 +27,8 @@ export interface Start {
   table: ParameterTable;
   /** Absent for a fresh model. */
   weights?: Reals;
+  /** The weights were not written by Slipway. */
+  foreign?: boolean;
   normalisation?: Normalisation;
 }
 
@@ -69,7 +71,12 @@ async function startOf(settings: TrainSettings, config: Config): Promise<Start> 
   }
   const file = await readSafetensors(path);
   const table = parameterTable(modelSizeOf(file, path));
-  return { table, weights: readFlat(file, path, table, 'weight'), normalisation: normalisationIn(file, path) };
+  return {
+    table,
+    weights: readFlat(file, path, table, 'weight'),
+    normalisation: normalisationIn(file, path),
+    foreign: file.metadata.config === undefined,
+  };
 }
 
 /** Reads a run's files and builds its graphs. Sizes in files take the place of those in the configuration. */

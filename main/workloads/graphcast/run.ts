@@ -94,6 +94,11 @@ async function train(
   }
   context.emit('setup', setup);
   context.log(describe(setup));
+  if (start.foreign && settings.graph === undefined) {
+    context.log(
+      "Slipway's graphs differ from PhysicsNeMo's. If it trained these weights, give its graphs with --graph.",
+    );
+  }
 
   const trainer = new Trainer(device, model, memory.recompute);
   if (setup.steps > 0) trainer.compileStep();

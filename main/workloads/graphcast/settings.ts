@@ -7,7 +7,11 @@ const input = (description: string): z.ZodOptional<z.ZodString> =>
 export const settings = z.strictObject({
   kind: z.literal('train'),
   config: input("A configuration file with the keys of PhysicsNeMo's config_graphcast_swe.yaml"),
-  overrides: z.array(z.string()).max(1000).describe('key=value pairs, such as model.hidden_dim=64').default([]),
+  overrides: z
+    .array(z.string(), { error: 'Write a list of key=value, as in [lr=1e-3, data.mesh_level=4].' })
+    .max(1000)
+    .describe('key=value pairs, such as model.hidden_dim=64')
+    .default([]),
   steps: z.int().min(0).describe('Make this many updates, whatever the epochs say').optional(),
   partitions: z.int().min(1).max(MAX_PARTS).describe('Parts of the graphs; by default one for each process').optional(),
   replicas: z.int().min(1).max(MAX_PARTS).describe('Copies of the model, each with samples of its own').optional(),

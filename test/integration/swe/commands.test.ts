@@ -52,10 +52,9 @@ describe('slipway simulate', () => {
   });
 
   it.each([
-    [['--dt', '900'], /900 s is unstable on a 256x512 grid.*Set dt to 150/],
     [['--initial', `${GOLDEN}:random.spec0`], /has shape \[3, 11, 11, 2\]/],
     [['--initial', `${GOLDEN}:random.grid0`, '--grid', '64x128'], /is 32x64, but the grid is 64x128/],
-    [['--grid', '128x256', '--dt', '336', '--no-hyperdiffusion'], /336 s is unstable on a 128x256 grid/],
+    [['--grid', '128x256', '--dt', '336', '--no-hyperdiffusion'], /336 s is unstable on a 128x256 grid.*Set dt to 150/],
   ])('refuses %j and writes nothing', async (args, message) => {
     const cwd = scratchFolder();
     const { status, stderr } = await slipway(

@@ -5,7 +5,7 @@ import { expect, test } from 'vitest';
 import { readSafetensors, toFloat64 } from '../../../../main/formats/safetensors';
 import { scratchFolder, slipway } from '../../../support/cli';
 import { eventually } from '../../../support/loopback';
-import { TINY, relativeError } from '../../../support/training';
+import { GOLDEN, TINY, relativeError } from '../../../support/training';
 
 const COURSE = [
   ...TINY,
@@ -63,7 +63,13 @@ test('a run that is killed, then cancelled, resumes to the very losses of an unb
 
   await place.json('resume', run.id, '--detach');
   await reaches(run, killedAt + 60);
-  expect((await place.command('cancel', run.id)).json().state).toBe('cancelled');
+  // Held still, the run cannot finish before the request reaches it.
+  const [worker] = workersOf(run);
+  process.kill(worker, 'SIGSTOP');
+  const cancelled = place.command('cancel', run.id);
+  await eventually('the request to stop', () => existsSync(join(run.dir, 'status/2.stop')));
+  process.kill(worker, 'SIGCONT');
+  expect((await cancelled).json().state).toBe('cancelled');
   await place.json('resume', run.id);
 
   const scores = ({ losses, epochs }) => [losses, epochs.map(({ validation }) => validation)];
@@ -160,9 +166,10 @@ test("an error on several ranks is told once, without the launcher's banner", as
   expect([status, stderr]).toEqual([1, expect.stringMatching(/^slipway: A time step of 9000 s is unstable.*\n$/)]);
 });
 
-test('--steps 0 neither trains nor evaluates', async () => {
-  const { losses, evaluation } = await workspace().json('train', ...TINY, '--steps', '0');
-  expect([losses, evaluation]).toEqual([[], undefined]);
+test("--steps 0 only loads, and warns of another program's weights on Slipway's graphs", async () => {
+  const { stderr, json } = await workspace().command('train', ...TINY, '--weights', GOLDEN.weights, '--steps', '0');
+  expect([json().losses, json().evaluation]).toEqual([[], undefined]);
+  expect(stderr).toContain('give its graphs with --graph');
 });
 
 test("the documentation's commands run", async () => {
