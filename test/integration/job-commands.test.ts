@@ -1,6 +1,8 @@
 import fc from 'fast-check';
-import { spawnSync } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
 import { readFileSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { expect, test } from 'vitest';
 import { localCluster } from '../../main/cluster/local';
@@ -58,6 +60,25 @@ test('modules load before the hooks, and the last hook follows the program', () 
   const { output } = runHere({ setup, groups: [{ ...group, modules: ['a b'] }, { executable: 'true' }] });
   expect(output).toBe('load a b\nbefore\nrun\nafter\n');
 });
+
+test.concurrent.for([
+  ['true', 0],
+  ['false', 137],
+] as const)(
+  'an srun that hangs after its ranks ran %s is stopped',
+  { timeout: 120_000 },
+  async ([executable, status], { expect }) => {
+    const hanging =
+      'srun() { for word; do [[ $word != run_* ]] || SLURM_PROCID=0 bash -c "$word"; done; exec sleep 600; }';
+    const job = {
+      setup: [hanging],
+      mpi_plugin: 'pmix',
+      groups: ['true', executable].map((one) => ({ executable: one, process_type: 'MPI' })),
+    };
+    const child = spawn('bash', ['-c', writeScript(planOf(job, mixedCluster('22.05')))], { cwd: tmpdir() });
+    expect((await once(child, 'exit'))[0]).toBe(status);
+  },
+);
 
 test('generated scripts pass shellcheck', () => {
   const dir = scratchFolder();

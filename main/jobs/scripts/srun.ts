@@ -12,22 +12,43 @@ export const FORGET_ALLOCATION: Lines = [
   'unset "${!SLURM_NTASKS_PER_NODE@}" "${!SLURM_MEM_PER_@}"',
 ];
 
-const LINGER = snippet(`
-  # Before Slurm 24.11, srun can hang when two components end at the same moment under PMIx. So they end in turn.
-  run_then_sleep() {
+const WATCH_SRUN = snippet(`
+  # Before Slurm 24.11, srun can hang under PMIx once its components have ended. So they end in turn, each rank
+  # reports its status, and an srun that outlives them all by 10 s is stopped.
+  run_and_report() {
     trap : INT TERM USR1 USR2
     ("$1")
     local status=$?
     sleep "$2"
+    echo "$status" >> "$SLIPWAY_ENDED"
     return "$status"
   }
-  export -f run_then_sleep
+  export -f run_and_report
+
+  # watched RANKS COMMAND...
+  watched() {
+    local ended srun watchdog status=0
+    ended=$(mktemp "$PWD/.slipway-XXXXXXXX") || { SLIPWAY_ENDED=/dev/null "\${@:2}"; return; }
+    SLIPWAY_ENDED=$ended "\${@:2}" &
+    srun=$!
+    (
+      while (($(wc -l < "$ended") < $1)); do sleep 2; done
+      sleep 10
+      kill -KILL "$srun"
+    ) > /dev/null 2>&1 &
+    watchdog=$!
+    wait "$srun" || status=$?
+    kill "$watchdog" 2> /dev/null || true
+    if ((status == 137 && $(grep -cx 0 "$ended") == $1)); then status=0; fi
+    rm -f "$ended"
+    return "$status"
+  }
 `);
+const LINGER_SECONDS = 0.3;
 
-/** The hang is a race between the first two to end, so the first gets a lead that even a busy node cannot close. */
-const lingerSeconds = (index: number): string => (index === 0 ? 0 : 2 + 0.3 * ((index - 1) % 10)).toFixed(1);
+const ranksOf = ({ parts }: Launch): number => parts.reduce((sum, { segment }) => sum + segment.ranks, 0);
 
-function mustEndInTurn({ job, site, allocation }: Plan, { isMpi, parts }: Launch): boolean {
+function mayHang({ job, site, allocation }: Plan, { isMpi, parts }: Launch): boolean {
   const mayUsePmix = isMpi ? /^(pmix|none)/.test(job.mpiPlugin ?? site.mpiDefault) : site.mpiDefault.startsWith('pmix');
   return mayUsePmix && parts.length > 1 && allocation !== 'shared' && !atLeast(site.release, '24.11');
 }
@@ -70,10 +91,13 @@ function separateStep(plan: Plan, launch: Launch, isAlone: boolean): Lines {
         : []),
       `--distribution=block:block${nodes.length > 1 && !isPerTask ? ',NoPack' : ''}`,
     ];
-    const command = mustEndInTurn(plan, launch) ? `'run_then_sleep ${part.name} ${lingerSeconds(index)}'` : part.name;
+    const command = mayHang(plan, launch)
+      ? `'run_and_report ${part.name} ${(LINGER_SECONDS * (index % 10)).toFixed(1)}'`
+      : part.name;
     return `${options.join(' ')} bash -c ${command}`;
   });
-  return continued([srunFor(launch, plan), ...steps.map((step, index) => (index > 0 ? `: ${step}` : step))]);
+  const watch = mayHang(plan, launch) ? `watched ${ranksOf(launch)} ` : '';
+  return continued([watch + srunFor(launch, plan), ...steps.map((step, index) => (index > 0 ? `: ${step}` : step))]);
 }
 
 const dispatcherOf = (launch: Launch): string => (launch.isMpi ? 'start_mpi_rank' : 'start_rank');
@@ -91,12 +115,11 @@ const hostFileOf = (launch: Launch): string => `"$scratch/${launch.isMpi ? 'mpi-
 
 /** One step holds all that the job has, and each rank takes its part of it. */
 function sharedStep(plan: Plan, launch: Launch): Lines {
-  const ranks = launch.parts.reduce((sum, { segment }) => sum + segment.ranks, 0);
   const nodes = new Set(launch.parts.flatMap(({ segment }) => segment.nodes.map((_, at) => segment.firstNode + at)));
   const isSpread = plan.components[0].nodes.length > 1;
   return continued([
     `${isSpread ? `SLURM_HOSTFILE=${hostFileOf(launch)} ` : ''}${srunFor(launch, plan)}`,
-    `--nodes=${nodes.size} --ntasks=${ranks}${isSpread ? ' --distribution=arbitrary' : ''}`,
+    `--nodes=${nodes.size} --ntasks=${ranksOf(launch)}${isSpread ? ' --distribution=arbitrary' : ''}`,
     `--cpus-per-task=1 --whole --overcommit --overlap --mem=0 --cpu-bind=none bash -c ${dispatcherOf(launch)}`,
   ]);
 }
@@ -113,7 +136,7 @@ export function launchWithSrun(plan: Plan, launches: Launch[]): Launching {
     taskNumber: () => 'SLURM_PROCID',
     definitions: paragraphs(
       ...(isShared ? launches.map(defineDispatcher) : []),
-      launches.some((launch) => mustEndInTurn(plan, launch)) ? LINGER : [],
+      launches.some((launch) => mayHang(plan, launch)) ? WATCH_SRUN : [],
       listsHosts ? LIST_HOSTS : [],
       chooseMpiPlugin(plan),
       FORGET_ALLOCATION,
