@@ -25,6 +25,9 @@ const WATCH_SRUN = snippet(`
   }
   export -f run_and_report
 
+  # With PMIx's shared-memory store, a rank of such a world now and then crashes as it starts.
+  export PMIX_MCA_gds=\${PMIX_MCA_gds:-hash}
+
   # watched RANKS COMMAND...
   watched() {
     local ended srun watchdog status=0
@@ -32,7 +35,11 @@ const WATCH_SRUN = snippet(`
     SLIPWAY_ENDED=$ended "\${@:2}" &
     srun=$!
     (
-      while (($(wc -l < "$ended") < $1)); do sleep 2; done
+      while (($(wc -l < "$ended") < $1)); do
+        # After a failure, srun kills the other ranks of an MPI world before they can report.
+        if [[ $* == *--kill-on-bad-exit* ]] && grep -qvx 0 "$ended"; then break; fi
+        sleep 2
+      done
       sleep 10
       kill -KILL "$srun"
     ) > /dev/null 2>&1 &
