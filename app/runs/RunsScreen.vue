@@ -114,10 +114,10 @@ useCommands({ id: 'runs.refresh', title: 'Refresh the runs', keys: 'F5', run: re
         @select="select"
       >
         <template #name="{ row }">
-          <span :class="{ muted: row.job }" :title="row.name">{{ row.name }}</span>
+          <div :class="['ellipsis', { muted: row.job }]" :title="row.name">{{ row.name }}</div>
         </template>
         <template #where="{ row }">
-          <span :title="row.where">{{ row.where }}</span>
+          <div class="ellipsis" :title="row.where">{{ row.where }}</div>
         </template>
         <template #state="{ row }">
           <span

@@ -1,7 +1,7 @@
 import { shallowRef } from 'vue';
 import type { Run } from '../../main/api/runs';
 import { api, desktop } from '../ui/api';
-import { navigate } from '../ui/navigation';
+import { currentScreen, navigate, useSelection } from '../ui/navigation';
 import { showNotice } from '../ui/toasts';
 import { STATES, isLive } from './describe';
 
@@ -19,7 +19,8 @@ function announce(ended: Run[]): void {
   const [{ id, name, state, reason }] = ended;
   const title =
     ended.length === 1 ? `${name}: ${STATES[state].label.toLowerCase()}` : `${ended.length} runs have ended`;
-  showNotice(title, { label: 'Show', run: () => navigate('runs', id) });
+  const inView = ended.length === 1 && currentScreen.value === 'runs' && useSelection('runs').value === id;
+  if (!inView) showNotice(title, { label: 'Show', run: () => navigate('runs', id) });
   void desktop.notify({ title, body: ended.length === 1 ? (reason ?? '') : '' });
 }
 
