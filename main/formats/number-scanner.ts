@@ -57,7 +57,10 @@ export class NumberScanner {
     const sign = this.skipSpaces();
     let at = sign === MINUS || sign === PLUS ? this.at + 1 : this.at;
     const start = at;
-    let head = 0;
+    // Digits gather in 32-bit integers, whose arithmetic is several times quicker than a double's.
+    let lead = 0;
+    let middle = 0;
+    let middleScale = 1;
     let tail = 0;
     let tailDigits = 0;
     let point = -1;
@@ -66,8 +69,11 @@ export class NumberScanner {
       if (digit >>> 0 >= 10) {
         if (digit !== POINT - ZERO || point >= 0) break;
         point = at;
-      } else if (head < 1e14) head = head * 10 + digit;
-      else {
+      } else if (lead < 1e8) lead = (lead * 10 + digit) | 0;
+      else if (middleScale < 1e6) {
+        middle = (middle * 10 + digit) | 0;
+        middleScale = (middleScale * 10) | 0;
+      } else {
         tail = (tail * 10 + digit) | 0;
         tailDigits++;
       }
@@ -89,7 +95,7 @@ export class NumberScanner {
     if (bytes[at] > SPACE) return NaN;
 
     const power = point < 0 ? exponent : exponent - (end - point - 1);
-    let value = tailDigits <= 9 ? roundDecimal(head, tail, tailDigits, power) : NaN;
+    let value = tailDigits <= 9 ? roundDecimal(lead * middleScale + middle, tail, tailDigits, power) : NaN;
     if (Number.isNaN(value)) value = Number(`${bytes.toString('latin1', start, end)}e${exponent}`);
     return sign === MINUS ? -value : value;
   }

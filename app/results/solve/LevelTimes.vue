@@ -17,10 +17,10 @@ const duration = (id: 'factorMs' | 'solveMs', label: string): Column<Time> => ({
   value: (time) => time[id],
   text: (time) => formatDuration(time[id]),
   numeric: true,
-  width: '72px',
+  width: '60px',
 });
 const columns: Column<Time>[] = [
-  { id: 'name', label: 'Part', value: ({ name }) => name, width: '84px' },
+  { id: 'name', label: 'Part', value: ({ name }) => name, width: '76px' },
   duration('factorMs', 'Factor'),
   duration('solveMs', 'Solve'),
   { id: 'share', label: '%', value: (time) => 100 * share(time), width: '1fr' },

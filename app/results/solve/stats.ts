@@ -4,7 +4,7 @@ import type { Stat } from '../../ui/StatList.vue';
 import { formatValue } from '../../ui/line-chart';
 
 export function statsOf(summary: SolveSummary): Stat[] {
-  const { solved, failed, blocks, blockSize, precision } = summary;
+  const { solved, failed, blocks, blockSize, precision, fewDigits } = summary;
   const batch: Stat[] =
     solved + failed > 1
       ? [{ label: 'Solved', value: `${solved} of ${solved + failed}`, tone: failed ? 'error' : 'good' }]
@@ -17,7 +17,12 @@ export function statsOf(summary: SolveSummary): Stat[] {
       hint: 'The relative change to the matrix and right-hand side for which the solution is exact',
       tone: 'good',
     },
-    { label: 'Condition', value: summary.conditionEstimate.toExponential(1), hint: 'An estimate in the 1-norm' },
+    {
+      label: 'Condition',
+      value: summary.conditionEstimate.toExponential(1),
+      hint: `An estimate in the 1-norm${fewDigits ? `. ${precision} may give fewer than three correct digits` : ''}`,
+      tone: fewDigits ? 'warning' : undefined,
+    },
     { label: 'Log-determinant', value: formatValue(summary.logDeterminant), hint: String(summary.logDeterminant) },
     { label: 'Blocks × size', value: `${formatValue(blocks)} × ${blockSize}` },
     { label: 'Factor', value: formatDuration(summary.factorMs), hint: `${summary.device}, ${precision}` },

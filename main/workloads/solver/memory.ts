@@ -19,7 +19,10 @@ export function plannedBytes(device: DeviceInfo, graphs: Graph[]): number {
 export function requireRoom(device: DeviceInfo, shape: BlockShape, deviceBytes: number, hostColumns: number): void {
   const { systems, blocks, size } = shape;
   const what = `A system of ${formatCount(blocks, 'block')} of size ${size} is too large: it`;
-  const remedy = 'Use float32, or a job of several processes on several machines.';
+  const remedy =
+    size > blocks
+      ? 'Its band is too wide for dense blocks. Use a general sparse solver.'
+      : 'Use float32, or a job of several processes on several machines.';
   const ownMemory = (device.kind === 'cuda' || device.kind === 'vulkan') && !device.software;
   requireMemory(8 * systems * blocks * size * hostColumns + (ownMemory ? 0 : deviceBytes), what, remedy);
   if (ownMemory && deviceBytes > device.memoryBytes) {

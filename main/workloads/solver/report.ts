@@ -29,6 +29,8 @@ export interface SolveSummary {
   precision: string;
   backwardError: number;
   conditionEstimate: number;
+  /** Whether the condition, with the diagonal scaled to ones, may leave fewer than three correct digits. */
+  fewDigits: boolean;
   logDeterminant: number;
   refinements: number;
   readMs: number;

@@ -119,6 +119,7 @@ async function solveOn(
     device: device.info.name,
     precision,
     ...figures,
+    fewDigits,
     refinements,
     ...times,
     peakBytes: device.memory.peakBytes,

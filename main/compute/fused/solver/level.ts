@@ -41,10 +41,11 @@ export function chainGroups(level: Level): ChainGroup[] {
   const separators = separatorCount(level);
   const groups: ChainGroup[] = [];
   let slot = 0;
-  const add = (group: Omit<ChainGroup, 'slot' | 'width'>): void => {
-    const width = group.behind === undefined ? 2 : 3;
-    if (group.count > 0) groups.push({ ...group, slot, width });
-    slot += group.count * group.length * width;
+  // The search for a hierarchy calls this often, and spreading an object would take most of its time.
+  const add = ({ count, length, start, direction, ahead, behind }: Omit<ChainGroup, 'slot' | 'width'>): void => {
+    const width = behind === undefined ? 2 : 3;
+    if (count > 0) groups.push({ count, length, start, direction, ahead, behind, slot, width });
+    slot += count * length * width;
   };
   add({ count: 1, length: first, start: 0, direction: 1, ahead: separators > 0 ? 0 : undefined });
   if (separators === 0) return groups;

@@ -153,5 +153,6 @@ describe.for(BACK_ENDS)('the solver on $kind', { timeout: 120_000 }, ({ kind, ab
     expect(() => new BlockSolver(device, { systems: 1, blocks: 1e6, size: 1000 })).toThrow(
       /too large: it needs .* TiB/,
     );
+    expect(() => new BlockSolver(device, { systems: 1, blocks: 2, size: 200_000 })).toThrow('band is too wide');
   });
 });
