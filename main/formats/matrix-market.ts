@@ -130,9 +130,9 @@ class Parser {
     const { rows, columns, row, column, value } = matrix;
     const { coordinate, pattern } = banner;
     const { length } = scanner.bytes;
-    let { count, lineNumber } = this;
     while (scanner.at < length) {
-      lineNumber++;
+      const { count } = this;
+      this.lineNumber++;
       const start = scanner.at;
       const first = scanner.skipSpaces();
       if (first === PERCENT || first === LINE_FEED || first === RETURN) {
@@ -145,19 +145,17 @@ class Parser {
       const inside = i >= 0 && i < rows && j >= 0 && j < columns && count < value.length;
       if (!inside || !Number.isFinite(entry) || !scanner.endLine()) {
         scanner.at = start;
-        this.count = count;
-        this.refuse(this.explain(scanner.line(), matrix, banner), lineNumber);
+        this.refuse(this.explain(scanner.line(), matrix, banner));
       }
       row[count] = i;
       column[count] = j;
-      value[count++] = entry;
+      value[count] = entry;
+      this.count++;
       if (!coordinate && ++this.nextRow === rows) {
         this.nextColumn++;
         this.nextRow = matrix.symmetry === 'general' ? 0 : j + (matrix.symmetry === 'symmetric' ? 1 : 2);
       }
     }
-    this.count = count;
-    this.lineNumber = lineNumber;
   }
 
   private explain(line: string, { rows, columns, value }: CoordinateMatrix, banner: Banner): string {

@@ -89,6 +89,7 @@ export class SparseBlocks implements BlockMatrix {
     this.buffer.fill(0, 0, 2 * count);
     const [diagonal, lower] = [0, count].map((from) => this.buffer.subarray(from, from + count));
     const base = start * size;
+    for (let i = order; i < end * size; i++) diagonal[(i - base) * size + (i % size)] = 1;
     for (let i = base; i < Math.min(order, (end + 1) * size); i++) {
       const corner = i - (i % size);
       for (let k = starts[i]; k < starts[i + 1]; k++) {
@@ -98,7 +99,6 @@ export class SparseBlocks implements BlockMatrix {
         else diagonal[(i - base) * size + j - corner] = diagonal[(j - base) * size + i - corner] = value[k];
       }
     }
-    for (let i = order; i < end * size; i++) diagonal[(i - base) * size + (i % size)] = 1;
     return { diagonal, lower };
   }
 
