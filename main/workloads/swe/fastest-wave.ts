@@ -1,9 +1,11 @@
-import { type Grid, colatitude, quadratureWeights } from './grid';
+import { type Grid, colatitude, quadratureWeights, truncation } from './grid';
 import { RADIUS } from './planet';
 
 /** The poles of the great circles that are tried lie this far apart. */
 const SPACING = Math.PI / 24;
 const SAMPLES = 96;
+/** With this many degrees a wave gains half of a jet's excess speed. Fitted to where Galewsky's jet blows up. */
+const TRAPPING_DEGREES = 150;
 
 /** A great circle, by the colatitude and longitude of its northern pole. */
 interface Circle {
@@ -52,12 +54,32 @@ function meanWind(vorticity: Float64Array, { height, width }: Grid): (circle: Ci
   };
 }
 
+/** The largest mean of √Φ and of the wind along a circle of latitude. */
+function fastestAlongLatitudes(fields: Float64Array, { height, width }: Grid): number {
+  const weights = quadratureWeights(height);
+  const meanOf = (row: number): number =>
+    fields.subarray(row * width, (row + 1) * width).reduce((sum, value) => sum + value) / width;
+  const shares = weights.map((weight, row) => weight * meanOf(height + row));
+  const globalMean = shares.reduce((sum, share) => sum + share) / 2;
+  let [fastest, northOfRow] = [0, 0];
+  for (let row = 0; row < height - 1; row++) {
+    const share = shares[row] - weights[row] * globalMean;
+    const wind = row === 0 ? 0 : (RADIUS * (northOfRow + share / 2)) / Math.sin(colatitude(row, height));
+    fastest = Math.max(fastest, Math.sqrt(meanOf(row)) + Math.abs(wind));
+    northOfRow += share;
+  }
+  return fastest;
+}
+
 /**
  * The speed in m/s of the fastest gravity wave on [3, height, width] fields. The shortest waves of a truncation run
- * round great circles, at the mean of √Φ and of the wind along the way.
+ * round great circles, at the mean of √Φ and of the wind along the way. A jet traps some, the more so the shorter
+ * they are.
  */
 export function fastestWave(fields: Float64Array, grid: Grid): number {
   const points = grid.height * grid.width;
   const windAlong = meanWind(fields.subarray(points, 2 * points), grid);
-  return Math.max(...Array.from(circles(), (circle) => meanWaveSpeed(fields, grid, circle) + windAlong(circle)));
+  const free = Math.max(...Array.from(circles(), (circle) => meanWaveSpeed(fields, grid, circle) + windAlong(circle)));
+  const trapped = truncation(grid.height) / (truncation(grid.height) + TRAPPING_DEGREES);
+  return free + trapped * Math.max(0, fastestAlongLatitudes(fields, grid) - free);
 }

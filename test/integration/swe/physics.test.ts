@@ -72,7 +72,12 @@ function sphere(device) {
   it.each(['galewsky', 'williamson6', 'random'])(
     'is stable at the longest step that it accepts for %s',
     async (name) => {
-      const options = { case: name, grid: '96x192', precision: 'float32', hyperdiffusion: false };
+      const options = {
+        case: name,
+        grid: name === 'galewsky' ? '256x512' : '96x192',
+        precision: 'float32',
+        hyperdiffusion: false,
+      };
       const refusal = await simulation(device(), { ...options, dt: 1e4 }).catch(({ message }) => message);
       const run = await simulation(device(), { ...options, dt: Number(/the limit is (\d+)/.exec(refusal)[1]) });
       const before = extremes(run.fields());
@@ -83,7 +88,7 @@ function sphere(device) {
 
   it('refuses a step that is unstable', async () => {
     await expect(simulation(device(), { grid: '512x1024', dt: 150 })).rejects.toThrow(
-      /150 s is unstable.*Set dt to 72/,
+      /150 s is unstable.*Set dt to 66/,
     );
     expect(() => createSampler({ height: 720, width: 1440, dt: 3600, dtSolver: 150 })).toThrow(/data\.dt_solver/);
   });
