@@ -34,9 +34,16 @@ export type Report = (label: string, done?: number, total?: number) => void;
 
 /** Puts `files` in the folder `target`, which appears whole. */
 async function unpack(host: Host, files: KitFiles, target: string, label: string, report: Report): Promise<void> {
-  if ((await host.run(`look for ${label}`, `[ ! -d ${quote(target)} ] || echo present`)).trim()) return;
-  await uploadArchive(host, files, `${target}.tgz`, (sent, size) => report(`Sending ${label}`, sent, size));
-  // Another process may be doing the same, and may have been quicker.
+  const present = async (): Promise<boolean> =>
+    (await host.run(`look for ${label}`, `[ ! -d ${quote(target)} ] || echo present`)).trim() !== '';
+  if (await present()) return;
+  // Another process may be doing the same. If it is quicker, it removes the archive from under this upload.
+  try {
+    await uploadArchive(host, files, `${target}.tgz`, (sent, size) => report(`Sending ${label}`, sent, size));
+  } catch (error) {
+    if (await present().catch(() => false)) return;
+    throw error;
+  }
   const script = `target=${quote(target)}; fresh=$(mktemp -d "$target.XXXXXX") || exit
     tar -xmzf "$target.tgz" -C "$fresh" && mv -T "$fresh" "$target"
     rm -rf "$fresh"; [ -d "$target" ] && rm -f "$target.tgz"`;

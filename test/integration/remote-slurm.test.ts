@@ -45,8 +45,19 @@ describe.concurrent('on a Slurm host', () => {
       expect(stdout, stderr).toContain('backwardError');
     }
     for (const name of ['x.mtx', 'y.mtx']) expect(readSolution(join(bench.dir, name))).toEqual(MATRIX_SOLUTION);
-    expect(readdirSync(join(cluster.home, '.slipway/kits'))).toHaveLength(1);
-    expect((await bench.api.runs.list()).map(({ hasPlan }) => hasPlan)).toEqual([true, true]);
+    // The tests beside this one may be in the middle of their own upload, under a name with a dot.
+    const kits = readdirSync(join(cluster.home, '.slipway/kits')).filter((name) => !name.includes('.'));
+    expect(kits).toHaveLength(1);
+    const labels = [];
+    const job = { workload: { kind: 'solve', matrix: join(bench.dir, 'A.mtx') } };
+    const again = await bench.api.runs.start(
+      { job, host: cluster.host },
+      { onEvent: ({ label }) => labels.push(label) },
+    );
+    expect(labels).toContain('Sending inputs');
+    expect(labels).not.toContain('Sending the worker kit');
+    await bench.api.runs.follow({ id: again.id });
+    expect((await bench.api.runs.list()).map(({ hasPlan }) => hasPlan)).toEqual([true, true, true]);
   });
 
   test("a swept workload is an array, started by the launcher of the host's slipway.yaml", async ({ expect }) => {
