@@ -47,8 +47,9 @@ const text = computed({
 const marks = computed(() =>
   props.diagnostics
     .filter((diagnostic) => diagnostic.file === file.value)
-    .map(({ line, severity, message, fix }) => ({
+    .map(({ line, from, to, severity, message, fix }) => ({
       line,
+      span: { from, to },
       severity,
       message,
       fixes: fix && [{ title: fix.title, apply: () => emit('fix', fix) }],

@@ -59,9 +59,19 @@ function lineOf(line: number): ReturnType<Text['line']> {
   return view.state.doc.line(Math.min(Math.max(line, 1), view.state.doc.lines));
 }
 
+function rangeOf({ line, span }: EditorDiagnostic): { from: number; to: number } {
+  const whole = lineOf(line);
+  // The editor counts a CRLF as one character.
+  const skipped = (whole.number - 1) * (view.state.lineBreak.length - 1);
+  const from = Math.max(whole.from, (span?.from ?? 0) - skipped);
+  const to = Math.min(whole.to, (span?.to ?? 0) - skipped);
+  return from < to ? { from, to } : whole;
+}
+
 function showDiagnostics(): void {
-  const marks = props.diagnostics?.map(({ line, severity, message, fixes }): Diagnostic => {
-    const { from, to } = lineOf(line);
+  const marks = props.diagnostics?.map((diagnostic): Diagnostic => {
+    const { severity, message, fixes } = diagnostic;
+    const { from, to } = rangeOf(diagnostic);
     return { from, to, severity, message, actions: fixes?.map(({ title, apply }) => ({ name: title, apply })) };
   });
   view.dispatch(setDiagnostics(view.state, marks ?? []));

@@ -16,6 +16,8 @@ export type Language = keyof typeof LANGUAGES;
 export interface EditorDiagnostic {
   /** Counted from 1. */
   line: number;
+  /** Offsets into the text. Without them, the whole line is marked. */
+  span?: { from: number; to: number };
   severity: 'error' | 'warning' | 'info';
   message: string;
   fixes?: { title: string; apply(): void }[];
@@ -31,8 +33,8 @@ const highlighting = HighlightStyle.define([
 const panel = { background: 'var(--surface)', color: 'var(--text)', border: '1px solid var(--border)' };
 
 const theme = EditorView.theme({
-  '&': { position: 'absolute !important', inset: '0' },
-  '&.cm-focused': { outline: 'none' },
+  '&': { position: 'absolute !important', inset: '0', padding: '1px' },
+  '&.cm-focused': { outline: '1px solid var(--accent)', outlineOffset: '-1px' },
   '.cm-scroller': { font: '12px/1.6 var(--mono)' },
   '.cm-gutters': { background: 'var(--background)', color: 'var(--muted)', border: 'none' },
   '.cm-cursor': { borderColor: 'var(--text)' },

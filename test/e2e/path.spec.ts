@@ -69,7 +69,8 @@ test('cluster → job → run → results, here and through SSH to Slurm', async
       const problems = page.getByRole('region', { name: 'Problems' });
       await problems.getByText('gres.conf:2').click();
       await page.getByRole('textbox', { name: 'Configuration text' }).getByText('0-23').click();
-      for (const key of ['End', 'Backspace', 'Backspace', '1', '1']) await page.keyboard.press(key);
+      // The line wraps, and the first End stops at the wrap.
+      for (const key of ['End', 'End', 'Backspace', 'Backspace', '1', '1']) await page.keyboard.press(key);
       await expect(problems).toContainText('0 errors');
       await page.keyboard.press('Control+s');
       await expect.poll(() => readFileSync(join(site, 'gres.conf'), 'utf8')).toBe(gres);
