@@ -129,7 +129,9 @@ useCommands({ id: 'runs.refresh', title: 'Refresh the runs', keys: 'F5', run: re
         </template>
       </DataTable>
       <p v-else-if="filter" class="padded muted">Nothing matches the filter.</p>
-      <p v-if="run?.kind === 'train' && !overlaid.length" class="hint muted">Ctrl-click other runs to overlay them.</p>
+      <p v-if="run?.kind === 'train' && !overlaid.length" class="hint muted">
+        Ctrl-click or Shift+↑↓ overlays other runs.
+      </p>
     </template>
     <template #toolbar>
       <RunActions v-if="run" :run />

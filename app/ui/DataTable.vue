@@ -3,6 +3,7 @@ import { Download } from '@lucide/vue';
 import { useVirtualizer } from '@tanstack/vue-virtual';
 import { computed, shallowRef, useId, useTemplateRef } from 'vue';
 import UiButton from './UiButton.vue';
+import { useCommands } from './commands';
 import { sortRows, type Column, type Sorting } from './data-table';
 import { exportCsv } from './export';
 
@@ -38,24 +39,36 @@ function sortBy(column: string): void {
   else sorting.value = sorting.value.order === 'ascending' ? { column, order: 'descending' } : undefined;
 }
 
+/** The row that the keys have reached while Shift extends the selection. */
+let reached: number | undefined;
+
 function move(event: KeyboardEvent): void {
   const count = sorted.value.length;
   const step = { ArrowDown: 1, ArrowUp: -1, PageDown: 20, PageUp: -20, End: count, Home: -count }[event.key];
   if (!step || !count || !props.isSelected) return;
   event.preventDefault();
-  const index = Math.min(count - 1, Math.max(0, selectedIndex.value + step));
+  const from = Math.min(count - 1, (event.shiftKey ? reached : undefined) ?? selectedIndex.value);
+  const index = Math.min(count - 1, Math.max(0, from + step));
+  reached = event.shiftKey ? index : undefined;
+  if (index === from && event.shiftKey) return;
   virtualizer.value.scrollToIndex(index);
-  emit('select', sorted.value[index], event);
+  // Turning back gives up the row that is left.
+  const isShrinking = event.shiftKey && from >= 0 && props.isSelected(sorted.value[index]);
+  emit('select', sorted.value[isShrinking ? from : index], event);
 }
 
 function save(): Promise<void> {
   const cells = sorted.value.map((row) => props.columns.map(({ value }) => value(row)));
   return exportCsv(
     props.label,
-    props.columns.map(({ label }) => label),
+    props.columns.map(({ label, unit }) => (unit ? `${label} (${unit})` : label)),
     cells,
   );
 }
+
+useCommands(() => [
+  { id: `csv.${props.label}`, title: `Export ${props.label} as CSV…`, enabled: () => props.rows.length > 0, run: save },
+]);
 </script>
 
 <template>
@@ -73,6 +86,7 @@ function save(): Promise<void> {
           : undefined
       "
       @keydown="move"
+      @pointerdown="reached = undefined"
     >
       <div role="row" class="line head" aria-rowindex="1">
         <div
@@ -108,7 +122,14 @@ function save(): Promise<void> {
         </div>
       </div>
     </div>
-    <UiButton class="export" variant="quiet" :icon="Download" :label="`Export ${label} as CSV`" @click="save" />
+    <UiButton
+      class="export"
+      variant="quiet"
+      :icon="Download"
+      :label="`Export ${label} as CSV`"
+      :disabled="!rows.length"
+      @click="save"
+    />
   </div>
 </template>
 

@@ -1,8 +1,17 @@
 <script setup lang="ts" generic="Item extends { id: string; label: string; detail?: string }">
 import { ListboxContent, ListboxItem, ListboxRoot } from 'reka-ui';
+import { useCommands } from './commands';
 
-defineProps<{ label: string; items: readonly Item[] }>();
+const { items } = defineProps<{ label: string; items: readonly Item[] }>();
 const selected = defineModel<string | undefined>();
+
+useCommands(() =>
+  items.map(({ id, label, detail }) => ({
+    id: `open.${id}`,
+    title: detail ? `Open ${label} (${detail})` : `Open ${label}`,
+    run: () => (selected.value = id),
+  })),
+);
 </script>
 
 <template>

@@ -1,5 +1,5 @@
 <script setup lang="ts">
-import { onMounted, useId, useTemplateRef } from 'vue';
+import { onBeforeUnmount, onMounted, useId, useTemplateRef } from 'vue';
 
 const { width = 460 } = defineProps<{ title: string; width?: number }>();
 const emit = defineEmits<{ close: []; submit: [] }>();
@@ -7,6 +7,8 @@ const emit = defineEmits<{ close: []; submit: [] }>();
 const id = useId();
 const dialog = useTemplateRef('dialog');
 onMounted(() => dialog.value?.showModal());
+// Only a dialog that is closed, rather than just removed, gives the focus back.
+onBeforeUnmount(() => dialog.value?.close());
 </script>
 
 <template>

@@ -1,4 +1,11 @@
-import { onActivated, onDeactivated, onScopeDispose, shallowReactive } from 'vue';
+import {
+  type ComponentInternalInstance,
+  getCurrentInstance,
+  onActivated,
+  onDeactivated,
+  onScopeDispose,
+  shallowReactive,
+} from 'vue';
 
 export interface Command {
   /** The File menu runs the visible screen's "new" and "save". */
@@ -10,17 +17,27 @@ export interface Command {
   run(): unknown;
 }
 
-const commands = shallowReactive(new Set<Command>());
+/** A function gives commands whose titles or number change. */
+type Offer = Command | (() => Command[]);
+
+const commands = shallowReactive(new Set<Offer>());
 
 export function availableCommands(): Command[] {
-  return [...commands].filter((command) => command.enabled?.() ?? true);
+  return [...commands]
+    .flatMap((offer) => (typeof offer === 'function' ? offer() : offer))
+    .filter((command) => command.enabled?.() ?? true);
+}
+
+/** A screen that is out of sight still mounts components, as when a run's results arrive. */
+function isOutOfSight(component: ComponentInternalInstance | null): boolean {
+  return component !== null && (component.isDeactivated || isOutOfSight(component.parent));
 }
 
 /** Offers commands in the palette and under their keys, while the calling component is on screen. */
-export function useCommands(...list: Command[]): void {
+export function useCommands(...list: Offer[]): void {
   const add = (): void => list.forEach((command) => commands.add(command));
   const remove = (): void => list.forEach((command) => commands.delete(command));
-  add();
+  if (!isOutOfSight(getCurrentInstance())) add();
   onActivated(add);
   onDeactivated(remove);
   onScopeDispose(remove);

@@ -6,6 +6,8 @@ export interface Column<Row> {
   label: string;
   /** What is sorted and exported. */
   value(row: Row): CsvCell;
+  /** Of the value, for the exported heading. */
+  unit?: string;
   /** What is shown, when that is not the value. */
   text?(row: Row): string;
   /** A CSS grid track, such as "80px" or "2fr". */
