@@ -11,11 +11,13 @@ const { tiles, groups } = defineProps<{ tiles: Tile[]; groups: string[] }>();
 
 const MAX_TILES = 48;
 const [GAP, CAPTION] = [10, 20];
-/** A node is drawn at no less than this part of its natural width. */
-const LEAST_SCALE = 0.8;
+/** How far a node may shrink or grow from its natural width. */
+const [LEAST_SCALE, MOST_SCALE] = [0.8, 1.6];
 
-const { width } = useElementSize(useTemplateRef('frame'));
-const columns = computed(() => Math.max(1, Math.floor(width.value / (WIDTH * LEAST_SCALE + GAP))));
+const { width, height: room } = useElementSize(useTemplateRef('frame'));
+const columns = computed(() =>
+  Math.max(1, Math.min(tiles.length, Math.floor(width.value / (WIDTH * LEAST_SCALE + GAP)))),
+);
 
 function ranksOn({ node, ranks }: Tile, { kind, index }: NodePart): Rank[] {
   if (kind === 'core') return ranks.filter(({ cores }) => cores.includes(index));
@@ -44,6 +46,7 @@ const layout = computed(() => {
   });
   return { boxes, width: columns.value * (WIDTH + GAP) - GAP, height: Math.max(...bottoms) };
 });
+const scale = computed(() => Math.min(MOST_SCALE, Math.max(1, (room.value - GAP) / layout.value.height)));
 
 const hovered = shallowRef<Rank[]>([]);
 const styleFor = (tile: Tile, kind: 'core' | 'device') => (index: number) =>
@@ -58,7 +61,7 @@ function caption({ nodes, count, ranks }: Tile): string {
 <template>
   <div ref="frame" class="frame grow">
     <div class="scroll pane" tabindex="0" role="region" aria-label="Nodes">
-      <svg :viewBox="`0 0 ${layout.width} ${layout.height}`" :style="{ maxWidth: `${layout.width}px` }">
+      <svg :viewBox="`0 0 ${layout.width} ${layout.height}`" :style="{ maxWidth: `${layout.width * scale}px` }">
         <svg
           v-for="{ tile, hcas, x, y, height } in layout.boxes"
           :key="tile.nodes"

@@ -43,6 +43,8 @@ export function chartOptions(
   const axis = (label: string, size: number): uPlot.Axis => ({
     label,
     size,
+    // A large chart gets wider steps, rather than a wall of numbers.
+    space: (_, index, _low, _high, length) => Math.max(index === 0 ? 60 : 30, length / 16),
     labelSize: 18,
     font: palette.font,
     labelFont: palette.font,

@@ -58,7 +58,7 @@ const steps = computed(() => rows.value.reduce((sum, { longestChain }) => sum + 
 </script>
 
 <template>
-  <FigureFrame class="grow" title="Chains and separators">
+  <FigureFrame class="grow" title="Chains and separators" :style="{ maxHeight: `${120 * (tiers.length + 1)}px` }">
     <template v-if="zooms.length > 0" #actions>
       <input
         v-if="shown < blocks"
@@ -87,6 +87,7 @@ const steps = computed(() => rows.value.reduce((sum, { longestChain }) => sum + 
 <style scoped>
 .levels {
   flex: none;
-  height: 190px;
+  max-width: 900px;
+  height: max(190px, 25vh);
 }
 </style>
