@@ -15,6 +15,7 @@ export const POLICY_COLUMNS: Column<PolicyOutcome>[] = [
   {
     id: 'arena',
     label: 'Arena',
+    unit: 'bytes',
     width: '70px',
     numeric: true,
     value: ({ arenaBytes }) => arenaBytes,
@@ -35,6 +36,7 @@ export function dispatchColumns(plan: Plan): Column<number>[] {
     milliseconds && {
       id: 'time',
       label: 'Time',
+      unit: 'ms',
       width: '70px',
       numeric: true,
       value: (i) => milliseconds[i],
@@ -50,7 +52,7 @@ export const VALUE_COLUMNS: Column<NonNullable<ProgramRun['tensors']>[number]>[]
   {
     id: 'values',
     label: 'Values, row-major',
-    value: ({ values }) => values.join(' '),
+    value: ({ values }) => (values.length === 1 ? Number(values[0]) : values.join(' ')),
     text: ({ values }) => Array.from(values.subarray(0, SHOWN_VALUES), (value) => +value.toPrecision(7)).join(', '),
   },
 ];

@@ -37,8 +37,10 @@ const columns = computed((): Column<number>[] => {
       'Halo',
       parts.value.map((part) => sum(traffic.map((row) => row[part]))),
     ),
-    figures('planned', 'Planned', planned.value, formatBytes),
-    ...(measured ? [{ ...figures('measured', 'Measured', measured, formatBytes), width: 'minmax(76px, 1fr)' }] : []),
+    { ...figures('planned', 'Planned', planned.value, formatBytes), unit: 'bytes' },
+    ...(measured
+      ? [{ ...figures('measured', 'Measured', measured, formatBytes), unit: 'bytes', width: 'minmax(76px, 1fr)' }]
+      : []),
   ];
 });
 </script>

@@ -22,8 +22,8 @@ function figure(
 
 const columns: Column<Row>[] = [
   { id: 'method', label: 'Method', width: '76px', value: ({ method }) => METHODS[method].label },
-  figure('Mesh', ({ mesh }) => mesh.imbalance, excess),
-  figure('Grid', ({ m2g }) => m2g.imbalance, excess),
+  { ...figure('Mesh', ({ mesh }) => mesh.imbalance, excess), unit: 'imbalance' },
+  { ...figure('Grid', ({ m2g }) => m2g.imbalance, excess), unit: 'imbalance' },
   figure('Mesh halo', ({ mesh }) => mesh.halo, count),
   figure('All halos', (graphs) => sum(Object.values(graphs).map(({ halo }) => halo)), count),
 ];

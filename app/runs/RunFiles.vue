@@ -14,6 +14,7 @@ const COLUMNS: Column<{ path: string; size: number }>[] = [
   {
     id: 'size',
     label: 'Size',
+    unit: 'bytes',
     value: ({ size }) => size,
     text: ({ size }) => formatBytes(size),
     numeric: true,

@@ -2,19 +2,26 @@
 import { Download } from '@lucide/vue';
 import { useTemplateRef } from 'vue';
 import UiButton from './UiButton.vue';
+import { useCommands } from './commands';
 import { exportPng, exportSvg } from './export';
+import { showNotice } from './toasts';
 
 const { title } = defineProps<{ title: string }>();
+const figure = useTemplateRef('figure');
 const body = useTemplateRef('body');
 
-function save(): Promise<void> {
-  const svg = body.value!.querySelector('canvas') ? undefined : body.value!.querySelector('svg');
-  return svg ? exportSvg(title, svg) : exportPng(title, body.value!);
+async function save(): Promise<void> {
+  const drawing = body.value!.querySelector<SVGSVGElement>('svg:not(.lucide)');
+  if (body.value!.querySelector('canvas')) await exportPng(title, figure.value!);
+  else if (drawing) await exportSvg(title, drawing, figure.value!);
+  else showNotice('There is no picture to export yet.');
 }
+
+useCommands(() => [{ id: `picture.${title}`, title: `Export ${title} as a picture…`, run: save }]);
 </script>
 
 <template>
-  <div class="figure column" role="group" :aria-label="title">
+  <div ref="figure" class="figure column" role="group" :aria-label="title">
     <div class="row">
       <h2 class="ellipsis grow">{{ title }}</h2>
       <slot name="actions" />

@@ -17,6 +17,7 @@ const duration = (id: 'factorMs' | 'solveMs', label: string): Column<Time> => ({
   value: (time) => time[id],
   text: (time) => formatDuration(time[id]),
   numeric: true,
+  unit: 'ms',
   width: '60px',
 });
 const columns: Column<Time>[] = [
