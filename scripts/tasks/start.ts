@@ -19,5 +19,5 @@ export default async function start(words: string[]): Promise<void> {
   const workspace = ['--workspace', defaultWorkspace()];
   slipway('examples', ...workspace);
   slipway('run', join(defaultWorkspace(), 'jobs', 'poisson.yaml'), ...workspace);
-  console.log(`\n${NO_DISPLAY}\nIn this folder, the command is \`npx slipway\`.`);
+  console.log(`\n${NO_DISPLAY}\nIn this folder, the command is bin/slipway.js.`);
 }
