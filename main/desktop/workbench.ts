@@ -1,5 +1,6 @@
 import { BrowserWindow, dialog, nativeTheme } from 'electron';
-import { basename, join } from 'node:path';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
 import type { Request } from '../api/bridge';
 import { locate } from '../support/locations';
 import { CHANNELS } from './channels';
@@ -46,7 +47,7 @@ export class Workbench {
       sshConfig: this.sshConfig,
       onReply: (reply) => this.window.webContents.send(CHANNELS.reply, reply),
     });
-    this.window.setTitle(`${basename(workspace)} – Slipway`);
+    this.window.setTitle(`${workspace.replace(homedir(), '~')} – Slipway`);
     void this.window.loadURL(PAGE_URL);
   }
 

@@ -31,7 +31,7 @@ function solver(device: Watched, blocks: number, size: number, partitions: numbe
   const identities = (count: number, scale: number) =>
     Float64Array.from({ length: count * size * size }, (_, at) => ((at % (size * size)) % (size + 1) ? 0 : scale));
   new BlockSolver(device, { systems: 1, blocks, size }, { partitions }).load({
-    read: (_, { start, end }) => ({ diagonal: identities(end - start, 2), lower: identities(end - start, -1) }),
+    read: ({ start, end }) => ({ diagonal: identities(end - start, 2), lower: identities(end - start, -1) }),
   });
 }
 

@@ -5,14 +5,17 @@ import { openDevice } from '../../main/compute/devices';
 import type { DType, Precision } from '../../main/compute/dtype';
 import { Graph } from '../../main/compute/graph';
 import { median } from '../../main/compute/milliseconds';
-import { persistent } from '../../main/compute/tensor';
+import { persistent, type Tensor } from '../../main/compute/tensor';
 import { formatDuration } from '../../main/support/units';
 
 const device = await openDevice(process.argv[2] as 'auto' | undefined);
 const gpu = device.info.kind === 'cuda';
 const [side, rows] = gpu ? [4096, 327_660] : [1024, 20_460];
 
-function time(build: (graph: Graph, tensor: typeof filled) => unknown, precision?: Precision) {
+function time(
+  build: (graph: Graph, tensor: (shape: number[], dtype?: DType) => Tensor) => unknown,
+  precision?: Precision,
+) {
   const [graph, setUp] = [new Graph(precision), new Graph()];
   const filled = (shape: number[], dtype: DType = 'float32') => setUp.fill(persistent('x', dtype, shape), 0.5);
   build(graph, filled);

@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { appendFileSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { Host } from '../../main/remote/host';
+import { Host, disconnectAll } from '../../main/remote/host';
 import { download, upload } from '../../main/remote/transfer';
 import { searchLog } from '../../main/runs/log';
 import { execute } from '../support/loopback';
@@ -101,6 +101,7 @@ try {
   const [only] = process.argv.slice(2);
   for (const [name, part] of Object.entries(parts)) if ((only ?? name) === name) await part();
 } finally {
+  disconnectAll();
   await cluster.stop();
   rmSync(dir, { recursive: true });
 }

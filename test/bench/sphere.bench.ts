@@ -3,6 +3,7 @@
 import { spawnSync } from 'node:child_process';
 import { openDevice } from '../../main/compute/devices';
 import { Graph } from '../../main/compute/graph';
+import { median } from '../../main/compute/milliseconds';
 import { persistent } from '../../main/compute/tensor';
 import { buildGraphs } from '../../main/workloads/partition/graphs';
 import { assignOwners } from '../../main/workloads/partition/owners';
@@ -12,7 +13,6 @@ import { createSampler } from '../../main/workloads/swe/sampler';
 import { sphericalLimits } from '../../main/workloads/swe/time-step';
 
 const [choice = 'auto', ...asked] = process.argv.slice(2);
-const median = (times) => times.toSorted((a, b) => a - b)[times.length >> 1];
 
 function timed(action) {
   const start = performance.now();
