@@ -46,7 +46,8 @@ export async function sizeOf(path: string): Promise<number> {
 
 /**
  * Sends a file, continuing an earlier try. It appears under its name only once its checksum is right. Every byte is
- * written at its own offset, so a sender that is presumed dead, or a second one, does no harm.
+ * written at its own offset, so a sender that is presumed dead, or a second one, does no harm. A sender takes the
+ * finished part for itself before it checks it, or another could put a new part in its place meanwhile.
  */
 export async function upload(host: Host, from: string, to: string, onSent?: (bytes: number) => void): Promise<void> {
   const [sum, { mode }] = await Promise.all([sha256(from), stat(from)]);
@@ -64,9 +65,12 @@ export async function upload(host: Host, from: string, to: string, onSent?: (byt
     if (onSent) input.on('data', () => onSent(offset + input.bytesRead));
     const receive = `${names}
       dd of="$part" bs=1M seek=${offset} oflag=seek_bytes conv=notrunc status=none || exit
-      if right "$part"; then chmod ${mode & 0o111 ? 'u+x' : 'u-x'} "$part" && mv -f "$part" "$file" && exit; fi
+      mine="\${part%${PARTIAL_SUFFIX}}.$$${PARTIAL_SUFFIX}"
+      if [ "$(stat -c %s "$part" 2>/dev/null || echo -1)" -ge ${await sizeOf(from)} ] && mv "$part" "$mine" 2>/dev/null; then
+        right "$mine" && chmod ${mode & 0o111 ? 'u+x' : 'u-x'} "$mine" && mv -f "$mine" "$file" && exit
+        rm -f "$mine"
+      fi
       right "$file" && exit
-      [ "$(stat -c %s "$part")" -lt ${await sizeOf(from)} ] || rm -f "$part"
       exit ${CORRUPT}`;
     const outcome = await host.attempt(receive, { input });
     if (outcome.status === CORRUPT) return false;
