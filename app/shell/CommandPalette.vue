@@ -1,6 +1,5 @@
 <script setup lang="ts">
-import { ListboxContent, ListboxFilter, ListboxItem, ListboxRoot } from 'reka-ui';
-import { computed, nextTick, shallowRef } from 'vue';
+import { computed, nextTick, shallowRef, useId, watch } from 'vue';
 import UiDialog from '../ui/UiDialog.vue';
 import { availableCommands, type Command } from '../ui/commands';
 
@@ -14,7 +13,18 @@ const matches = computed(() => {
   );
 });
 
-async function choose(command: Command): Promise<void> {
+// An index rather than an element, so that Enter finds the right command however fast it follows the typing.
+const active = shallowRef(0);
+const listId = useId();
+watch(filter, () => (active.value = 0), { flush: 'sync' });
+
+function move(step: number): void {
+  active.value = Math.max(0, Math.min(matches.value.length - 1, active.value + step));
+  document.getElementById(`${listId}-${active.value}`)?.scrollIntoView({ block: 'nearest' });
+}
+
+async function choose(command: Command | undefined): Promise<void> {
+  if (!command) return;
   emit('close');
   await nextTick();
   await command.run();
@@ -23,32 +33,48 @@ async function choose(command: Command): Promise<void> {
 
 <template>
   <UiDialog title="Commands" :width="520" @close="emit('close')">
-    <ListboxRoot class="palette column" highlight-on-hover>
-      <ListboxFilter v-model="filter" aria-label="Find a command" placeholder="Type to find a command" auto-focus />
-      <ListboxContent v-if="matches.length" class="scroll" aria-label="Commands">
-        <ListboxItem
-          v-for="command in matches"
+    <div
+      class="column"
+      @keydown.down.prevent="move(1)"
+      @keydown.up.prevent="move(-1)"
+      @keydown.enter.prevent="choose(matches[active])"
+    >
+      <input
+        v-model="filter"
+        aria-label="Find a command"
+        placeholder="Type to find a command"
+        :aria-controls="matches.length ? listId : undefined"
+        :aria-activedescendant="matches[active] && `${listId}-${active}`"
+      />
+      <div v-if="matches.length" :id="listId" class="scroll" role="listbox" aria-label="Commands" tabindex="0">
+        <div
+          v-for="(command, index) in matches"
+          :id="`${listId}-${index}`"
           :key="command.id"
-          :value="command.id"
           class="item row"
-          @select="choose(command)"
+          role="option"
+          :aria-selected="index === active"
+          @click="choose(command)"
         >
           <span class="grow">{{ command.title }}</span>
           <kbd class="mono muted">{{ command.keys }}</kbd>
-        </ListboxItem>
-      </ListboxContent>
+        </div>
+      </div>
       <p v-else class="muted" role="status">No command matches.</p>
-    </ListboxRoot>
+    </div>
   </UiDialog>
 </template>
 
 <style scoped>
-.palette :deep(.item) {
+.item {
   padding: 4px 8px;
   border-radius: var(--radius);
   cursor: pointer;
 }
-.palette :deep(.item[data-highlighted]) {
+.item:hover {
+  background: var(--hover);
+}
+.item[aria-selected='true'] {
   background: var(--selected);
 }
 </style>
