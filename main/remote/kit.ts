@@ -14,7 +14,7 @@ const BUILD_KIT = 'Build the portable kit with "npm run build -- kit", or use a 
 
 // Clusters seldom have a recent CMake, so these repeat what native/*/CMakeLists.txt asks for.
 const BUILDS: Record<string, string> = {
-  comm: 'mpicxx -std=c++17 -fPIC -fvisibility=hidden native/comm/*.cc',
+  comm: 'mpicxx -std=c++17 -pthread -fPIC -fvisibility=hidden native/comm/*.cc',
   cuda:
     'nvcc -std=c++20 --threads 4 --expt-relaxed-constexpr -Xcompiler=-fPIC,-fvisibility=hidden ' +
     '-gencode=arch=compute_80,code=[sm_80,compute_80] -gencode=arch=compute_90a,code=sm_90a ' +

@@ -3,11 +3,7 @@
 #define NODE_ADDON_API_CPP_EXCEPTIONS_ALL 1
 #include <napi.h>
 
-#include <chrono>
-#include <map>
-#include <thread>
-
-#include "comm/transfer.h"
+#include "comm/progress.h"
 
 namespace slipway::comm {
 namespace {
@@ -16,8 +12,7 @@ using Arguments = Napi::CallbackInfo;
 
 // MPI belongs to the process. These are never destroyed, since NCCL may be gone by the time statics are.
 auto& groups = *new std::vector<Group>;
-auto& pending = *new std::map<int, std::vector<MPI_Request>>;
-int requests = 0;
+Progress* progress = nullptr;
 
 int integer(const Napi::Value& value) { return value.As<Napi::Number>().Int32Value(); }
 
@@ -63,37 +58,30 @@ Napi::Value addGroup(Napi::Env env, MPI_Comm ranks) {
 Napi::Value world(const Arguments& args) {
   if (groups.empty()) {
     int provided;
-    check(MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided), "starting");
+    check(MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &provided), "starting");
     MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
+    progress = new Progress(provided >= MPI_THREAD_SERIALIZED);
   }
+  const auto held = progress->lock();
   return addGroup(args.Env(), MPI_COMM_WORLD);
 }
 
 Napi::Value split(const Arguments& args) {
+  const auto held = progress->lock();
   MPI_Comm part;
   check(MPI_Comm_split(groupOf(args).ranks, integer(args[1]), integer(args[2]), &part), "forming groups");
   return addGroup(args.Env(), part);
 }
 
 Napi::Value start(const Arguments& args) {
-  requests = (requests + 1) % INT32_MAX;
-  pending[requests] = startMpi(groupOf(args), transferOf(args));
-  return Napi::Number::New(args.Env(), requests);
+  return Napi::Number::New(args.Env(), progress->start(groupOf(args), transferOf(args)));
 }
 
-void wait(const Arguments& args) {
-  std::vector<MPI_Request> pieces = std::move(pending.at(integer(args[0])));
-  pending.erase(integer(args[0]));
-  // MPI_Waitall would spin through its time slice, even when the awaited rank needs this very core.
-  const auto patience = std::chrono::steady_clock::now() + std::chrono::microseconds(200);
-  for (int done = 0; !done;) {
-    if (std::chrono::steady_clock::now() > patience) std::this_thread::yield();
-    check(MPI_Testall(pieces.size(), pieces.data(), &done, MPI_STATUSES_IGNORE), "waiting for other ranks");
-  }
-}
+void wait(const Arguments& args) { progress->wait(integer(args[0])); }
 
 Napi::Value open(const Arguments& args) {
   Group& group = groupOf(args);
+  const auto held = progress->lock();
   group.nccl = openNccl(group);
   return Napi::Boolean::New(args.Env(), group.nccl != nullptr);
 }
@@ -104,6 +92,7 @@ void close(const Arguments& args) { groupOf(args).nccl.reset(); }
 
 void leave(const Arguments& args) {
   if (groups.empty()) return;
+  delete progress;
   if (integer(args[0]) == 0) {
     MPI_Finalize();
   } else {
