@@ -6,7 +6,7 @@ import type { Place } from './native/encode';
 import { demand, type Operation } from './operation';
 import type { PlanDispatch } from './planner/plan';
 import type { Tape } from './tape';
-import { persistent, type Tensor } from './tensor';
+import { persistent, transient, type Tensor } from './tensor';
 
 export type { Communicator, Exchange };
 
@@ -35,12 +35,27 @@ const start = (name: Transfer['kind']): Operation<Attributes> => ({
 /** [send, request] → [receive, request]. It names both tensors so that nothing touches them while they travel. */
 const wait: Operation<{ communicator: number }> = { name: 'wait', inPlace: () => true };
 
-function record(graph: Tape, { id }: Communicator, send: Tensor, receive: Tensor, { kind, ...rest }: Transfer): Tensor {
-  const request = graph.temporary('int32', [1], `${kind} request`);
+/** A collective's two halves. What is recorded between them runs while the tensors travel. */
+export interface Halves {
+  start: (graph: Tape) => void;
+  wait: (graph: Tape) => void;
+}
+
+function halves({ id }: Communicator, send: Tensor, receive: Tensor, { kind, ...rest }: Transfer): Halves {
+  const request = transient(`${kind} request`, 'int32', [1]);
   const attributes = { ...rest, communicator: id };
-  graph.call(start(kind), { inputs: [send, ORDER], outputs: [receive, request, ORDER], attributes });
-  graph.call(wait, { inputs: [send, request], outputs: [receive, request], attributes: { communicator: id } });
-  return receive;
+  return {
+    start: (graph) =>
+      graph.call(start(kind), { inputs: [send, ORDER], outputs: [receive, request, ORDER], attributes }),
+    wait: (graph) =>
+      graph.call(wait, { inputs: [send, request], outputs: [receive, request], attributes: { communicator: id } }),
+  };
+}
+
+function record(graph: Tape, collective: Halves, result: Tensor): Tensor {
+  collective.start(graph);
+  collective.wait(graph);
+  return result;
 }
 
 export interface Rows {
@@ -52,8 +67,7 @@ export interface Rows {
   receiveRows: readonly number[];
 }
 
-/** After `graph.gather`, this is the indexed all-to-all. With zeros for all but a root, it gathers or scatters. */
-export function allToAll(graph: Tape, ranks: Communicator, { send, sendRows, receive, receiveRows }: Rows): Tensor {
+export function allToAllInHalves(ranks: Communicator, { send, sendRows, receive, receiveRows }: Rows): Halves {
   const bytesOf = (tensor: Tensor, rows: readonly number[]): number[] => {
     const whole = rows.every((count) => Number.isInteger(count) && count >= 0);
     demand(
@@ -67,26 +81,27 @@ export function allToAll(graph: Tape, ranks: Communicator, { send, sendRows, rec
     sendBytes[ranks.rank] === receiveBytes[ranks.rank],
     'allToAll must receive from its own rank what it sends to it.',
   );
-  return record(graph, ranks, send, receive, { kind: 'allToAll', sendBytes, receiveBytes });
+  return halves(ranks, send, receive, { kind: 'allToAll', sendBytes, receiveBytes });
+}
+
+/** After `graph.gather`, this is the indexed all-to-all. With zeros for all but a root, it gathers or scatters. */
+export function allToAll(graph: Tape, ranks: Communicator, rows: Rows): Tensor {
+  return record(graph, allToAllInHalves(ranks, rows), rows.receive);
+}
+
+function inPlace(graph: Tape, ranks: Communicator, tensor: Tensor, how: Omit<Transfer, `${string}Bytes`>): Tensor {
+  const bytes = [tensor.bytes];
+  return record(graph, halves(ranks, tensor, tensor, { ...how, sendBytes: bytes, receiveBytes: bytes }), tensor);
 }
 
 /** In place. Every rank ends with the same values. */
 export function allReduce(graph: Tape, ranks: Communicator, tensor: Tensor, combine: 'sum' | 'max' = 'sum'): Tensor {
-  const bytes = [tensor.bytes];
-  const { dtype } = tensor;
-  return record(graph, ranks, tensor, tensor, {
-    kind: 'allReduce',
-    sendBytes: bytes,
-    receiveBytes: bytes,
-    combine,
-    dtype,
-  });
+  return inPlace(graph, ranks, tensor, { kind: 'allReduce', combine, dtype: tensor.dtype });
 }
 
 /** In place. */
 export function broadcast(graph: Tape, ranks: Communicator, tensor: Tensor, root = 0): Tensor {
-  const bytes = [tensor.bytes];
-  return record(graph, ranks, tensor, tensor, { kind: 'broadcast', sendBytes: bytes, receiveBytes: bytes, root });
+  return inPlace(graph, ranks, tensor, { kind: 'broadcast', root });
 }
 
 /** Binds a planned start to the memory that it sends from and receives into. */

@@ -44,10 +44,10 @@ const mine = [0, 1, 2, 3, 4].map((node) => 10 * rank + node);
 const [nodes, ownEdges] = [mesh.sources.localIds(), mesh.edges.localIds()];
 const results = {
   rank,
-  src: [...mesh.src],
+  src: mesh.runs.flatMap(({ src }) => [...src]),
   selected: apply(mine, (graph, x) => mesh.sources.inPartition(graph, x)),
   scattered: apply(mine, (graph, x) => mesh.destinations.inPartition(graph, x, 1)),
-  table: apply(nodes, (graph, x) => mesh.sourcesInLocalGraph(graph, x)),
+  table: apply(nodes, (graph, x) => mesh.sourcesInLocalGraph(graph, x, (table) => table).at(-1)!),
   everywhere: apply(nodes, (graph, x) => mesh.destinations.global(graph, x)),
   edgesOnRoot: apply(ownEdges, (graph, x) => mesh.edges.global(graph, x, 1)),
 };

@@ -23,6 +23,8 @@ export interface Block {
   residual?: boolean;
   /** Also sums the rows that share a value of this index, which must be sorted. */
   sumBy?: RowIndex;
+  /** Where the sums go, if not to a tensor of their own. */
+  sums?: Tensor;
   /** False when only the sums are needed. */
   keepRows?: boolean;
 }
@@ -33,7 +35,7 @@ const ACTIVATIONS = ['x0', 'x1', 'table0', 'table1', 'rows', 'sums'];
 const PARAMETERS = ['weight0', 'weight1', 'bias', 'outputWeight', 'outputBias', 'gain', 'shift'];
 
 function check(call: Call<Attributes>): void {
-  const { given } = rolesOf(call);
+  const { given, results } = rolesOf(call);
   const [rows, width, outputs] = [given.x0.shape[0], given.bias.size, given.outputBias.size];
   const expect = (role: string, ...shape: number[]): void =>
     demand(!given[role] || sameShape(given[role].shape, shape), `${role} must have the shape [${shape.join(', ')}]`);
@@ -49,6 +51,8 @@ function check(call: Call<Attributes>): void {
   expect('gain', outputs);
   expect('shift', outputs);
   expect('sumIndex', rows);
+  const sums = given.sums ?? results.sums;
+  demand(!sums || sameShape(sums.shape, [given.sumOffsets.size - 1, outputs]), 'sums must have a row for each segment');
   if (call.attributes.residual) expect('x0', rows, outputs);
 }
 
@@ -151,7 +155,7 @@ export function mlp(graph: Graph, block: Block): { rows?: Tensor; sums?: Tensor 
   const dtype = precision === 'bfloat16' && columns > NARROW ? 'bfloat16' : bias.dtype;
   const results = {
     rows: keepRows || !sumBy ? graph.temporary(dtype, [dense[0].x.shape[0], columns], 'rows') : undefined,
-    sums: sumBy && graph.temporary(dtype, [sumBy.offsets.size - 1, columns], 'sums'),
+    sums: sumBy && (block.sums ?? graph.temporary(dtype, [sumBy.offsets.size - 1, columns], 'sums')),
   };
   graph.call(mlpBlock, callWithRoles(inputs, results, { residual, precision, evenSums: sumBy?.even ?? false }));
   return results;

@@ -1,4 +1,5 @@
 import type { Graph } from '../graph';
+import { spanOf } from '../layout';
 import { mayOverlap, mayRepeatElements, surelyCovers } from '../planner/overlap';
 import { Tensor, transient, type Storage } from '../tensor';
 
@@ -13,6 +14,15 @@ interface Mirror {
 
 const whole = (storage: Storage): Tensor =>
   new Tensor(storage, { offset: 0, shape: [storage.length], strides: [1] }, undefined, storage.name);
+
+/** Whether the view surely lies within one of the pieces, or within contiguous ones laid end to end. */
+function cover(pieces: readonly Tensor[], view: Tensor): boolean {
+  const reached = pieces
+    .filter(({ contiguous }) => contiguous)
+    .sort((a, b) => a.offset - b.offset)
+    .reduce((end, { offset, size }) => (offset <= end ? Math.max(end, offset + size) : end), view.offset);
+  return reached >= view.offset + spanOf(view) || pieces.some((piece) => surelyCovers(piece, view));
+}
 
 /** The view of `storage` that `view` is of its own, with the same chain of steps. */
 export function sameViewOf(storage: Storage, view: Tensor): Tensor {
@@ -125,7 +135,7 @@ export class Adjoints {
     const touching = mirror.written.filter((written) => mayOverlap(written, view));
     if (touching.length === 0) return false;
     const { firstNode } = mirror;
-    if (firstNode !== undefined && !touching.some((written) => surelyCovers(written, view))) {
+    if (firstNode !== undefined && !cover(touching, view)) {
       const { nodes } = this.graph;
       this.graph.fill(whole(mirror.storage), 0);
       // Earlier insertions can only have moved the first use later, so this position is still ahead of it.

@@ -9,6 +9,7 @@ import { lower } from './lower';
 import { packMemory } from './memory';
 import { PLAN_FORMAT } from './plan';
 import type { Plan, PlanDispatch, PlanOptions, PlanStorage, PlanView, Policy } from './plan';
+import { holdWithinTransfers } from './segments';
 
 /** Numbers the storages and views in the order met, parents before their views. */
 class Catalogue {
@@ -92,7 +93,7 @@ export function planGraph(
   device: DeviceInfo,
   { policy = 'levelled', fuse = true, footprints = 'exact' }: PlanOptions = {},
 ): PlannedGraph {
-  const nodes = lower(graph, device, fuse);
+  const nodes = holdWithinTransfers(lower(graph, device, fuse));
   const catalogue = new Catalogue();
   const dispatches = nodes.map(({ operation, scope, inputs, outputs, attributes }): PlanDispatch => ({
     operation: operation.name,

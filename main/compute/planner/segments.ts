@@ -1,10 +1,36 @@
+import type { Node, Wait } from '../tape';
+import type { Tensor } from '../tensor';
 import type { Plan, PlanDispatch } from './plan';
 
 export type Role = 'kernels' | 'start' | 'wait';
 
-export function roleOf({ operation, attributes }: PlanDispatch): Role {
+export function roleOf({ operation, attributes }: Pick<PlanDispatch, 'operation' | 'attributes'>): Role {
   if (attributes.communicator === undefined) return 'kernels';
   return operation === 'wait' ? 'wait' : 'start';
+}
+
+const OVERLAPS = 'overlaps a transfer';
+
+/** Adds the ordering edges that keep what was recorded between a collective's start and its wait between them. */
+export function holdWithinTransfers(nodes: readonly Node[]): Node[] {
+  const workByRequest = new Map<Tensor, Tensor[]>();
+  const after = (node: Node, tensors: Iterable<Tensor>): Node => ({
+    ...node,
+    waits: [...node.waits, ...Array.from(tensors, (tensor): Wait => ({ tensor, reason: OVERLAPS }))],
+  });
+  return nodes.map((node) => {
+    const role = roleOf({ operation: node.operation.name, attributes: node.attributes });
+    const request = node.outputs[1];
+    if (role === 'start') workByRequest.set(request, []);
+    if (role === 'wait') {
+      const work = workByRequest.get(request)!;
+      workByRequest.delete(request);
+      return after(node, work);
+    }
+    if (role === 'start' || workByRequest.size === 0) return node;
+    for (const work of workByRequest.values()) work.push(...node.outputs);
+    return after(node, workByRequest.keys());
+  });
 }
 
 /**

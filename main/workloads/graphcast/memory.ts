@@ -8,6 +8,8 @@ import { planGraph } from '../../compute/planner/planner';
 import { UserError } from '../../support/errors';
 import { formatBytes } from '../../support/units';
 import type { GraphSize } from '../partition/graphs';
+import type { Owners } from '../partition/owners';
+import { partitionGraphs } from '../partition/tables';
 import { chooseLayout, type Layout } from './distribution/layout';
 import { Model, type Problem } from './model';
 
@@ -30,17 +32,19 @@ export function plannedBytes(model: Model, device: DeviceInfo, recompute: boolea
 
 /** What each rank would need with one partition to a process. */
 export async function plannedBytesByRank(
-  problem: Omit<Problem, 'team'>,
+  problem: Omit<Problem, 'team' | 'parts'>,
+  owners: Owners,
   device: DeviceInfo,
   signal: AbortSignal,
 ): Promise<number[]> {
-  const processes = problem.parts.length;
+  const [processes, parts] = [owners.parts, partitionGraphs(problem.graphs, owners, 'interior first')];
   // Planning reads nothing of a communicator but its number and size.
   const links = processes > 1 ? ({ id: 0, size: processes } as Communicator) : undefined;
   const bytes: number[] = [];
   for (let rank = 0; rank < processes; rank++) {
     await setImmediate(undefined, { signal });
-    const model = new Model({ ...problem, team: { ...chooseLayout({ rank, processes, partitionSize: -1 }), links } });
+    const team = { ...chooseLayout({ rank, processes, partitionSize: -1 }), links };
+    const model = new Model({ ...problem, parts, team });
     bytes.push(plannedBytes(model, device, problem.config.model.recompute ?? false));
   }
   return bytes;

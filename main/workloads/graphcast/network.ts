@@ -6,21 +6,29 @@ import { persistent, type Tensor } from '../../compute/tensor';
 import { EDGE_FEATURES, GRAPH_NAMES, NODE_FEATURES, type GraphName } from '../partition/graphs';
 import { takeRows } from '../partition/grouping';
 import type { Part } from '../partition/tables';
-import type { DistributedGraphs } from './distribution/distributed-graph';
+import type { DistributedGraphs, EdgeRun } from './distribution/distributed-graph';
 import type { Team } from './distribution/links';
 import { layerNames } from './parameters';
 import type { BlockWeights, Weights } from './weights';
 
+/** A run of edges on the device. */
+interface Run {
+  src: RowIndex;
+  dst: RowIndex;
+  /** Its own rows of a tensor that has one for each edge, or for each destination. */
+  ofEdges(rows: Tensor): Tensor;
+  ofDestinations(rows: Tensor): Tensor;
+}
+
 /** The constants of one graph on the device. */
 interface Edges {
   features: Tensor;
-  src: RowIndex;
-  dst: RowIndex;
+  runs: Run[];
 }
 
 interface Messages {
-  /** The new edge states, unless nothing uses them. */
-  edges?: Tensor;
+  /** The new edge states of each run; none if nothing uses them. */
+  edges: Tensor[];
   /** Their sum at each destination. */
   sums: Tensor;
 }
@@ -37,6 +45,20 @@ const tail = ({ bias, output, norm }: BlockWeights): Pick<Block, 'bias' | 'outpu
   output,
   norm,
 });
+
+const rowsFrom =
+  (first: number, count: number) =>
+  (rows: Tensor): Tensor =>
+    count === rows.shape[0] ? rows : rows.slice(0, first, first + count);
+
+function onDevice(name: GraphName, { src, dst, tableRows, firstEdge, firstDestination, destinations }: EdgeRun): Run {
+  return {
+    src: rowIndex(`${name} sources`, src, tableRows),
+    dst: rowIndex(`${name} destinations`, dst, destinations),
+    ofEdges: rowsFrom(firstEdge, src.length),
+    ofDestinations: rowsFrom(firstDestination, destinations),
+  };
+}
 
 /** GraphCast's encoder, processor and decoder (Lam et al., Science 382, 2023), as PhysicsNeMo wires them. */
 export class Network {
@@ -55,7 +77,7 @@ export class Network {
     const meshRows = takeRows(meshFeatures, NODE_FEATURES, distributed.nodes.mesh.localIds());
     this.meshFeatures = constant('mesh node features', meshRows, NODE_FEATURES);
     const entries = GRAPH_NAMES.map((name): [GraphName, Edges] => {
-      const { src, dst, tableRows, destinations, edges } = distributed.graphs[name];
+      const { runs, edges } = distributed.graphs[name];
       const features = new Float32Array(edges.localRows * EDGE_FEATURES);
       team.local.forEach(({ partition }, worker) => {
         features.set(parts[partition].graphs[name].features, edges.starts[worker] * EDGE_FEATURES);
@@ -64,8 +86,7 @@ export class Network {
         name,
         {
           features: constant(`${name} edge features`, features, EDGE_FEATURES),
-          src: rowIndex(`${name} sources`, src, tableRows),
-          dst: rowIndex(`${name} destinations`, dst, destinations.localRows),
+          runs: runs.map((run) => onDevice(name, run)),
         },
       ];
     });
@@ -82,26 +103,28 @@ export class Network {
     };
 
     // W₁ [e, s, d] is W_e e + (W_s h)[src] + (W_d h)[dst]: nodes are projected once, and only then exchanged.
-    const pass = (name: string, over: GraphName, edges: Tensor, from: Tensor, to: Tensor, keep = false): Messages => {
+    const pass = (name: string, over: GraphName, edges: Tensor[], from: Tensor, to: Tensor, keep = false): Messages => {
       const block = weights.block(name);
       const [own, fromWeight, toWeight] = [0, 1, 2].map((piece) => columns(block.weight, piece));
-      // Between processes the two projections are separate, so that the second runs while the first one travels.
-      const together = from === to && !weights.shared ? project(graph, from, [fromWeight, toWeight]) : [];
-      const projected = together[0] ?? project(graph, from, [fromWeight])[0];
-      const table = this.distributed.graphs[over].sourcesInLocalGraph(graph, projected);
-      const { src, dst } = this.edges[over];
-      const { rows, sums } = mlp(graph, {
-        dense: [{ x: edges, weight: own }],
-        gathered: [
-          { table, rows: src },
-          { table: together[1] ?? project(graph, to, [toWeight])[0], rows: dst },
-        ],
-        ...tail(block),
-        residual: over === 'mesh',
-        sumBy: dst,
-        keepRows: keep,
+      const projected = project(graph, from, from === to ? [fromWeight, toWeight] : [fromWeight]);
+      const sums = graph.temporary(to.dtype, to.shape, 'sums');
+      const states = this.distributed.graphs[over].sourcesInLocalGraph(graph, projected[0], (table, index) => {
+        const run = this.edges[over].runs[index];
+        projected[1] ??= project(graph, to, [toWeight])[0];
+        return mlp(graph, {
+          dense: [{ x: edges[index], weight: own }],
+          gathered: [
+            { table, rows: run.src },
+            { table: run.ofDestinations(projected[1]), rows: run.dst },
+          ],
+          ...tail(block),
+          residual: over === 'mesh',
+          sumBy: run.dst,
+          sums: run.ofDestinations(sums),
+          keepRows: keep,
+        }).rows;
       });
-      return { edges: rows, sums: sums! };
+      return { edges: states.filter((rows) => rows !== undefined), sums };
     };
 
     const update = (name: string, nodes: Tensor, { sums }: Messages): Tensor => {
@@ -114,10 +137,10 @@ export class Network {
     };
 
     const droppable: Tensor[] = [];
-    const embedEdges = (name: string, over: GraphName): Tensor => {
+    const embedEdges = (name: string, over: GraphName): Tensor[] => {
       const embedded = plain(name, this.edges[over].features);
       droppable.push(embedded);
-      return embedded;
+      return this.edges[over].runs.map((run) => run.ofEdges(embedded));
     };
 
     const encoded = graph.scope('encoder', () => {
@@ -139,8 +162,8 @@ export class Network {
         const names = layerNames(layer, layers);
         const messages = pass(names.edge, 'mesh', edges, mesh, mesh, layer + 1 < layers);
         mesh = update(names.node, mesh, messages);
-        edges = messages.edges ?? edges;
-        if (messages.edges && (layer + 1) % segment !== 0) droppable.push(edges);
+        edges = messages.edges;
+        if ((layer + 1) % segment !== 0) droppable.push(...edges);
       });
     }
 

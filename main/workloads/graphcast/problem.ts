@@ -125,6 +125,7 @@ export async function prepare(
     const { num_examples: examples } = config.data;
     throw new UserError(`data.num_examples is ${examples}, too few for ${layout.replicas} replicas. Raise it.`);
   }
-  const [parts, team] = [partitionGraphs(graphs, owners), { ...layout, links }];
+  const parts = partitionGraphs(graphs, owners, links ? 'interior first' : 'locality');
+  const team = { ...layout, links };
   return { problem: { config, graphs, parts, team, table: start.table, precision, sample }, start, owners, method };
 }

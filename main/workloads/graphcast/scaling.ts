@@ -2,7 +2,6 @@ import type { DeviceInfo } from '../../compute/device';
 import type { Precision } from '../../compute/dtype';
 import type { SphereGraphs } from '../partition/graphs';
 import { assignOwners, type Owners } from '../partition/owners';
-import { partitionGraphs } from '../partition/tables';
 import { loadConfig } from './config';
 import { plannedBytesByRank } from './memory';
 import { parameterTable, type ModelSize } from './parameters';
@@ -29,9 +28,10 @@ export async function bytesByRank(
   device: DeviceInfo,
   signal: AbortSignal,
 ): Promise<number[]> {
-  const [config, parts] = [await loadConfig(undefined, overrides), partitionGraphs(graphs, owners)];
+  const config = await loadConfig(undefined, overrides);
   return plannedBytesByRank(
-    { config, graphs, parts, table: parameterTable(size), precision: precision ?? precisionOn(device) },
+    { config, graphs, table: parameterTable(size), precision: precision ?? precisionOn(device) },
+    owners,
     device,
     signal,
   );
@@ -49,7 +49,7 @@ export async function* memoryScaling(
   const { problem, method } = await prepare(whole, config, { ...device, memoryBytes: Infinity });
   for (const partitions of counts) {
     if (partitions > problem.graphs.nodes.mesh.count) continue;
-    const parts = partitionGraphs(problem.graphs, assignOwners(problem.graphs, partitions, method!));
-    yield { partitions, bytes: await plannedBytesByRank({ ...problem, parts }, device, signal) };
+    const owners = assignOwners(problem.graphs, partitions, method!);
+    yield { partitions, bytes: await plannedBytesByRank(problem, owners, device, signal) };
   }
 }

@@ -44,10 +44,6 @@ export class Weights {
     this.unmarked = buckets(table);
   }
 
-  get shared(): boolean {
-    return this.links !== undefined;
-  }
-
   block(name: string): BlockWeights {
     const { parameters, start } = this.table.blocks.get(name)!;
     const index = this.unmarked.findIndex((bucket) => bucket.start <= start && start < bucket.end);

@@ -1,4 +1,12 @@
-import { EDGE_FEATURES, ENDS, type EdgeSet, type GraphName, type NodeKind, type SphereGraphs } from './graphs';
+import {
+  EDGE_FEATURES,
+  ENDS,
+  GRAPH_NAMES,
+  type EdgeSet,
+  type GraphName,
+  type NodeKind,
+  type SphereGraphs,
+} from './graphs';
 import { groupBy, sequence, take, takeRows } from './grouping';
 import { localityOrder } from './locality';
 import type { Owners } from './owners';
@@ -25,8 +33,12 @@ export interface Part {
   graphs: Record<GraphName, LocalGraph>;
 }
 
-/** Mesh rows follow a space-filling curve, or rising global numbers as in PhysicsNeMo. Grid rows always rise. */
-export type RowOrder = 'locality' | 'id';
+/**
+ * - `id`: rows rise with their global numbers, as in PhysicsNeMo.
+ * - `locality`: mesh rows follow a space-filling curve instead.
+ * - `interior first`: as `locality`, but the nodes that hear from another part come last.
+ */
+export type RowOrder = 'id' | 'locality' | 'interior first';
 
 /** All parts' blocks laid end to end. */
 interface Layout {
@@ -46,12 +58,26 @@ function layOut(owners: Int32Array, parts: number, preferred: Int32Array): Layou
   return { nodes, slots, offsets };
 }
 
+function interiorFirst(graphs: SphereGraphs, owners: Owners, kind: NodeKind, preferred: Int32Array): Int32Array {
+  const onBorder = new Int32Array(preferred.length);
+  for (const name of GRAPH_NAMES.filter((each) => ENDS[each].to === kind)) {
+    const { src, dst } = graphs.edges[name];
+    const [senders, receivers] = [owners[ENDS[name].from], owners[kind]];
+    for (let edge = 0; edge < src.length; edge++) {
+      if (senders[src[edge]] !== receivers[dst[edge]]) onBorder[dst[edge]] = 1;
+    }
+  }
+  return take(preferred, groupBy(take(onBorder, preferred), 2).order);
+}
+
 export function partitionGraphs(graphs: SphereGraphs, owners: Owners, rowOrder: RowOrder = 'locality'): Part[] {
-  const { grid, mesh } = graphs.nodes;
-  const layouts: Record<NodeKind, Layout> = {
-    grid: layOut(owners.grid, owners.parts, sequence(grid.count)),
-    mesh: layOut(owners.mesh, owners.parts, rowOrder === 'id' ? sequence(mesh.count) : localityOrder(mesh)),
+  const layoutOf = (kind: NodeKind): Layout => {
+    const nodes = graphs.nodes[kind];
+    const plain = kind === 'mesh' && rowOrder !== 'id' ? localityOrder(nodes) : sequence(nodes.count);
+    const preferred = rowOrder === 'interior first' ? interiorFirst(graphs, owners, kind, plain) : plain;
+    return layOut(owners[kind], owners.parts, preferred);
   };
+  const layouts = { grid: layoutOf('grid'), mesh: layoutOf('mesh') };
   const split = (name: GraphName): LocalGraph[] =>
     splitGraph(graphs.edges[name], layouts[ENDS[name].from], layouts[ENDS[name].to]);
   const [g2m, processor, m2g] = [split('g2m'), split('mesh'), split('m2g')];

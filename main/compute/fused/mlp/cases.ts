@@ -81,9 +81,26 @@ function edge(variables: Variables, rows: number, width: number, even = true): B
   return { dense: dense(variables, rows, width, width), gathered, ...tail(variables, width), residual: true, sumBy };
 }
 
+/** Rows that lie amid others in their storage. */
+const amid = (rows: Tensor): Tensor => rows.slice(0, 3, rows.shape[0] - 2);
+
+/** One of several blocks that share the tensors of a graph's edges and destinations. */
+function edgeAmidOthers(variables: Variables, rows: number, width: number): Block {
+  const block = edge(variables, rows, width);
+  const [sources, { rows: sumBy, table }] = block.gathered!;
+  const [destinations] = table.shape;
+  return {
+    ...block,
+    dense: [{ ...block.dense[0], x: amid(variables.rows(rows + 5, width)) }],
+    gathered: [sources, { table: amid(variables.rows(destinations + 5, width)), rows: sumBy }],
+    sums: amid(variables.data.output(table.dtype, [destinations + 5, width])),
+  };
+}
+
 /** The kinds of block that a graph network has. */
 const BLOCKS = {
   edge,
+  'sliced edge': edgeAmidOthers,
   message: (variables, rows, width) => ({
     ...edge(variables, rows, width, rows % 2 === 0),
     residual: false,

@@ -2,58 +2,86 @@ import type { Graph } from '../../../compute/graph';
 import type { Tensor } from '../../../compute/tensor';
 import { ENDS, type GraphName, type NodeKind } from '../../partition/graphs';
 import { take } from '../../partition/grouping';
-import type { Part } from '../../partition/tables';
+import type { LocalGraph, Part } from '../../partition/tables';
 import { Features } from './features';
+import { splitAtBorder } from './interior';
 import type { Team } from './links';
 import { Route, joinShifted } from './route';
 
+/** All the edges of consecutive destinations, sorted by destination. One dispatch serves them. */
+export interface EdgeRun {
+  firstEdge: number;
+  firstDestination: number;
+  destinations: number;
+  /** Each edge's row of the run's source table, and its destination within the run. */
+  src: Int32Array;
+  dst: Int32Array;
+  tableRows: number;
+}
+
 /**
- * This process's share of one graph: the local graphs of its workers, side by side. No edge joins two of them, so one
- * dispatch serves them all. Destination and edge features are the same in the partition and in the local graph.
+ * This process's share of one graph: the local graphs of its workers, side by side. No edge joins two of them, so they
+ * make one run. Between processes, the interior edges come before it as a run of their own, which needs no halo.
+ * Destination and edge features are the same in the partition and in the local graph.
  */
 export class DistributedGraph {
   readonly sources: Features;
   readonly destinations: Features;
   readonly edges: Features;
-  /** Each local edge's row of the source table, and of the destination block. Edges are sorted by the latter. */
-  readonly src: Int32Array;
-  readonly dst: Int32Array;
-  /** Of the source table. */
-  readonly tableRows: number;
+  readonly runs: EdgeRun[] = [];
   private readonly halo?: Route;
 
   constructor(name: GraphName, team: Team, parts: readonly Part[], nodes: Record<NodeKind, Features>) {
-    const graphs = parts.map((part) => part.graphs[name]);
-    const local = team.local.map(({ partition }) => graphs[partition]);
     this.sources = nodes[ENDS[name].from];
     this.destinations = nodes[ENDS[name].to];
     this.edges = new Features(
       `${name} edges`,
       team,
-      graphs.map(({ edges }) => edges),
+      parts.map((part) => part.graphs[name].edges),
     );
-    this.dst = joinShifted(
-      local.map(({ dst }) => dst),
-      this.destinations.starts,
-    );
-    if (team.partitions === 1) {
-      this.src = joinShifted(
-        local.map(({ needs, src }) => take(needs[0], src)),
-        this.sources.starts,
-      );
-      this.tableRows = this.sources.localRows;
-    } else {
-      const blockRows = this.sources.ids.map(({ length }) => length);
-      const halo = new Route(`${name} halo`, team, blockRows, (to, from) => graphs[to].needs[from]);
-      this.src = joinShifted(local.map(({ src }, worker) => take(halo.places(worker), src)));
-      this.tableRows = halo.rows;
-      this.halo = halo;
+    const graphs: Pick<LocalGraph, 'src' | 'dst' | 'needs'>[] = parts.map((part) => part.graphs[name]);
+    const own = team.local[0].partition;
+    const split = team.links && splitAtBorder(graphs[own], own);
+    const [firstEdge, firstDestination] = split ? [split.interior.src.length, split.interior.destinations] : [0, 0];
+    if (split) {
+      this.runs.push({ ...split.interior, firstEdge: 0, firstDestination: 0, tableRows: this.sources.localRows });
+      graphs[own] = split.border;
     }
+
+    const local = team.local.map(({ partition }) => graphs[partition]);
+    const blockRows = this.sources.ids.map(({ length }) => length);
+    const halo =
+      team.partitions > 1
+        ? new Route(`${name} halo`, team, blockRows, (to, from) => graphs[to].needs[from])
+        : undefined;
+    const src = local.map(({ src, needs }, worker) => take(halo?.places(worker) ?? needs[0], src));
+    const dst = local.map(({ dst }) => dst);
+    this.halo = halo;
+    this.runs.push({
+      firstEdge,
+      firstDestination,
+      destinations: this.destinations.localRows - firstDestination,
+      src: joinShifted(src, halo ? [] : this.sources.starts),
+      dst: joinShifted(dst, this.destinations.starts),
+      tableRows: halo?.rows ?? this.sources.localRows,
+    });
   }
 
-  /** The table that `src` indexes, from partitioned source rows: each distinct row that a worker reads, once. */
-  sourcesInLocalGraph(graph: Graph, partitioned: Tensor): Tensor {
-    return this.halo?.apply(graph, partitioned) ?? partitioned;
+  /**
+   * Visits each run with the table that its `src` indexes, from partitioned source rows. The interior reads those rows
+   * as they are, while the halo travels. The other table has each distinct row that a worker reads, once.
+   */
+  sourcesInLocalGraph<Result>(
+    graph: Graph,
+    partitioned: Tensor,
+    visit: (table: Tensor, run: number) => Result,
+  ): Result[] {
+    const results: Result[] = [];
+    const interior = (): void => {
+      if (this.runs.length > 1) results.push(graph.scope('interior', () => visit(partitioned, 0)));
+    };
+    const table = this.halo?.apply(graph, partitioned, interior) ?? partitioned;
+    return [...results, visit(table, results.length)];
   }
 }
 

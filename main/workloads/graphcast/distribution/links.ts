@@ -1,4 +1,4 @@
-import { allReduce, allToAll, type Communicator, type Rows } from '../../../compute/collectives';
+import { allReduce, allToAllInHalves, type Communicator, type Halves, type Rows } from '../../../compute/collectives';
 import type { Graph } from '../../../compute/graph';
 import { defineFused, type FusedOperation } from '../../../compute/operation';
 import type { Tensor } from '../../../compute/tensor';
@@ -13,20 +13,32 @@ function collective(name: string, definition: Pick<FusedOperation, 'expand' | 'g
   return defineFused({ name, collective: true, supports: () => false, cases: [], ...definition });
 }
 
-/** An all-to-all whose gradient returns each segment to the process that sent it. */
-export function exchange(graph: Graph, links: Communicator, { send, sendRows, receive, receiveRows }: Rows): void {
-  const operation = collective('exchange', {
-    expand: (inner, { inputs, outputs }) =>
-      allToAll(inner, links, { send: inputs[0], sendRows, receive: outputs[0], receiveRows }),
-    gradient: (inner, { inputs, outputs }, adjoints) =>
-      allToAll(inner, links, {
-        send: adjoints.orZeros(outputs[0]),
+/**
+ * An all-to-all whose gradient returns each segment to the process that sent it. What `meanwhile` records runs while
+ * the rows travel, and its gradient while theirs travel back.
+ */
+export function exchange(graph: Graph, links: Communicator, rows: Rows, meanwhile?: () => void): void {
+  const { sendRows, receive, receiveRows } = rows;
+  // The copy has no other reader, so the gradient that comes back needs no adding to another.
+  const send = graph.copy(rows.send);
+  const outward = allToAllInHalves(links, { ...rows, send });
+  let homeward: Halves;
+  const sending = collective('send', { expand: outward.start, gradient: (inner) => homeward.wait(inner) });
+  const receiving = collective('receive', {
+    expand: outward.wait,
+    gradient(inner, _, adjoints) {
+      homeward = allToAllInHalves(links, {
+        send: adjoints.orZeros(receive),
         sendRows: receiveRows,
-        receive: adjoints.destination(inputs[0]),
+        receive: adjoints.destination(send),
         receiveRows: sendRows,
-      }),
+      });
+      homeward.start(inner);
+    },
   });
-  graph.call(operation, { inputs: [send], outputs: [receive], attributes: {} });
+  graph.call(sending, { inputs: [send], outputs: [], attributes: {} });
+  meanwhile?.();
+  graph.call(receiving, { inputs: [send], outputs: [receive], attributes: {} });
 }
 
 /**

@@ -72,7 +72,8 @@ export class Route {
     return joinShifted(places);
   }
 
-  apply(graph: Graph, blocks: Tensor): Tensor {
+  /** Between processes, what `meanwhile` records runs while the rows travel. */
+  apply(graph: Graph, blocks: Tensor, meanwhile?: () => void): Tensor {
     const { links, local } = this.team;
     if (!links) return graph.scope(this.name, () => graph.gather(blocks, this.picks));
     const own = local[0].partition;
@@ -83,8 +84,8 @@ export class Route {
       // Outgoing, own and incoming rows lie in that order, so that one gather fills the first two.
       const buffer = graph.temporary(blocks.dtype, blocks.shape.with(0, sent + this.rows), 'table');
       graph.gather(blocks, this.picks, buffer.slice(0, 0, this.picks.size));
-      const [send, receive] = [graph.copy(buffer.slice(0, 0, sent)), buffer.slice(0, this.picks.size)];
-      exchange(graph, links, { send, sendRows, receive, receiveRows });
+      const [send, receive] = [buffer.slice(0, 0, sent), buffer.slice(0, this.picks.size)];
+      exchange(graph, links, { send, sendRows, receive, receiveRows }, meanwhile);
       return buffer.slice(0, sent);
     });
   }

@@ -17,9 +17,9 @@ test.concurrent('feature operations and their gradients among three ranks, one w
   const results = (name) => ranks.map((rank) => rank[name].map((values) => values.join(' ')).join(' | '));
   expect(results('selected')).toEqual(['1 3 | 0 100 0 101 0', '10 14 | 200 0 0 0 201', '22 | 0 0 300 0 0']);
   expect(results('scattered')).toEqual(['11 13 | 0 0 0 0 0', '10 14 | 200 100 300 101 201', '12 | 0 0 0 0 0']);
-  // Node 0 feeds two edges of partition 0, and travels once.
-  expect(results('table')).toEqual(['1 0 | 100 201', '4 3 | 101 200', '2 | 300']);
-  expect(ranks.map(({ src }) => src.join(' '))).toEqual(['1 1 0', '0 1', '0']);
+  // Node 0 feeds two edges of partition 0, and travels once. Node 4 feeds only an interior edge, so no table has it.
+  expect(results('table')).toEqual(['1 0 | 100 200', '3 | 101 0', '2 | 300']);
+  expect(ranks.map(({ src }) => src.join(' '))).toEqual(['1 1 0', '1 0', '0']);
   expect(results('everywhere')).toEqual(['0 1 2 3 4 | 603 609', '0 1 2 3 4 | 600 612', '0 1 2 3 4 | 606']);
   expect(results('edgesOnRoot')).toEqual([' | 200 201 205', '0 1 2 3 4 5 | 202 203', ' | 204']);
 });

@@ -47,14 +47,16 @@ test("2, 3, 4 and 8 ranks under Slurm give one partition's losses and gradients"
   const run = (...args) => train(...FILES, 'lr=1e-3', '--steps', '10', ...args);
   const single = await run();
   expect(relativeError(single.losses, golden('adam_losses').subarray(0, 10))).toBeLessThan(1e-5);
-  const onRanks = async (processes) => {
-    const spread = await run('--on', cluster.host, '--processes', `${processes}`);
+  const onRanks = async (processes, ...args) => {
+    const spread = await run('--on', cluster.host, '--processes', `${processes}`, ...args);
     expect([spread.partitions, spread.peakBytes.length]).toEqual([processes, processes]);
     expectAlike(spread, single);
+    return spread;
   };
   // The first run builds the MPI module on the host, and the others find it there.
-  await onRanks(2);
-  await Promise.all([3, 4, 8].map(onRanks));
+  const two = await onRanks(2);
+  const [again] = await Promise.all([onRanks(2, 'model.recompute=true'), onRanks(3), onRanks(4), onRanks(8)]);
+  expect([again.losses, again.moments]).toEqual([two.losses, two.moments]);
 });
 
 test('2 × 2 ranks equal their one-process equivalent, through validation and roll-out', async () => {

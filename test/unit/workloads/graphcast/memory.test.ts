@@ -1,23 +1,11 @@
 import { expect, it } from 'vitest';
-import { ReferenceDevice } from '../../../../main/compute/reference/device';
 import { loadConfig } from '../../../../main/workloads/graphcast/config';
 import { fitInMemory, plannedBytes } from '../../../../main/workloads/graphcast/memory';
 import { Model } from '../../../../main/workloads/graphcast/model';
 import { prepare } from '../../../../main/workloads/graphcast/problem';
 import { memoryScaling } from '../../../../main/workloads/graphcast/scaling';
 import { settings } from '../../../../main/workloads/graphcast/settings';
-
-const { info } = new ReferenceDevice();
-const H100 = {
-  ...info,
-  kind: 'cuda',
-  name: 'H100',
-  memoryBytes: 78 * 2 ** 30,
-  processors: 132,
-  computeCapability: 90,
-  sharedMemoryBytes: 232_448,
-  kernels: [...info.kernels, 'mlp', 'mlpGradient', 'project', 'projectGradient', 'adam'],
-};
+import { H100 } from '../../../support/planned-devices';
 
 it('plans each of 8 ranks at most a sixth of the memory of one, at full size', async () => {
   const largest = [];
