@@ -18,6 +18,8 @@ electronFuses:
   enableEmbeddedAsarIntegrityValidation: true
   onlyLoadAppFromAsar: true
   grantFileProtocolExtraPrivileges: false
+  # Setting a fuse breaks the signature, without which Apple silicon starts nothing.
+  resetAdHocDarwinSignature: true
 linux:
   target: dir
   executableName: slipway-desktop
@@ -26,5 +28,7 @@ linux:
 mac:
   target: dmg
   category: public.app-category.developer-tools
+  extraResources: [{ from: resources/mac/slipway, to: bin/slipway }]
 win:
   target: nsis
+  extraFiles: [{ from: resources/windows/slipway.cmd, to: bin/slipway.cmd }]

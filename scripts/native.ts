@@ -8,8 +8,7 @@ import { FOR_OPTIONAL_MODULES, TO_BUILD, ensureSystemPackages, missingPackages }
 const SETTINGS = /^SLIPWAY_(MODULES|BUILD_ISAS|CUDA_ARCHS|SANITIZE)$|^(CUDA_HOME|VULKAN_SDK)$/;
 
 /** Builds each module whose tools are found, and builds again when another tool appears. */
-export async function buildNative(): Promise<void> {
-  if (process.platform === 'win32') return console.error('Windows has no native modules: workloads run over SSH.');
+async function buildModules(): Promise<void> {
   ensureSystemPackages(TO_BUILD);
   const variables = Object.entries(process.env).filter(([name]) => SETTINGS.test(name));
   const settings = [variables.sort(), missingPackages(FOR_OPTIONAL_MODULES)];
@@ -21,5 +20,14 @@ export async function buildNative(): Promise<void> {
     } catch {
       throw new UserError('The native build failed. To leave out the GPU and MPI modules, set SLIPWAY_MODULES=cpu.');
     }
+  });
+}
+
+/** Clusters, jobs and remote runs need no native module, so only on Linux does the lack of one stop a build. */
+export async function buildNative(): Promise<void> {
+  if (process.platform === 'linux') return buildModules();
+  if (process.platform === 'win32') return console.error('Windows has no native modules: workloads run over SSH.');
+  await buildModules().catch(() => {
+    console.error("The native modules did not build, so workloads run over SSH. They need Xcode's tools and CMake.");
   });
 }

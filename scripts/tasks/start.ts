@@ -6,7 +6,7 @@ import { TO_OPEN_WINDOW, ensureSystemPackages } from '../system-packages';
 import build from './build';
 
 function slipway(...args: string[]): void {
-  run(process.execPath, ['bin/slipway.js', ...args], { shell: false });
+  run(process.execPath, ['bin/slipway.js', ...args]);
 }
 
 export default async function start(words: string[]): Promise<void> {

@@ -43,6 +43,7 @@ export const modulePath = (name: keyof typeof NEEDS): string => locate('native',
 
 export function loadModule<Module = BackendModule>(name: keyof typeof NEEDS): Module {
   const path = modulePath(name);
+  if (process.platform === 'win32') throw new UserError(`Windows has no ${name} module. Run workloads on a host.`);
   if (!existsSync(path)) {
     throw new UserError(`This installation has no ${name} module. Install ${NEEDS[name]}, and run npm run build.`);
   }
