@@ -17,6 +17,6 @@ export const doctor = operation(
   async ({ full, threads }, { sshConfig }): Promise<Diagnosis> => ({
     devices: await reportDevices(full, threads),
     mpi: await reportMpi(),
-    ssh: reportSsh(sshConfig),
+    ssh: await reportSsh(sshConfig),
   }),
 );

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { readdir, rm } from 'node:fs/promises';
-import { dirname, join, parse, relative, resolve, sep } from 'node:path';
+import { dirname, isAbsolute, join, parse, relative, resolve, sep } from 'node:path';
 import { z } from 'zod';
 import { editJob, valuesOf } from '../jobs/edit';
 import { forms } from '../jobs/forms';
@@ -13,6 +13,7 @@ import { jobJsonSchema } from '../jobs/schema';
 import { TEMPLATES } from '../jobs/templates';
 import { usageOf, type Usage } from '../jobs/usage';
 import { UserError } from '../support/errors';
+import { isFileName } from '../support/file-names';
 import { readRevision, readText, writeAtomic, writeRevision } from '../support/files';
 import { requirePlan, review, type Finding } from './jobs/review';
 import { target } from './jobs/target';
@@ -121,6 +122,7 @@ export const create = operation(z.object({ name: z.string(), text: z.string() })
   if (!/^[^./\\\p{Cc}][^/\\\p{Cc}]{0,99}$/u.test(name)) {
     throw new UserError(`"${name}" cannot name a job file. Use up to 100 characters, with no slash or leading dot.`);
   }
+  if (!isFileName(`${name}.yaml`)) throw new UserError(`Windows does not allow "${name}" as a file's name. Change it.`);
   const file = join(workspace, 'jobs', `${name}.yaml`);
   await writeRevision(file, input.text);
   return { name, file };
@@ -136,5 +138,6 @@ export const remove = operation(z.object({ file }), async ({ file }, { workspace
 /** A path as the job file should write it: relative, so that the file is staged and the workspace can move. */
 export const pathFrom = operation(z.object({ file, to: z.string() }), ({ file, to }) => {
   const path = relative(dirname(file), to).replaceAll(sep, '/');
-  return path.startsWith('../') ? path : `./${path}`;
+  // On Windows, no relative path leads to another drive.
+  return path.startsWith('../') || isAbsolute(path) ? path : `./${path}`;
 });

@@ -2,11 +2,15 @@ import { existsSync } from 'node:fs';
 import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
+import { isFileName } from '../support/file-names';
 import { readRevision, writeRevision } from '../support/files';
 import { operation } from './operation';
 
 const FILE_NAME = /^[^/\\.][^/\\]*\.(ya?ml|json)$/i;
-const file = z.string().regex(FILE_NAME, 'give a file name with no folder that ends in .yaml or .json');
+const file = z
+  .string()
+  .regex(FILE_NAME, 'give a file name with no folder that ends in .yaml or .json')
+  .refine(isFileName, 'Windows does not allow this name');
 
 /** The file names of the tensor programs in the workspace's programs/ folder. */
 export const list = operation(z.object({}), async (_, { workspace }) => {

@@ -1,5 +1,5 @@
 import { readdir, stat } from 'node:fs/promises';
-import { isAbsolute, join, normalize, resolve } from 'node:path';
+import { isAbsolute, join, normalize, parse, resolve } from 'node:path';
 import { UserError, hasCode } from '../support/errors';
 import { ChangedOnDiskError, readBytes, revisionOf, writeAtomic } from '../support/files';
 import { formatBytes } from '../support/units';
@@ -37,6 +37,8 @@ export async function openFolder(path: string): Promise<Folder> {
   let size = 0;
   async function read(name: string): Promise<string | undefined> {
     const file = resolve(dir, name);
+    // On Windows, an Include of //server/share would log in to that server.
+    if (parse(file).root !== parse(dir).root) return undefined;
     if (!(await stat(file).catch(ifAbsent(undefined)))?.isFile()) return undefined;
     const bytes = await readBytes(file, MAX_FOLDER_BYTES);
     size += bytes.length;

@@ -53,6 +53,12 @@ function devicesOf(group: GroupFile, refuse: Refuse): Pick<Group, 'gpus' | 'gpuT
 function checkGroup(group: GroupFile, refuse: Refuse): void {
   const { nodes } = group;
   if (group.executable?.trim() === '') refuse('executable', 'The executable is empty. Name a program.');
+  if (/^([a-z]:[\\/]|[^/]*\\)/i.test(group.executable ?? '')) {
+    refuse(
+      'executable',
+      `"${group.executable}" is a Windows path. Write it from the job's folder with "/", as in ./a.out.`,
+    );
+  }
   if (group.workload && group.executable) refuse('workload', 'Give an executable or a workload, not both.');
   if (group.workload && group.arguments?.length) refuse('arguments', 'A workload takes settings, not arguments.');
   if (group.workload?.kind === 'simulate' && (group.processes ?? 1) > 1) {

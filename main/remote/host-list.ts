@@ -1,8 +1,14 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { join } from 'node:path';
-import { glob } from 'tinyglobby';
+import { join, sep } from 'node:path';
+import { convertPathToPattern, glob } from 'tinyglobby';
 import { readText } from '../support/files';
+
+/** To ssh, parentheses and braces are plain characters. */
+function patternOf(path: string): string {
+  const escaped = path.replaceAll(sep, '/').replace(/[(){}]/g, '\\$&');
+  return escaped.replace(/^~(?=\/)/, () => convertPathToPattern(homedir()));
+}
 
 /** The names that Host lines define, patterns left out, following Include. */
 export async function listHostAliases(sshConfig?: string): Promise<string[]> {
@@ -17,8 +23,7 @@ export async function listHostAliases(sshConfig?: string): Promise<string[]> {
       for (const [, quoted, bare] of rest.matchAll(/"([^"]+)"|([^\s"]+)/g)) {
         const word = quoted ?? bare;
         if (keyword.toLowerCase() === 'include') {
-          const pattern = word.replace(/^~(?=\/)/, homedir());
-          const matches = await glob(pattern, { cwd: sshDir, absolute: true, expandDirectories: false });
+          const matches = await glob(patternOf(word), { cwd: sshDir, absolute: true, expandDirectories: false });
           for (const match of matches.sort()) await visit(match);
         } else if (!/[*?!]/.test(word)) {
           aliases.add(word);

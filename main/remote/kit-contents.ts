@@ -5,8 +5,8 @@ import { createRequire } from 'node:module';
 import { machine } from 'node:os';
 import { dirname, join } from 'node:path';
 import { glob } from 'tinyglobby';
+import { sha256 } from '../support/files';
 import { locate } from '../support/locations';
-import { sha256 } from './transfer';
 
 /** From a path in the kit to the file on this machine. */
 export type KitFiles = Map<string, string>;

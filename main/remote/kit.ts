@@ -1,12 +1,11 @@
 import { quote } from 'shlex';
 import { UserError } from '../support/errors';
-import { revisionOf } from '../support/files';
+import { revisionOf, sha256 } from '../support/files';
 import { uploadArchive } from './archive';
 import type { Host } from './host';
 import { type Kit, type KitFiles, gatherKit } from './kit-contents';
 import { inLoginShell } from './session';
 import { parsePairs, siteOf } from './site';
-import { sha256 } from './transfer';
 
 const OLDEST_NODE = 20;
 const RECHECK_MS = 10_000;

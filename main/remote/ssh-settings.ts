@@ -1,7 +1,6 @@
-import { execFile } from 'node:child_process';
 import { homedir, userInfo } from 'node:os';
-import { promisify } from 'node:util';
 import { UsageError, UserError, hasCode } from '../support/errors';
+import { runTool } from '../support/tools';
 
 export interface SshSettings {
   alias: string;
@@ -18,11 +17,13 @@ export interface SshSettings {
   hashKnownHosts: boolean;
   unknownKeys: 'ask' | 'refuse' | 'accept';
   jumps: string[];
+  proxyCommand?: string;
   connectTimeoutMs: number;
   /** Every keyword in lower case, with its first value. */
   raw: Map<string, string>;
 }
 
+export const NO_SSH = 'Remote runs need the ssh command. Install the OpenSSH client.';
 const DEFAULT_TIMEOUT_SECONDS = 20;
 const UNKNOWN_KEYS: Record<string, SshSettings['unknownKeys']> = {
   true: 'refuse',
@@ -34,22 +35,30 @@ export function configOptions(sshConfig: string | undefined): string[] {
   return sshConfig === undefined ? [] : ['-F', sshConfig];
 }
 
+/** Microsoft's ssh has a name of its own for ProgramData, and that of Git for Windows writes C: as /c. */
+function onWindows(path: string): string {
+  return path
+    .replace(/^__PROGRAMDATA__/i, () => process.env.ProgramData ?? 'C:\\ProgramData')
+    .replace(/^\/([a-z])\//i, '$1:/');
+}
+
 /** Reads the output of `ssh -G`. */
-export function parseSshSettings(alias: string, text: string): SshSettings {
+export function parseSshSettings(alias: string, text: string, platform = process.platform): SshSettings {
   const pairs = [...text.matchAll(/^(\S+) (.*)$/gm)].map(([, key, value]) => [key, value] as const);
   const raw = new Map(pairs.toReversed());
   const [hostName, user, port] = [raw.get('hostname') ?? alias, raw.get('user') ?? '', Number(raw.get('port'))];
-  const expand = (path: string): string => {
+  const withTokens = (text: string): string => {
     const tokens = { d: homedir(), h: hostName, n: alias, p: `${port}`, r: user, u: userInfo().username, '%': '%' };
-    return path
-      .replace(/^~(?=[/\\])/, homedir())
-      .replaceAll(/%([dhnpru%])/g, (_, token: keyof typeof tokens) => tokens[token])
-      .replaceAll(/\$\{?(\w+)\}?/g, (whole, name: string) => process.env[name] ?? whole);
+    return text.replaceAll(/%([dhnpru%])/g, (_, token: keyof typeof tokens) => tokens[token]);
   };
+  const expand = (path: string): string =>
+    withTokens(platform === 'win32' ? onWindows(path) : path)
+      .replace(/^~(?=[/\\])/, homedir)
+      .replaceAll(/\$\{?(\w+)\}?/g, (whole, name: string) => process.env[name] ?? whole);
   // The paths are joined by spaces and may hold spaces too, so only what looks like the start of a path splits them.
-  const paths = (key: string): string[] => raw.get(key)?.split(/ (?=[/~%.]|\w:)/) ?? [];
+  const paths = (key: string): string[] => raw.get(key)?.split(/ (?=[/~%.]|\w:|__PROGRAMDATA__)/) ?? [];
   const agent = raw.get('identityagent') ?? 'SSH_AUTH_SOCK';
-  const defaultAgent = process.platform === 'win32' ? '\\\\.\\pipe\\openssh-ssh-agent' : undefined;
+  const defaultAgent = platform === 'win32' ? '\\\\.\\pipe\\openssh-ssh-agent' : undefined;
   const agents = { none: undefined, SSH_AUTH_SOCK: process.env.SSH_AUTH_SOCK ?? defaultAgent };
   return {
     alias,
@@ -66,21 +75,22 @@ export function parseSshSettings(alias: string, text: string): SshSettings {
     hashKnownHosts: raw.get('hashknownhosts') === 'yes',
     unknownKeys: UNKNOWN_KEYS[raw.get('stricthostkeychecking') ?? ''] ?? 'ask',
     jumps: raw.get('proxyjump')?.split(',') ?? [],
+    proxyCommand: raw.has('proxycommand') ? withTokens(raw.get('proxycommand')!) : undefined,
     connectTimeoutMs: (Number(raw.get('connecttimeout')) || DEFAULT_TIMEOUT_SECONDS) * 1000,
     raw,
   };
 }
 
 /** OpenSSH itself resolves the configuration, so Include, Match and defaults mean here what they mean to `ssh`. */
-export async function resolveSshSettings(alias: string, sshConfig?: string): Promise<SshSettings> {
-  if (!/^\w[\w.@:/[\]%+-]*$|^\[/.test(alias) || /\s/.test(alias)) {
+async function resolveSshSettings(alias: string, sshConfig?: string): Promise<SshSettings> {
+  if (!/^[\w[][\w.@:/[\]%+-]*$/.test(alias)) {
     throw new UsageError(`"${alias}" is not a host name. Give a Host of your SSH configuration, or user@host.`);
   }
   try {
-    const { stdout } = await promisify(execFile)('ssh', [...configOptions(sshConfig), '-G', '--', alias]);
+    const { stdout } = await runTool('ssh', [...configOptions(sshConfig), '-G', '--', alias]);
     return parseSshSettings(alias, stdout);
   } catch (error) {
-    if (hasCode(error, 'ENOENT')) throw new UserError('Remote runs need the ssh command. Install the OpenSSH client.');
+    if (hasCode(error, 'ENOENT')) throw new UserError(NO_SSH);
     const complaint = (error as { stderr?: string }).stderr?.trim().split(/\r?\n/)[0];
     throw new UserError(`The SSH configuration for ${alias} cannot be read: ${complaint}`, { cause: error });
   }

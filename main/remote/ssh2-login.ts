@@ -64,7 +64,8 @@ export class Login {
     }
     throw new LoginError(
       `${alias} refused the login of ${username}; it accepts ${accepted.join(', ')}. ` +
-        'Check User and IdentityFile in your SSH configuration.',
+        'Check User and IdentityFile in your SSH configuration.' +
+        (process.platform === 'win32' ? ' Certificates, FIDO keys and Kerberos are not supported on Windows.' : ''),
     );
   }
 

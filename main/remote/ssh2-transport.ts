@@ -2,6 +2,7 @@ import type { Duplex } from 'node:stream';
 import { promisify } from 'node:util';
 import ssh2, { type ClientChannel, type ServerHostKeyAlgorithm } from 'ssh2';
 import { readKnownKeys, verifyHostKey } from './host-key';
+import { PROXY_ENDED, openProxy } from './proxy-command';
 import type { SshSettings } from './ssh-settings';
 import { Login } from './ssh2-login';
 import { type Ask, type Channel, ConnectionError, DroppedError, LoginError, type Transport } from './transport';
@@ -39,7 +40,7 @@ function unreachable({ alias, hostName, port }: SshSettings, cause: string): Con
 }
 
 function explain(settings: SshSettings, error: Error & { level?: string; code?: string }): Error {
-  const cause = NETWORK_FAULTS[error.code ?? ''];
+  const cause = error.code === PROXY_ENDED ? error.message : NETWORK_FAULTS[error.code ?? ''];
   if (cause) return unreachable(settings, cause);
   if (error.level === 'handshake' || /authentication/i.test(error.message)) {
     return new LoginError(`Logging in to ${settings.alias} failed: ${error.message}.`);
@@ -47,7 +48,7 @@ function explain(settings: SshSettings, error: Error & { level?: string; code?: 
   return new DroppedError(`The connection to ${settings.alias} dropped: ${error.message}.`);
 }
 
-async function logIn(settings: SshSettings, ask: Ask, sock?: Duplex): Promise<ssh2.Client> {
+async function logIn(settings: SshSettings, ask: Ask, tunnel?: Duplex): Promise<ssh2.Client> {
   const serverHostKey = await hostKeyAlgorithms(settings);
   const client = new ssh2.Client();
   let timer: NodeJS.Timeout | undefined;
@@ -77,7 +78,7 @@ async function logIn(settings: SshSettings, ask: Ask, sock?: Duplex): Promise<ss
         host: settings.hostName,
         port: settings.port,
         username: settings.user,
-        sock,
+        sock: tunnel ?? (settings.proxyCommand ? openProxy(settings.proxyCommand) : undefined),
         readyTimeout: 0,
         keepaliveInterval: KEEPALIVE_MS,
         algorithms: { serverHostKey },

@@ -3,6 +3,7 @@ import { quote } from 'shlex';
 import { type Caller, Host } from '../remote/host';
 import { controlJob } from '../remote/slurm';
 import { UserError } from '../support/errors';
+import { whenReleased } from '../support/files';
 import { OWNER_FILE } from './folder';
 import { stopLocal } from './local';
 import { excite, refreshRun } from './monitor';
@@ -45,6 +46,10 @@ export async function holdRun(dir: string, action: 'hold' | 'release', caller: C
   return current(dir, caller);
 }
 
+function removeFolder(dir: string): Promise<void> {
+  return whenReleased(() => rm(dir, { recursive: true }));
+}
+
 /** Removes a run's folder, and the one on its host. Links are not followed, and delivered outputs stay. */
 export async function deleteRun(dir: string, keepRemote: boolean, caller: Caller): Promise<void> {
   // A record that cannot be read names no host, so only the folder here can go.
@@ -52,7 +57,7 @@ export async function deleteRun(dir: string, keepRemote: boolean, caller: Caller
     () => false,
     (error: unknown) => error instanceof DamagedRecordError,
   );
-  if (damaged) return rm(dir, { recursive: true });
+  if (damaged) return removeFolder(dir);
   const { id, state, remote } = await viewRun(dir);
   if (!isFinished(state) && !(remote && keepRemote))
     throw new UserError(`Run ${id} is still ${state}. Cancel it first.`);
@@ -61,5 +66,5 @@ export async function deleteRun(dir: string, keepRemote: boolean, caller: Caller
       [ "$(cat "$dir/${OWNER_FILE}" 2>/dev/null)" != ${quote(id)} ] || rm -rf --one-file-system -- "$dir"`;
     await new Host(remote.host, caller).run(`remove ${remote.dir}`, script);
   }
-  await rm(dir, { recursive: true });
+  await removeFolder(dir);
 }

@@ -1,5 +1,6 @@
-import { isAbsolute, join } from 'node:path';
+import { join } from 'node:path';
 import { UserError } from '../support/errors';
+import { isFileName } from '../support/file-names';
 
 export const RECORD_FILE = 'run.json';
 export const JOB_FILE = 'job.yaml';
@@ -15,10 +16,9 @@ export function planFile(rank = 0): string {
   return rank === 0 ? 'plan.json' : `plan.${rank}.json`;
 }
 
-/** Whether a relative path with forward slashes stays below its folder, on every platform. */
-export function isConfined(path: string): boolean {
-  const unsafe = process.platform === 'win32' ? /[\\:\0]|^$|^\.\.? *$/ : /\0|^$|^\.\.?$/;
-  return !isAbsolute(path) && path.split('/').every((part) => !unsafe.test(part));
+/** Whether a relative path with forward slashes names a file below its folder. */
+export function isConfined(path: string, platform = process.platform): boolean {
+  return path.split('/').every((name) => isFileName(name, platform));
 }
 
 export function below(dir: string, path: string): string {

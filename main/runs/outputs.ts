@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { glob } from 'tinyglobby';
-import { sizeOf } from '../remote/transfer';
+import { sizeOf } from '../support/files';
 
 export async function listOutputs(dir: string): Promise<{ path: string; size: number }[]> {
   const paths = await glob('{results,checkpoints,work}/**', { cwd: dir, followSymbolicLinks: false });

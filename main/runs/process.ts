@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { hostname } from 'node:os';
 import type { ProcessIdentity } from './record';
 
-/** When a live process began; undefined when there is none. */
+/** When a live process began; undefined when there is none. Windows does not tell, which gives the empty text. */
 function birthOf(pid: number): string | undefined {
   try {
     if (process.platform === 'linux') {
@@ -13,7 +13,9 @@ function birthOf(pid: number): string | undefined {
       return state === 'Z' ? undefined : `${boot} ${fields[18]}`;
     }
     process.kill(pid, 0);
-    return process.platform === 'win32' ? '' : execFileSync('ps', ['-o', 'lstart=', '-p', `${pid}`]).toString();
+    if (process.platform === 'win32') return '';
+    // The window and a terminal differ in locale, and a laptop changes its time zone.
+    return execFileSync('/bin/ps', ['-o', 'lstart=', '-p', `${pid}`], { env: { LC_ALL: 'C', TZ: 'UTC' } }).toString();
   } catch {
     return undefined;
   }
@@ -23,8 +25,8 @@ export function identify(pid: number): ProcessIdentity {
   return { machine: hostname(), pid, birth: birthOf(pid) ?? '' };
 }
 
-/** Undefined for a process of another machine that shares the workspace. */
+/** Undefined for a process of another machine that shares the workspace, or whose id may have gone to another. */
 export function isAlive({ machine, pid, birth }: ProcessIdentity): boolean | undefined {
-  if (birthOf(pid) === birth) return true;
+  if (birthOf(pid) === birth) return birth !== '' || pid === process.pid ? true : undefined;
   return machine === hostname() ? false : undefined;
 }

@@ -11,8 +11,9 @@ import { Host } from '../remote/host';
 import { environmentOf, preflight } from '../remote/preflight';
 import { inLoginShell } from '../remote/session';
 import { siteOf } from '../remote/site';
-import { SMALL_FILE_BYTES, tally, upload } from '../remote/transfer';
+import { SMALL_FILE_BYTES, tally } from '../remote/transfer';
 import { ConnectionError, LoginError } from '../remote/transport';
+import { upload } from '../remote/upload';
 import { UserError, describeError } from '../support/errors';
 import { JOB_FILE, OWNER_FILE, RECORD_FILE, SUBFOLDERS } from './folder';
 import { type Launcher, type Placed, UnconfirmedError, launchFiles, writeFiles } from './launch';
@@ -70,7 +71,7 @@ async function sendInputs(host: Host, files: StagedFile[], dir: string, launcher
   await pLimit(PARALLEL_UPLOADS).map(single, ({ from, to }) => upload(host, from, `${dir}/${to}`, counter()));
 }
 
-/** A file from Windows, or out of a zip archive, has no execute bit to bring along. */
+/** What the job names as its program is one, even with neither an execute bit nor a `#!` line. */
 async function permitPrograms(host: Host, programs: string[], cwd: string): Promise<void> {
   if (programs.length === 0) return;
   await host.run('make the programs executable', `cd ${quote(cwd)} && chmod u+x -- ${programs.map(quote).join(' ')}`);

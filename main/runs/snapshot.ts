@@ -1,5 +1,6 @@
 import { quote } from 'shlex';
-import { PARTIAL_SUFFIX, type RemoteFile, SMALL_FILE_BYTES } from '../remote/transfer';
+import type { RemoteFile } from '../remote/download';
+import { PARTIAL_SUFFIX, SMALL_FILE_BYTES } from '../remote/transfer';
 import { EVENTS_FILE, OWNER_FILE, isConfined } from './folder';
 import type { RemotePart } from './record';
 import type { StatusLine } from './status';
@@ -61,7 +62,7 @@ export function withoutUnsettled(snapshot: Snapshot): Snapshot {
 /** The host chooses these names, so any that could lead out of the run folder or onto Slipway's own files is dropped. */
 function mayMirror(path: string): boolean {
   const expected = /^(plan(\.\d+)?\.json$|crash\.log$|(results|checkpoints|work)\/)/.test(path);
-  return (expected || GROWING_FILES.includes(path)) && isConfined(path) && !path.endsWith(PARTIAL_SUFFIX);
+  return (expected || GROWING_FILES.includes(path)) && isConfined(path, 'linux') && !path.endsWith(PARTIAL_SUFFIX);
 }
 
 export function parseSnapshots(text: string): Snapshot[] {

@@ -1,5 +1,5 @@
 import { stat } from 'node:fs/promises';
-import { basename, isAbsolute, join, posix, resolve } from 'node:path';
+import { basename, isAbsolute, join, posix, resolve, sep } from 'node:path';
 import { glob } from 'tinyglobby';
 import { PARTIAL_SUFFIX } from '../remote/transfer';
 import { UserError } from '../support/errors';
@@ -71,7 +71,8 @@ function inputPath(path: string, key: string): string {
 }
 
 /** Lays a job's files out as they lie around its job file. The job runs deep enough for `../` to stay in `work/`. */
-export async function planStaging(paths: string[], baseDir: string, workload?: WorkloadSettings): Promise<Staging> {
+export async function planStaging(written: string[], baseDir: string, workload?: WorkloadSettings): Promise<Staging> {
+  const paths = written.map((path) => path.replaceAll(sep, '/'));
   const depth = Math.max(0, ...paths.map((path) => path.split('/').filter((part) => part === '..').length));
   const cwd = `work${'/_'.repeat(depth)}`;
   const roots = paths.map((path) => ({

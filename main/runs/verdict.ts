@@ -58,8 +58,17 @@ function whileLive(record: RunRecord, { status, rows }: Evidence): Verdict {
   return { state: 'running', reason: suspended ? 'Slurm has suspended it.' : undefined };
 }
 
-function describeExit(code: number): string {
-  const signal = Object.entries(constants.signals).find(([, number]) => number === code - 128)?.[0];
+/** By number from 1. A host's signals are these, whatever system this machine runs. */
+const LINUX_SIGNALS = `HUP INT QUIT ILL TRAP ABRT BUS FPE KILL USR1 SEGV USR2 PIPE ALRM TERM STKFLT CHLD CONT STOP TSTP
+  TTIN TTOU URG XCPU XFSZ VTALRM PROF WINCH IO PWR SYS`.split(/\s+/);
+
+function signalName(number: number, { remote }: RunRecord): string | undefined {
+  if (remote) return LINUX_SIGNALS[number - 1] && `SIG${LINUX_SIGNALS[number - 1]}`;
+  return Object.entries(constants.signals).find(([, own]) => own === number)?.[0];
+}
+
+function describeExit(code: number, record: RunRecord): string {
+  const signal = signalName(code - 128, record);
   if (signal === 'SIGKILL')
     return 'It was killed by SIGKILL, which is also how the system ends what runs out of memory.';
   return signal ? `It was killed by ${signal}.` : `It ended with exit status ${code}.`;
@@ -101,7 +110,7 @@ function afterwards(record: RunRecord, { status, rows = [], accounting, stderr =
   if (causes.includes('signal')) return { state: 'cancelled', reason: 'It was stopped by a signal.' };
   if (failures.length > 0) {
     const count = status.tasks.length > 1 ? `${failures.length} of ${status.tasks.length} tasks failed. ` : '';
-    return failed(count + describeExit(failures[0].exitCode ?? 1));
+    return failed(count + describeExit(failures[0].exitCode ?? 1, record));
   }
   if (hasExited(record, status)) return failed('The workload ended without a result. See its error log.');
   if (states.length > 0 && states.every((state) => state === 'COMPLETED')) {

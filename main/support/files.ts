@@ -1,11 +1,15 @@
 import { createHash } from 'node:crypto';
+import { createReadStream } from 'node:fs';
 import { mkdir, readFile, stat } from 'node:fs/promises';
 import { dirname } from 'node:path';
+import { pipeline } from 'node:stream/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
 import writeFileAtomic from 'write-file-atomic';
 import { UserError, hasCode } from './errors';
 import { formatBytes } from './units';
 
 export const MAX_TEXT_BYTES = 64 * 1024 ** 2;
+const RELEASE_PATIENCE_MS = 10_000;
 
 /** A whole file, refused before it is read when it is over `maxBytes`. */
 export async function readBytes(path: string, maxBytes = MAX_TEXT_BYTES): Promise<Buffer> {
@@ -22,12 +26,35 @@ export async function readText(path: string, maxBytes = MAX_TEXT_BYTES): Promise
   return new TextDecoder().decode(await readBytes(path, maxBytes));
 }
 
+/** Zero for an absent file. */
+export async function sizeOf(path: string): Promise<number> {
+  return (await stat(path).catch(() => undefined))?.size ?? 0;
+}
+
+export async function sha256(path: string): Promise<string> {
+  const hash = createHash('sha256');
+  await pipeline(createReadStream(path, { highWaterMark: 1024 ** 2 }), hash);
+  return hash.digest('hex');
+}
+
+/** Windows refuses to replace a file while a reader or a virus scanner has it open, so `replace` is tried again. */
+export async function whenReleased(replace: () => Promise<void>): Promise<void> {
+  for (const deadline = Date.now() + RELEASE_PATIENCE_MS; ; await sleep(50 * Math.random())) {
+    try {
+      return await replace();
+    } catch (error) {
+      const isHeld = process.platform === 'win32' && hasCode(error, 'EPERM', 'EACCES', 'EBUSY');
+      if (!isHeld || Date.now() > deadline) throw error;
+    }
+  }
+}
+
 /** Readers see the old content or the new, never a part. Missing folders are created. */
 export async function writeAtomic(path: string, content: string | Uint8Array, mode?: number): Promise<void> {
   await mkdir(dirname(path), { recursive: true });
   const data =
     typeof content === 'string' ? content : Buffer.from(content.buffer, content.byteOffset, content.byteLength);
-  await writeFileAtomic(path, data, { mode });
+  await whenReleased(() => writeFileAtomic(path, data, { mode }));
 }
 
 /** Names one content of a file, so that a later save can tell whether the file changed meanwhile. */

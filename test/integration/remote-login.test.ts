@@ -1,8 +1,17 @@
 import { once } from 'node:events';
-import { appendFileSync, copyFileSync, existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  appendFileSync,
+  copyFileSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readFileSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
 import { type AddressInfo, createServer } from 'node:net';
 import { tmpdir, userInfo } from 'node:os';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, afterEach, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { Host, disconnectAll } from '../../main/remote/host';
@@ -87,7 +96,8 @@ describe.each(['ssh2', 'system'])('through %s', (transport) => {
   });
 
   test('a jump host from an included file has its key checked too', async () => {
-    const included = join(scratchFolder(), 'gate.conf');
+    const included = join(scratchFolder(), '(x86)', 'gate.conf');
+    mkdirSync(dirname(included));
     writeFileSync(included, `Host gate\nPort ${jump.port}\nIdentityFile ${jump.userKey}\n`);
     const first = `Include ${included.replace('gate.conf', '*.conf')}\nHost site\nProxyJump gate`;
     const { hello, knownHosts, sshConfig } = siteOf({ first });
@@ -95,6 +105,20 @@ describe.each(['ssh2', 'system'])('through %s', (transport) => {
     await expect(hello()).rejects.toMatchObject({ name: 'LoginError' });
     appendFileSync(knownHosts, entry(jump, jump.hostKey));
     expect(await hello()).toBe('hello\n');
+  });
+
+  test('a ProxyCommand carries the connection, and its failure is quoted', async () => {
+    const first = `ProxyCommand ssh -F ${jump.sshConfig} -W 127.0.0.1:%p ${jump.host}\nHostName 127.0.0.2`;
+    const known = `[127.0.0.2]:${sshd.port} ${sshd.hostKey}\n`;
+    expect(await siteOf({ first, known }).hello()).toBe('hello\n');
+    const failing = siteOf({ first: 'ProxyCommand sh -c "echo no route to %n >&2"' }).host.attempt('true');
+    await expect(failing).rejects.toThrow(transport === 'ssh2' ? 'no route to site' : /could not log in to site/);
+  });
+
+  test('a key in RevokedHostKeys is never trusted', async () => {
+    const revoked = join(scratchFolder(), 'revoked');
+    writeFileSync(revoked, `${sshd.hostKey}\n`);
+    await expect(siteOf({ first: `RevokedHostKeys ${revoked}` }).hello()).rejects.toMatchObject({ name: 'LoginError' });
   });
 
   test('a refused login and a closed port each name their cause', async () => {

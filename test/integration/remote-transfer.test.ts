@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, onTestFinished, test } from 'vitest';
 import { Host, disconnectAll } from '../../main/remote/host';
-import { upload } from '../../main/remote/transfer';
+import { upload } from '../../main/remote/upload';
 import { scratchFolder } from '../support/cli';
 import { startSshd } from '../support/loopback-sshd';
 

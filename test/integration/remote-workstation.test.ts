@@ -75,6 +75,14 @@ test('a staged program needs no execute bit, finds its empty folders, and keeps 
   expect(bench.read(run, 'work/case/out/state')).toBe('start\nstep\nstep\n');
 });
 
+test.each([1, 6])('%i staged scripts without execute bits are programs there, and data is not', async (count) => {
+  const bench = workbench(root, sshd);
+  for (let index = 0; index < count; index++) bench.write(`tools/${index}`, '#!/bin/sh\necho ran\n');
+  bench.write('tools/data', '# text\n');
+  const run = await bench.run(shellJob('tools/0 && [ ! -x tools/data ]', { stage: ['tools'] }));
+  expect([run.state, bench.read(run)]).toEqual(['completed', 'ran\n']);
+});
+
 test('a script with Windows line ends is named before it runs', async () => {
   const bench = workbench(root, sshd);
   bench.write('model', '#!/bin/sh\r\ntrue\r\n');

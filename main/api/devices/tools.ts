@@ -1,10 +1,10 @@
-import { execFile } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { promisify } from 'node:util';
 import { loadModule } from '../../compute/native/addon';
+import { NO_SSH } from '../../remote/ssh-settings';
 import { describeError } from '../../support/errors';
+import { askTool, runTool } from '../../support/tools';
 
 export interface ToolReport {
   usable: boolean;
@@ -13,16 +13,10 @@ export interface ToolReport {
 
 const firstPhrase = (text: string): string => text.split(/[,\n]/)[0].trim();
 
-const versionOf = (command: string): Promise<string | undefined> =>
-  promisify(execFile)(command, ['--version'], { timeout: 5000 }).then(
-    ({ stdout }) => firstPhrase(stdout),
-    () => undefined,
-  );
-
 export async function reportMpi(): Promise<ToolReport> {
   try {
     const library = firstPhrase(loadModule<{ version: string }>('comm').version);
-    if (await versionOf('mpirun')) return { usable: true, detail: `${library}, with mpirun` };
+    if (await askTool('mpirun', ['--version'])) return { usable: true, detail: `${library}, with mpirun` };
     return {
       usable: false,
       detail: `${library}, but no mpirun is on the PATH. Local runs are limited to one process.`,
@@ -32,8 +26,10 @@ export async function reportMpi(): Promise<ToolReport> {
   }
 }
 
-/** The SSH client is built in, so what can be missing is only its settings. */
-export function reportSsh(config = join(homedir(), '.ssh', 'config')): ToolReport {
+export async function reportSsh(config = join(homedir(), '.ssh', 'config')): Promise<ToolReport> {
+  const version = await runTool('ssh', ['-V']).catch(() => undefined);
+  if (!version) return { usable: false, detail: NO_SSH };
   const hosts = existsSync(config) ? `hosts from ${config}` : `no ${config}, so name hosts as USER@HOST`;
-  return { usable: true, detail: `Built in; ${hosts}; ${process.env.SSH_AUTH_SOCK ? 'an agent is set' : 'no agent'}` };
+  const agent = await askTool('ssh-add', ['-l']);
+  return { usable: true, detail: `${firstPhrase(version.stderr)}; ${hosts}; ${agent ? 'an' : 'no'} agent with keys` };
 }

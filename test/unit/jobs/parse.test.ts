@@ -81,6 +81,8 @@ test.for([
   ['groups:\n  - environment:\n      A B: x', /^j:3: .*variable name/],
   ['groups:\n  - workload: {kind: solve, matrx: A}', /Did you mean "matrix"/],
   ['groups: [{processes: 900000}, {processes: 900000}]', /the limit is 1,000,000 ranks/],
+  ['groups:\n  - executable: .\\a.out', /^j:2: .*is a Windows path/],
+  ['groups:\n  - executable: C:/a.out', /^j:2: .*is a Windows path/],
   ['', /groups is missing/],
 ] as const)('refuses %j', ([text, message]) => expect(() => parseJob(text, 'j')).toThrow(message));
 

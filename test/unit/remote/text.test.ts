@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { judgeKey, knownKeys } from '../../../main/remote/known-hosts';
 import { explainPending } from '../../../main/remote/pending-reasons';
 import { leaderId, parseAccounting, parseElapsed, parseNodes, parseQueue } from '../../../main/remote/slurm-text';
@@ -78,6 +78,25 @@ test('paths in the SSH configuration keep their spaces, and have their tokens fi
     keyName: '[h]:2222',
     identityFiles: ['/k/ann@h'],
     knownHostsFiles: ['/A B/hosts', '/A B/hosts2'],
+  });
+});
+
+test("the paths that Microsoft's ssh and Git's print on Windows lead to the files", () => {
+  vi.stubEnv('ProgramData', 'D:\\Data');
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const lines = [
+    'identityfile /c/Users/Ann Lee/id',
+    'userknownhostsfile C:\\Users\\Ann Lee/hosts C:\\Users\\Ann Lee/hosts2',
+    'globalknownhostsfile __PROGRAMDATA__\\ssh/all __PROGRAMDATA__\\ssh/all2',
+  ];
+  expect(parseSshSettings('x', `${lines.join('\r\n')}\r\n`, 'win32')).toMatchObject({
+    identityFiles: ['c:/Users/Ann Lee/id'],
+    knownHostsFiles: [
+      'C:\\Users\\Ann Lee/hosts',
+      'C:\\Users\\Ann Lee/hosts2',
+      'D:\\Data\\ssh/all',
+      'D:\\Data\\ssh/all2',
+    ],
   });
 });
 
