@@ -3,6 +3,7 @@ import { machine } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
 import { type KitManifest, napiHeaders, nativeSourcesHash, standaloneNode } from '../main/remote/kit-contents';
 import { UserError } from '../main/support/errors';
+import { installFromCondaForge } from './conda';
 import { outputOf, run } from './process';
 import { whenStale } from './stamp';
 
@@ -13,14 +14,9 @@ const TOOLCHAIN = resolve('build/kit-toolchain');
 
 function installToolchain(): void {
   if (existsSync(join(TOOLCHAIN, 'bin', 'patchelf'))) return;
-  if (outputOf('micromamba', ['--version']) === undefined) {
-    throw new UserError(
-      `The portable kit is built with conda-forge's compiler for glibc ${GLIBC}. Install micromamba.`,
-    );
-  }
   const platform = machine() === 'x86_64' ? 'linux-64' : `linux-${machine()}`;
   const packages = [`gxx_impl_${platform}=13`, `sysroot_${platform}=${GLIBC}`, 'patchelf'];
-  run('micromamba', ['create', '--quiet', '--yes', '--prefix', TOOLCHAIN, '-c', 'conda-forge', ...packages]);
+  installFromCondaForge(TOOLCHAIN, packages, `The kit is built with conda-forge's compiler for glibc ${GLIBC}.`);
 }
 
 function tool(name: string): string {

@@ -51,6 +51,11 @@ export const TO_TEST: Need[] = [
   ['procps', 'ps'],
 ];
 
+export const TO_TEST_WINDOWS: Need[] = [
+  ['wine', 'wine'],
+  ['wine64', 'wineserver'],
+];
+
 function onPath(program: string): boolean {
   const folders = [...(process.env.PATH ?? '').split(delimiter), '/usr/sbin', '/sbin'];
   return folders.some((folder) => existsSync(join(folder, program)));

@@ -1,8 +1,11 @@
-import { UsageError } from '../../main/support/errors';
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { UsageError, UserError } from '../../main/support/errors';
+import { installFromCondaForge } from '../conda';
 import { electronRuntime } from '../electron-runtime';
 import { run } from '../process';
-import { TO_BUILD, TO_OPEN_WINDOW, TO_TEST, ensureSystemPackages } from '../system-packages';
 import { sanitize } from '../sanitize';
+import { TO_BUILD, TO_OPEN_WINDOW, TO_TEST, TO_TEST_WINDOWS, ensureSystemPackages } from '../system-packages';
 import build from './build';
 import format from './format';
 
@@ -38,12 +41,20 @@ const SLOW: Stages = {
     await (await import('./package')).default();
     playwright('install', filters);
   },
+  async windows(filters) {
+    ensureSystemPackages(TO_TEST_WINDOWS);
+    const [folder, node] = [resolve('build/windows-node'), ['--platform=win-64', 'nodejs=20']];
+    if (!existsSync(folder)) installFromCondaForge(folder, node, 'Node for Windows comes from conda-forge.');
+    await build(['native', 'cli', 'kit']);
+    run('vitest', ['run', '--config', 'test/windows/vitest.config.ts', ...filters]);
+  },
 };
 
 /** `npm test` runs the usual stages; `npm test -- STAGE [FILTER …]` runs one. */
 export default async function test([only, ...filters]: string[]): Promise<void> {
   const stages = { ...USUAL, ...SLOW };
   if (only && !Object.hasOwn(stages, only)) throw new UsageError(`The stages are ${Object.keys(stages).join(', ')}.`);
+  if (process.platform !== 'linux' && only !== 'lint') throw new UserError('The tests need Linux, for its Slurm.');
   ensureSystemPackages([...TO_BUILD, ...TO_OPEN_WINDOW, ...TO_TEST]);
   for (const stage of only ? [only] : Object.keys(USUAL)) await stages[stage](filters);
 }
