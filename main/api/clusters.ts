@@ -10,13 +10,13 @@ import { openFolder, saveFiles } from '../cluster/folder';
 import { clusterName } from '../cluster/generate/spec';
 import { TEMPLATES } from '../cluster/generate/templates';
 import { checkPresent } from '../cluster/gres/check-present';
+import { type NodeKind, kindOf } from '../cluster/gres/kinds';
 import { SITE_FILE } from '../cluster/layout';
 import { NEWEST_RELEASE, RELEASES, parseRelease } from '../cluster/release';
 import { formatSite } from '../cluster/site';
 import { listClusters } from '../cluster/workspace';
 import { applyEdits } from '../cluster/syntax/edit';
 import { UserError } from '../support/errors';
-import { didYouMean } from '../support/suggest';
 import { filesFrom, hostConfiguration, readProlog, source } from './clusters/create';
 import { analyseDraft, inspectionOf } from './clusters/inspect';
 import { operation } from './operation';
@@ -57,17 +57,9 @@ export const check = operation(
     const running = input.host === undefined ? undefined : (await hostConfiguration(input.host, context)).release;
     const { cluster, diagnostics, kinds } = analyse(folder.files, { release: asked ?? running });
     const node = input.node ?? hostname().split('.')[0];
-    const kind = kinds.find(({ names }) => names.includes(node));
-    if (kind && (input.node !== undefined || kind.gres.length > 0))
-      diagnostics.push(...checkPresent(kind, node, existsSync));
-    if (!kind && input.node !== undefined) {
-      throw new UserError(
-        `The cluster has no node "${node}".${didYouMean(
-          node,
-          cluster.nodes.map(({ name }) => name),
-        )}`,
-      );
-    }
+    const isOwnKind = ({ names, gres }: NodeKind): boolean => gres.length > 0 && names.includes(node);
+    const kind = input.node === undefined ? kinds.find(isOwnKind) : kindOf(kinds, node);
+    if (kind) diagnostics.push(...checkPresent(kind, node, existsSync));
     return { release: cluster.release, nodes: cluster.nodes.length, diagnostics };
   },
 );
@@ -131,8 +123,7 @@ export const assign = operation(
   }),
   (input) => {
     const { kinds } = analyseDraft(input.files, chosen(input.release).release);
-    const kind = kinds.find(({ names }) => names.includes(input.node));
-    if (!kind) throw new UserError(`The cluster has no node "${input.node}".`);
+    const kind = kindOf(kinds, input.node);
     const device = input.device === undefined ? undefined : kind.devices.at(input.device);
     if (!device && (input.device !== undefined || input.cores !== undefined)) {
       throw new UserError(`Choose one of the ${kind.devices.length} devices of ${input.node}, counted from 0.`);

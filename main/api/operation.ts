@@ -1,11 +1,7 @@
 import type { z } from 'zod';
+import type { Question } from '../remote/transport';
 
-/** Something only the user can answer, such as a passphrase or whether to trust a host key. */
-export interface Question {
-  kind: 'confirm' | 'text' | 'secret';
-  title: string;
-  detail?: string;
-}
+export type { Question };
 
 export interface Context<Event = never> {
   /** The absolute path of the workspace folder. */

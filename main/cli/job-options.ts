@@ -1,7 +1,6 @@
 import { Option, type Command } from '@commander-js/extra-typings';
 import type { Finding, Target } from '../api/jobs';
-
-type Launcher = 'srun' | 'mpirun' | 'smpirun';
+import { LAUNCHERS, type Launcher } from '../cluster/model';
 
 interface PlaceOptions {
   cluster?: string;
@@ -15,9 +14,7 @@ export function addPlaceOptions(command: Command): Command<[string], PlaceOption
     .argument('<job>', 'a job file, in YAML or JSON')
     .addOption(new Option('--cluster <dir>', 'a folder with slurm.conf (default: this machine)').conflicts('on'))
     .option('--on <host>', 'an SSH host, whose configuration is read')
-    .addOption(
-      new Option('--launcher <name>', 'what starts the ranks').choices(['srun', 'mpirun', 'smpirun'] as const),
-    );
+    .addOption(new Option('--launcher <name>', 'what starts the ranks').choices(LAUNCHERS));
 }
 
 export function placing(

@@ -1,9 +1,9 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { electronRuntime, sandboxArguments } from '../../scripts/electron-runtime';
 import { UserError } from '../support/errors';
 import { locate } from '../support/locations';
 import type { CommonOptions } from './command';
+import { electronRuntime, sandboxArguments } from './electron-runtime';
 
 export const NO_DISPLAY =
   'There is no display for the window. Start Slipway in a desktop session, over `ssh -X` or in VNC; ' +

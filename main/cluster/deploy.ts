@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { join } from 'node:path';
-import { UserError } from '../support/errors';
 import { ChangedOnDiskError, readBytes, writeAtomic } from '../support/files';
 import { analyse } from './analyse';
 import { type Folder, isInside } from './folder';
+import { kindOf } from './gres/kinds';
 import { PER_NODE_FILES, SITE_FILE, ownersOf } from './layout';
 import type { ConfigFiles } from './model';
 
@@ -12,8 +12,7 @@ import type { ConfigFiles } from './model';
 export function deployedNames(files: ConfigFiles, node?: string): Map<string, string> {
   const names = Object.keys(files).filter((name) => isInside(name) && name !== SITE_FILE);
   if (node === undefined) return new Map(names.map((name) => [name, name]));
-  const kind = analyse(files).kinds.find((candidate) => candidate.names.includes(node));
-  if (!kind) throw new UserError(`The cluster has no node "${node}".`);
+  const kind = kindOf(analyse(files).kinds, node);
   const common = names.filter((name) => !PER_NODE_FILES.some((base) => ownersOf(name, base)));
   const pairs = [
     ...common.map((name) => [name, name]),

@@ -52,6 +52,10 @@ export function excerpt(text: string): string {
   return text.length > 60 ? `${text.slice(0, 57)}...` : text;
 }
 
+/** What follows from a fault, as messages end. */
+export const NO_SLURMD = 'slurmd will not start';
+export const NO_SLURMCTLD = 'slurmctld will not start';
+
 const MAX_PER_CODE = 1000;
 
 /** Collects diagnostics, one for each code and place. */

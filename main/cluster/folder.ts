@@ -1,5 +1,6 @@
 import { readdir, stat } from 'node:fs/promises';
 import { isAbsolute, join, normalize, parse, resolve } from 'node:path';
+import { groupBy } from '../support/collections';
 import { UserError, hasCode } from '../support/errors';
 import { ChangedOnDiskError, readBytes, revisionOf, writeAtomic } from '../support/files';
 import { formatBytes } from '../support/units';
@@ -59,11 +60,11 @@ export async function openFolder(path: string): Promise<Folder> {
 /** Lines that were not edited keep their bytes, even those that are not UTF-8. */
 export function encodeLike(original: Buffer, text: string): Buffer {
   if (!text.includes('\uFFFD')) return Buffer.from(text);
-  const written = new Map<string, Buffer[]>();
-  for (const line of original.toString('latin1').split(/(?<=\n)/)) {
-    const bytes = Buffer.from(line, 'latin1');
-    if (!written.get(bytes.toString())?.push(bytes)) written.set(bytes.toString(), [bytes]);
-  }
+  const lines = original
+    .toString('latin1')
+    .split(/(?<=\n)/)
+    .map((line) => Buffer.from(line, 'latin1'));
+  const written = groupBy(lines, String);
   return Buffer.concat(text.split(/(?<=\n)/).map((line) => written.get(line)?.shift() ?? Buffer.from(line)));
 }
 

@@ -119,6 +119,9 @@ export interface Scheduling {
   accounting: boolean;
 }
 
+export const LAUNCHERS = ['srun', 'mpirun', 'smpirun'] as const;
+export type Launcher = (typeof LAUNCHERS)[number];
+
 /** Slipway's own settings for a cluster: slipway.yaml in its folder. */
 export interface SiteSettings {
   /** The SSH host, as `--on` takes it. */
@@ -126,7 +129,7 @@ export interface SiteSettings {
   /** The release to check for when no host says. */
   slurm?: string;
   /** The launcher that jobs get unless they name one. */
-  launcher?: 'srun' | 'mpirun' | 'smpirun';
+  launcher?: Launcher;
 }
 
 /** File texts by path, relative to the configuration folder or absolute (an Include). */
@@ -134,4 +137,9 @@ export type ConfigFiles = Record<string, string>;
 
 export function coreCount(node: Pick<ClusterNode, 'sockets' | 'coresPerSocket'>): number {
   return node.sockets * node.coresPerSocket;
+}
+
+/** Whether a type of gpu is one. The rule is that of NEC's plugin, except that AMD's Vega is left a GPU. */
+export function isVectorEngine(type: string | null | undefined): boolean {
+  return /^ve(?!ga)/.test(type ?? '');
 }

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { parseYaml } from '../support/yaml';
 import { Report } from './diagnostic';
 import { SITE_FILE } from './layout';
-import type { ConfigFiles, SiteSettings } from './model';
+import { type ConfigFiles, LAUNCHERS, type SiteSettings } from './model';
 import { RELEASES } from './release';
 
 const siteFile = z.strictObject({
@@ -11,7 +11,7 @@ const siteFile = z.strictObject({
   host: z.string().min(1).optional(),
   // Unquoted, YAML reads a release as a number.
   slurm: z.preprocess((value) => (typeof value === 'number' ? String(value) : value), z.enum(RELEASES)).optional(),
-  launcher: z.enum(['srun', 'mpirun', 'smpirun']).optional(),
+  launcher: z.enum(LAUNCHERS).optional(),
 });
 
 export function readSite(files: ConfigFiles, report = new Report()): SiteSettings {

@@ -1,6 +1,7 @@
 import { z } from 'zod';
+import { LAUNCHERS } from '../cluster/model';
 import { workloadSchemas } from '../workloads/settings';
-import { ALLOCATIONS, GPU_TYPES, LAUNCHERS } from './job';
+import { ALLOCATIONS, GPU_TYPES } from './job';
 import { groupKeys, jobKeys } from './schema';
 
 /**

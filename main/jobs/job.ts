@@ -1,8 +1,6 @@
+import type { Launcher } from '../cluster/model';
 import type { WorkloadSettings } from '../workloads/settings';
 import type { Ratio } from './ratio';
-
-export const LAUNCHERS = ['srun', 'mpirun', 'smpirun'] as const;
-export type Launcher = (typeof LAUNCHERS)[number];
 
 /** How groups divide an allocation: a component each, distinct nodes of one allocation, or the same nodes. */
 export const ALLOCATIONS = ['hetjob', 'steps', 'shared'] as const;

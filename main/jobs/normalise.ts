@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { isVectorEngine } from '../cluster/model';
 import { formatCount } from '../support/units';
 import { MAX_PROCESSES } from './fields';
 import { GPU_TYPES, type GpuType, type Group, type Job } from './job';
@@ -39,7 +40,7 @@ function translate(written: GroupFile, refuse: Refuse): GroupFile {
 
 function devicesOf(group: GroupFile, refuse: Refuse): Pick<Group, 'gpus' | 'gpuType' | 'gresType'> {
   const { gres_type: gresType, gpus_per_process: asked } = group;
-  const gpuType: GpuType | undefined = group.gpu_type || (gresType?.startsWith('ve') ? 'VE' : undefined);
+  const gpuType: GpuType | undefined = group.gpu_type || (isVectorEngine(gresType) ? 'VE' : undefined);
   if (asked?.numerator === 0 || !(asked ?? gpuType ?? gresType)) return {};
   if (asked && asked.denominator > 1 && asked.numerator > asked.denominator) {
     refuse(

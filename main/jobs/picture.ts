@@ -1,5 +1,6 @@
 import { compressHostlist } from '../cluster/hostlist';
 import type { ClusterNode } from '../cluster/model';
+import { groupBy } from '../support/collections';
 import type { NodeSlots, Plan } from './plan';
 import { listRanks, type Rank } from './ranks';
 
@@ -25,11 +26,10 @@ export function tilesOf(plan: Plan): Tile[] {
       looks.set(node, `${looks.get(node) ?? ''} ${identities.get(slots)}`);
     });
   }
-  const alike = new Map<string, ClusterNode[]>();
-  for (const node of plan.components.flatMap(({ nodes }) => nodes)) {
-    const key = looks.size > DRAWN_SINGLY ? (looks.get(node) ?? '') : node.name;
-    if (!alike.get(key)?.push(node)) alike.set(key, [node]);
-  }
+  const alike = groupBy(
+    plan.components.flatMap(({ nodes }) => nodes),
+    (node) => (looks.size > DRAWN_SINGLY ? (looks.get(node) ?? '') : node.name),
+  );
   const drawn = new Set([...alike.values()].map(([first]) => first.name));
   const ranks = listRanks(plan, (name) => drawn.has(name));
   return [...alike.values()].map((nodes) => ({

@@ -1,6 +1,6 @@
-import { coreCount, type Cluster, type ClusterNode } from '../cluster/model';
+import { coreCount, type Cluster, type ClusterNode, type Launcher } from '../cluster/model';
 import { UserError } from '../support/errors';
-import type { Group, Job, Launcher } from './job';
+import type { Group, Job } from './job';
 import { JobError } from './job-error';
 import { componentOf, needsOwnMemory, segmentsOf, slotsOfFit } from './placement/assemble';
 import { choose } from './placement/choose';
@@ -10,6 +10,12 @@ import { poolsFor, poolsOf } from './placement/pools';
 import type { Plan, Site } from './plan';
 import { shareOf } from './ratio';
 import { sweepSize } from './sweep';
+
+/** Where a job may run. */
+export interface Place {
+  cluster: Cluster;
+  scheduler: Site['scheduler'];
+}
 
 export interface PlaceOptions {
   /** Takes precedence over the job's own. */

@@ -1,5 +1,5 @@
-import type { ClusterNode } from '../cluster/model';
-import type { Allocation, Job, Launcher } from './job';
+import type { ClusterNode, Launcher } from '../cluster/model';
+import type { Allocation, Job } from './job';
 import type { KeyPath } from './job-error';
 
 /** Where every rank of a job goes. Plain data whose size grows with the nodes, not the ranks. */

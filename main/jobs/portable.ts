@@ -1,4 +1,4 @@
-import { machineCluster } from '../cluster/local';
+import { machineCluster } from '../cluster/machine';
 import type { Group, Job } from './job';
 import { JobError } from './job-error';
 import { forSlurm } from './place';
@@ -9,8 +9,12 @@ import { sweepSize } from './sweep';
 
 /** What is assumed of a cluster that is not known. A script for this release also runs on later ones. */
 const ANY_SITE: Site = {
-  ...{ name: 'any cluster', scheduler: 'slurm', release: '21.08' },
-  ...{ hasGpuOptions: true, mpiDefault: 'none', bindsTasks: false },
+  name: 'any cluster',
+  scheduler: 'slurm',
+  release: '21.08',
+  hasGpuOptions: true,
+  mpiDefault: 'none',
+  bindsTasks: false,
 };
 
 function refuseUnknowable(job: Job, group: Group, index: number): void {
@@ -75,20 +79,26 @@ export function planForAnyCluster(asWritten: Job): Plan {
       onVectorEngine: false,
     });
     return {
-      ...{
-        nodes: new Array(count).fill(anyNode),
-        partition,
-        groups: [index],
-        gresType,
-        memoryMiB: group.nodeMemoryMiB,
-      },
-      ...{ tasks: slots.length, coresPerTask: threads, devices: new Set(slots.flatMap((slot) => slot.devices)).size },
+      nodes: new Array(count).fill(anyNode),
+      partition,
+      groups: [index],
+      gresType,
+      memoryMiB: group.nodeMemoryMiB,
+      tasks: slots.length,
+      coresPerTask: threads,
+      devices: new Set(slots.flatMap((slot) => slot.devices)).size,
       isPerTask: ranks > 1 && !processesPerNode,
     };
   });
   return {
     job: { ...job, groups: job.groups.map(withOwnOptions) },
-    ...{ site: ANY_SITE, launcher: 'srun', allocation: 'hetjob', usesNecMpi: false },
-    ...{ array: components.length === 1 && sweepSize(job) > 1, components, segments, notes: [] },
+    site: ANY_SITE,
+    launcher: 'srun',
+    allocation: 'hetjob',
+    usesNecMpi: false,
+    array: components.length === 1 && sweepSize(job) > 1,
+    components,
+    segments,
+    notes: [],
   };
 }

@@ -1,7 +1,8 @@
 import { z } from 'zod';
+import { LAUNCHERS } from '../cluster/model';
 import { workloadSettings } from '../workloads/settings';
 import { choice, count, line, memory, oneOrMore, ratio, text, time, variables } from './fields';
-import { ALLOCATIONS, GPU_TYPES, LAUNCHERS } from './job';
+import { ALLOCATIONS, GPU_TYPES } from './job';
 import { pilotKeys, processType, threadType } from './pilot';
 
 const MAX_GROUPS = 128;

@@ -52,7 +52,7 @@ function generatedLaunch(plan: Plan, loaded: string[], options: ScriptOptions): 
   );
 }
 
-/** A bash script that needs Slipway only for a built-in workload. Run it, or submit it, in the folder that holds the job's files. */
+/** A bash script that needs Slipway only for a built-in workload. Run or submit it among the job's files. */
 export function writeScript(plan: Plan, options: ScriptOptions = {}): string {
   const { job } = plan;
   const modules = commonModules(job.groups);

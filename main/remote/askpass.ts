@@ -8,7 +8,10 @@ import { type Ask, splitPrompt } from './transport';
 const RELAY = `
 const [path, prompt] = process.argv.slice(1);
 process.exitCode = 1;
-require('net').connect(path).end(prompt).on('data', (answer) => { process.exitCode = 0; process.stdout.write(answer); });
+require('net').connect(path).end(prompt).on('data', (answer) => {
+  process.exitCode = 0;
+  process.stdout.write(answer);
+});
 `;
 
 /**

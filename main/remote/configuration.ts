@@ -1,9 +1,7 @@
 import { posix } from 'node:path';
 import { quote } from 'shlex';
-import { clusterFromTexts } from '../cluster/analyse';
 import { collectFiles } from '../cluster/collect';
-import { machineCluster, parseProcessors } from '../cluster/local';
-import type { Cluster, ConfigFiles } from '../cluster/model';
+import type { ConfigFiles } from '../cluster/model';
 import { nearestRelease } from '../cluster/release';
 import { UserError } from '../support/errors';
 import { MAX_TEXT_BYTES } from '../support/files';
@@ -18,8 +16,6 @@ export interface HostConfiguration {
   dir: string;
   files: ConfigFiles;
 }
-
-const CLUSTER_LIFETIME_MS = 60_000;
 
 // Where Slurm's own commands look; the folders under /run are the cache of a configless site.
 const FIND_CONF = `
@@ -58,27 +54,4 @@ export async function readConfiguration(host: Host): Promise<HostConfiguration> 
   }
   const { slurm: version } = await siteOf(host);
   return { version, release: nearestRelease(version), dir, files };
-}
-
-async function readWorkstation(host: Host): Promise<Cluster> {
-  const script = `${(await siteOf(host)).preamble}
-    cat /proc/cpuinfo; grep MemTotal /proc/meminfo; echo "host: $(uname -n)"
-    nvidia-smi --query-gpu=name --format=csv,noheader 2>/dev/null | sed 's/^/gpu: /'`;
-  const text = await host.run('count the cores', script);
-  return machineCluster({
-    name: /^host: ([^.\n]*)/m.exec(text)?.[1] ?? host.name,
-    ...(parseProcessors(text) ?? { sockets: 1, coresPerSocket: 1, threadsPerCore: 1 }),
-    memoryMiB: Math.floor(Number(/^MemTotal:\s*(\d+)/m.exec(text)?.[1]) / 1024),
-    // Without a driver, nvidia-smi prints a sentence in place of the names.
-    gpus: [...text.matchAll(/^gpu: (?!.*(?:failed|No devices))(.+)$/gim)].map(([, name]) => ({ name })),
-  });
-}
-
-/** The host's Slurm cluster or, on a workstation, the machine itself. */
-export function readCluster(host: Host): Promise<Cluster> {
-  return host.remember('cluster', CLUSTER_LIFETIME_MS, async () => {
-    if (!(await siteOf(host)).slurm) return readWorkstation(host);
-    const { files, release } = await readConfiguration(host);
-    return clusterFromTexts(files, { release });
-  });
 }

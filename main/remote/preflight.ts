@@ -1,4 +1,5 @@
 import { quote } from 'shlex';
+import { LAUNCHERS } from '../cluster/model';
 import type { Group } from '../jobs/job';
 import type { Plan } from '../jobs/plan';
 import { UserError } from '../support/errors';
@@ -29,9 +30,7 @@ function launcherNeeds({ job, launcher }: Plan, script: string): [string, string
     `type -P ${name} >/dev/null`,
     `${name} is not on the PATH. Load its module in the job.`,
   ];
-  const needs = ['srun', 'mpirun', 'smpirun']
-    .filter((name) => new RegExp(`^\\s*${name} `, 'm').test(script))
-    .map(onPath);
+  const needs = LAUNCHERS.filter((name) => new RegExp(`^\\s*${name} `, 'm').test(script)).map(onPath);
   if (launcher !== 'smpirun' || job.script !== undefined) return needs;
   // Without the site's smpirun, the script starts NEC's daemons by itself.
   const test = `${onPath('smpirun')[0]} || [ -x "\${MPIDPATH:-/opt/nec/ve/mpi/libexec/mpid}" ]`;

@@ -25,10 +25,12 @@ export const QUIET_SLURM =
 
 // What gives away a cluster's login node when sbatch does not answer there.
 const CLUSTER_SIGN = `
-for file in "$SLURM_CONF" /{etc/slurm{,-llnl},run/slurm/conf}/slurm.conf /{opt,usr/local}/slurm{,/current}/bin/sbatch; do
+for file in "$SLURM_CONF" /{etc/slurm{,-llnl},run/slurm/conf}/slurm.conf \\
+  /{opt,usr/local}/slurm{,/current}/bin/sbatch; do
   [ -e "$file" ] && echo "sign=$file" && exit
 done
-name=$(module -t avail slurm 2>&1 | grep -iE -m 1 '^([^ /][^ ]*/)?slurm([/(]|$)') && echo "sign=the module $name" && exit
+name=$(module -t avail slurm 2>&1 | grep -iE -m 1 '^([^ /][^ ]*/)?slurm([/(]|$)') &&
+  echo "sign=the module $name" && exit
 type -P qsub bsub pjsub flux | sed 's/^/rival=/'`;
 
 const PROBE = `

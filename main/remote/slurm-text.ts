@@ -1,3 +1,5 @@
+import { sum } from '../support/collections';
+
 /** Delimited formats that mean the same from Slurm 20.11 on. Free text comes last, since it may hold the delimiter. */
 export const QUEUE_FORMAT = '@|%i|%T|%u|%P|%D|%S|%M|%L|%N|%r|%j';
 export const NODE_FORMAT = '@|%N|%T|%C|%R|%E';
@@ -113,7 +115,6 @@ export function parseAccounting(text: string): Map<string, Accounting> {
     job.peaks.set(part, Math.max(job.peaks.get(part) ?? 0, memoryIn(cells[6])));
     totals.set(leaderId(cells[0]), job);
   }
-  const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0);
   const share = (used: number, given: number): number | undefined => (used > 0 && given > 0 ? used / given : undefined);
   return new Map(
     [...totals].map(([id, { lines, peaks }]) => {

@@ -1,12 +1,15 @@
 import type { Readable, Writable } from 'node:stream';
 import { UserError } from '../support/errors';
 
-/** Resolves to the answer, or to undefined when the user declines or nobody is there. */
-export type Ask = (question: {
+/** Something only the user can answer, such as a passphrase or whether to trust a host key. */
+export interface Question {
   kind: 'confirm' | 'text' | 'secret';
   title: string;
   detail?: string;
-}) => Promise<string | undefined>;
+}
+
+/** Resolves to the answer, or to undefined when the user declines or nobody is there. */
+export type Ask = (question: Question) => Promise<string | undefined>;
 
 export interface Channel {
   stdin: Writable;

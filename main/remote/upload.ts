@@ -39,7 +39,8 @@ export async function upload(host: Host, from: string, to: string, onSent?: (byt
     const receive = `${names}
       dd of="$part" bs=1M seek=${offset} oflag=seek_bytes conv=notrunc status=none || exit
       mine="\${part%${PARTIAL_SUFFIX}}.$$${PARTIAL_SUFFIX}"
-      if [ "$(stat -c %s "$part" 2>/dev/null || echo -1)" -ge ${await sizeOf(from)} ] && mv "$part" "$mine" 2>/dev/null; then
+      size=$(stat -c %s "$part" 2>/dev/null || echo -1)
+      if [ "$size" -ge ${await sizeOf(from)} ] && mv "$part" "$mine" 2>/dev/null; then
         right "$mine" && chmod ${executable ? 'u+x' : 'u-x'} "$mine" && mv -f "$mine" "$file" && exit
         rm -f "$mine"
       fi

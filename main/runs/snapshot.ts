@@ -59,7 +59,7 @@ export function withoutUnsettled(snapshot: Snapshot): Snapshot {
   return { ...snapshot, files: new Map([...snapshot.files].filter(settled)) };
 }
 
-/** The host chooses these names, so any that could lead out of the run folder or onto Slipway's own files is dropped. */
+/** The host chooses these names, so any that leads out of the run folder or onto Slipway's own files is dropped. */
 function mayMirror(path: string): boolean {
   const expected = /^(plan(\.\d+)?\.json$|crash\.log$|(results|checkpoints|work)\/)/.test(path);
   return (expected || GROWING_FILES.includes(path)) && isConfined(path, 'linux') && !path.endsWith(PARTIAL_SUFFIX);

@@ -14,7 +14,10 @@ const SBATCH = `
 began=$(date +%s)
 find_job() {
   local queue
-  until queue=$(${QUIET_SLURM}; squeue -h -a --me -t all -o '%i %V %Z'); do ((SECONDS < ${SUBMIT_PATIENCE_SECONDS})) || return; sleep 1; done
+  until queue=$(${QUIET_SLURM}; squeue -h -a --me -t all -o '%i %V %Z'); do
+    ((SECONDS < ${SUBMIT_PATIENCE_SECONDS})) || return
+    sleep 1
+  done
   while read -r id time folder; do
     [ "$folder" = "$dir" ] && ((time >= began - 2)) && echo "\${id%%[+_]*}" && return
   done <<<"$queue"

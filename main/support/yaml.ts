@@ -43,7 +43,7 @@ function firstRepeatedKey(document: Document): { name: string; offset: number } 
   return repeated;
 }
 
-/** Reads YAML or JSON and checks it against a schema. `adjust` may first change the document, and `prepare` its data. */
+/** Reads YAML or JSON against a schema. `adjust` may first change the document, and `prepare` its data. */
 export function parseYaml<Schema extends z.ZodType>(
   text: string,
   schema: Schema,

@@ -1,8 +1,8 @@
 import { build as electronBuilder } from 'electron-builder';
 import { cpSync, existsSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { electronRuntime } from '../../main/cli/electron-runtime';
 import manifest from '../../package.json';
-import { electronRuntime } from '../electron-runtime';
 import { linuxPackages } from '../linux-packages';
 import { outputOf } from '../process';
 import build from './build';
@@ -34,11 +34,7 @@ export default async function packageApplication(): Promise<void> {
   stage();
   await electronBuilder({ publish: 'never', config: linux ? localRuntime() : {} });
   rmSync(STAGE, { recursive: true });
-  if (linux)
-    linuxPackages(
-      join(
-        'dist',
-        readdirSync('dist').find((name) => name.endsWith('-unpacked'))!,
-      ),
-    );
+  if (!linux) return;
+  const [unpacked] = readdirSync('dist').filter((name) => name.endsWith('-unpacked'));
+  linuxPackages(join('dist', unpacked));
 }

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { electronRuntime } from '../../main/cli/electron-runtime';
 import { UsageError, UserError } from '../../main/support/errors';
 import { installFromCondaForge } from '../conda';
-import { electronRuntime } from '../electron-runtime';
 import { run } from '../process';
 import { sanitize } from '../sanitize';
 import { TO_BUILD, TO_OPEN_WINDOW, TO_TEST, TO_TEST_WINDOWS, ensureSystemPackages } from '../system-packages';

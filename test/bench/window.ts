@@ -1,7 +1,7 @@
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import type * as Playwright from '@playwright/test';
-import { electronRuntime, sandboxArguments } from '../../scripts/electron-runtime';
+import { electronRuntime, sandboxArguments } from '../../main/cli/electron-runtime';
 
 export const NO_DISPLAY = 'The window is timed only with a display, such as xvfb-run gives.';
 

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { readFileSync, readdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { clusterFromTexts } from '../../main/cluster/analyse';
-import { machineCluster } from '../../main/cluster/local';
+import { machineCluster } from '../../main/cluster/machine';
 import { parseJob } from '../../main/jobs/parse';
 import { placeJob, type PlaceOptions } from '../../main/jobs/place';
 import type { Cluster } from '../../main/cluster/model';

@@ -20,7 +20,7 @@ function addresses(plan: Plan, views: number[], packed: boolean): Set<number> {
 }
 
 /** Every pair of dispatches, in program order, of which one writes what the other touches. */
-export function conflicts(plan: Plan, packed: boolean): [number, number][] {
+function conflicts(plan: Plan, packed: boolean): [number, number][] {
   const reads = plan.dispatches.map(({ inputs }) => addresses(plan, inputs, packed));
   const writes = plan.dispatches.map(({ outputs }) => addresses(plan, outputs, packed));
   const meet = (a: Set<number>, b: Set<number>) => [...a].some((address) => b.has(address));

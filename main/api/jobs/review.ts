@@ -1,4 +1,4 @@
-import type { Launcher } from '../../jobs/job';
+import type { Launcher } from '../../cluster/model';
 import { JobError, type Remedy } from '../../jobs/job-error';
 import { readJob } from '../../jobs/parse';
 import type { Plan } from '../../jobs/plan';

@@ -1,19 +1,14 @@
 import { z } from 'zod';
-import type { Cluster } from '../../cluster/model';
-import type { Job, Launcher } from '../../jobs/job';
+import type { Launcher } from '../../cluster/model';
+import type { Job } from '../../jobs/job';
 import { JobError } from '../../jobs/job-error';
-import { placeJob } from '../../jobs/place';
-import type { Plan, Site } from '../../jobs/plan';
+import { type Place, placeJob } from '../../jobs/place';
+import type { Plan } from '../../jobs/plan';
 import type { Context } from '../operation';
 
 /** Where a job is placed: a folder of configuration files, an SSH host, or with neither, this machine. */
 export const target = z.object({ cluster: z.string().optional(), host: z.string().optional() });
 export type Target = z.output<typeof target>;
-
-interface Place {
-  cluster: Cluster;
-  scheduler: Site['scheduler'];
-}
 
 async function find({ cluster, host }: Target, job: Job, context: Context): Promise<Place> {
   if (cluster !== undefined) {
@@ -21,17 +16,8 @@ async function find({ cluster, host }: Target, job: Job, context: Context): Prom
   }
   if (host === undefined)
     return { cluster: await (await import('./this-machine')).thisMachine(job), scheduler: 'none' };
-  const [{ readCluster }, { Host }, { siteOf }, { withSiteSettings }] = await Promise.all([
-    import('../../remote/configuration'),
-    import('../../remote/host'),
-    import('../../remote/site'),
-    import('../../cluster/workspace'),
-  ]);
-  const remote = new Host(host, context);
-  return {
-    cluster: await withSiteSettings(await readCluster(remote), host, context.workspace),
-    scheduler: (await siteOf(remote)).slurm ? 'slurm' : 'none',
-  };
+  const [{ readPlace }, { Host }] = await Promise.all([import('../../remote/cluster'), import('../../remote/host')]);
+  return readPlace(new Host(host, context), context.workspace);
 }
 
 export async function placeOn(job: Job, where: Target & { launcher?: Launcher }, context: Context): Promise<Plan> {

@@ -1,6 +1,7 @@
 import type { Cluster, ClusterNode } from '../../api/clusters';
 import { compressHostlist } from '../../cluster/hostlist';
 import { formatGres } from '../../cluster/slurm/node-gres';
+import { groupBy } from '../../support/collections';
 import { formatBytes, formatCount, formatDuration } from '../../support/units';
 import { RELEASE_OPTION } from '../cluster-output';
 import { defineCommand } from '../command';
@@ -13,11 +14,7 @@ function hardwareOf(node: ClusterNode): Cell[] {
 }
 
 function describe({ name, release, nodes, partitions }: Cluster): string {
-  const alike = new Map<string, ClusterNode[]>();
-  for (const node of nodes) {
-    const key = hardwareOf(node).join(' ');
-    if (!alike.get(key)?.push(node)) alike.set(key, [node]);
-  }
+  const alike = groupBy(nodes, (node) => hardwareOf(node).join(' '));
   const nodeRows = [...alike.values()].map((group) => [
     compressHostlist(group.map((node) => node.name)),
     ...hardwareOf(group[0]),

@@ -1,13 +1,13 @@
 import { resolve } from 'node:path';
 import { Option } from '@commander-js/extra-typings';
 import type { MethodOutcome, PartitionReport, PartitionSummary } from '../../api/partitions';
+import { sum } from '../../support/collections';
 import { METHODS } from '../../workloads/partition/methods';
 import { defineCommand, wholeNumber } from '../command';
 import { session } from '../session';
 import { table } from '../table';
 
 const over = (imbalance: number): string => `${(100 * (imbalance - 1)).toFixed(1)}%`;
-const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0);
 
 function describe({ height, width, meshNodes, parts, method, graphs }: PartitionReport): string {
   const { g2m, mesh, m2g } = graphs;

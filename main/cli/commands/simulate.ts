@@ -16,10 +16,12 @@ function describe(result: SimulationSummary & { id: string; dir: string }, out: 
     maxima[at].toPrecision(6),
   ]);
   return [
-    `${steps} steps of ${span} on a ${height}x${width} ${geometry} took ${formatDuration(1000 * result.seconds)} on ${result.device}.`,
+    `${steps} steps of ${span} on a ${height}x${width} ${geometry} ` +
+      `took ${formatDuration(1000 * result.seconds)} on ${result.device}.`,
     table(['Field', 'Minimum', 'Maximum'], rows),
-    `Mass changed by ${result.massDrift.toExponential(1)} of itself. The last state and ${result.frames} frames are in ` +
-      `${out ?? `${result.dir}/results`}.\nTo watch them, open run ${result.id} in the window.`,
+    `Mass changed by ${result.massDrift.toExponential(1)} of itself. ` +
+      `The last state and ${result.frames} frames are in ${out ?? `${result.dir}/results`}.\n` +
+      `To watch them, open run ${result.id} in the window.`,
   ].join('\n\n');
 }
 

@@ -52,9 +52,8 @@ export default defineCommand('solve', 'Solve a symmetric positive definite, bloc
     if (!summary) return;
     current.report(summary, () => describe(summary, out ?? join(summary.dir, 'results', 'solver', 'solution.npy')));
     if (summary.failed > 0) {
-      throw new UserError(
-        `${formatCount(summary.failed, 'system')} failed, and NaN stands for each one's solution. ${summary.firstFailure}`,
-      );
+      const systems = formatCount(summary.failed, 'system');
+      throw new UserError(`${systems} failed, and NaN stands for each one's solution. ${summary.firstFailure}`);
     }
   }),
 );

@@ -1,13 +1,12 @@
 import { posix } from 'node:path';
-import { isVectorEngine } from '../gres/check-records';
 import { compressHostlist, formatRanges } from '../hostlist';
 import { NODES_FOLDER, PROLOG_FILE } from '../layout';
-import { type ConfigFiles, coreCount } from '../model';
+import { type ConfigFiles, coreCount, isVectorEngine } from '../model';
 import { idRange } from '../syntax/values';
 import type { ClusterSpec, NodeGroup } from './spec';
 
 const text = (...lines: (string | string[])[]): string => `${lines.flat().join('\n')}\n`;
-const hasEngines = ({ devices, deviceType }: NodeGroup): boolean => devices > 0 && isVectorEngine(deviceType ?? null);
+const hasEngines = ({ devices, deviceType }: NodeGroup): boolean => devices > 0 && isVectorEngine(deviceType);
 
 /** Deals `count` devices to at most `places` sockets or HCAs, in runs. */
 function deal(count: number, places: number): [place: number, devices: number[]][] {

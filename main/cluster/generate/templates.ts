@@ -1,4 +1,4 @@
-import { type Machine, gpuType } from '../local';
+import { type Machine, gpuType } from '../machine';
 import type { NodeGroup } from './spec';
 
 export interface Template {

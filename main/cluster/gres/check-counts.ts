@@ -1,11 +1,10 @@
 import { formatCount } from '../../support/units';
 import { type Checking, type Fix, type Severity, offeredFix, placeOf } from '../diagnostic';
-import type { Gres } from '../model';
+import { type Gres, isVectorEngine } from '../model';
 import { formatGres } from '../slurm/node-gres';
 import { addPair, setValue } from '../syntax/edit';
 import { listed } from '../syntax/hostlists';
 import { lastPair } from '../syntax/lexer';
-import { isVectorEngine } from './check-records';
 import { serves } from './devices';
 import type { NodeKind } from './kinds';
 import { type GresRecord, MAX_DEVICES, isShared } from './records';

@@ -1,16 +1,10 @@
-import { type Checking, excerpt, offeredFix, placeOf, safeFix } from '../diagnostic';
+import { type Checking, NO_SLURMD, excerpt, offeredFix, placeOf, safeFix } from '../diagnostic';
+import { isVectorEngine } from '../model';
 import { atLeast } from '../release';
 import { removePair, setValue } from '../syntax/edit';
 import { type Pair, lastPair } from '../syntax/lexer';
 import { parseList } from '../syntax/values';
 import { type GresRecord, MAX_DEVICES, isShared } from './records';
-
-const REFUSAL = 'slurmd will not start';
-
-/** The rule of NEC's plugin, except that AMD's Vega is left a GPU. */
-export function isVectorEngine(type: string | null): boolean {
-  return type !== null && type.startsWith('ve') && !type.startsWith('vega');
-}
 
 export function filePair({ statement }: GresRecord): Pair {
   return lastPair(statement.pairs, 'File', 'Files') ?? statement.pairs[0]!;
@@ -27,7 +21,7 @@ function envFlagsOf({ statement }: GresRecord): { pair: Pair; flags: string[] } 
 export function checkRecord({ report }: Checking, record: GresRecord, declared: Set<string | null>): void {
   const env = envFlagsOf(record);
   if (env && env.flags.length > 1 && env.flags.includes('no_gpu_env')) {
-    report.error('gres-flags', env.pair, `no_gpu_env excludes the other _env flags, so ${REFUSAL}.`);
+    report.error('gres-flags', env.pair, `no_gpu_env excludes the other _env flags, so ${NO_SLURMD}.`);
   }
   if (record.name !== 'gpu') return;
   const name = lastPair(record.statement.pairs, 'Name')!;
@@ -41,7 +35,8 @@ export function checkRecord({ report }: Checking, record: GresRecord, declared: 
     const isWanted = isVectorEngine(lower) && declared.has(lower) && !declared.has(record.type);
     const fix = isWanted ? safeFix(`Write Type=${lower}`, setValue(type!, lower)) : undefined;
     const message =
-      'A Vector Engine needs a Type that begins with a lower-case "ve", here and in Gres, or its jobs get no VE variables.';
+      'A Vector Engine needs a Type that begins with a lower-case "ve", here and in Gres, ' +
+      'or its jobs get no VE variables.';
     report.error('ve-type', type ?? filePair(record), message, fix);
   } else if (type?.value.startsWith('vega')) {
     report.info(
@@ -58,13 +53,13 @@ function checkUniform({ report }: Checking, records: GresRecord[]): void {
     const odd = records.some(has) && records.find((record) => !has(record));
     if (!odd) return;
     const other = placeOf(records.find(has)!.source);
-    const message = `This ${first.name} line has no ${key} while ${other} has, so ${REFUSAL}.`;
+    const message = `This ${first.name} line has no ${key} while ${other} has, so ${NO_SLURMD}.`;
     report.error('gres-mixed', odd.statement, message);
   };
   differs(({ files }) => files.length > 0, 'File');
   differs(({ type }) => type !== null, 'Type');
   if (records.every(({ files, type }) => files.length === 0 && type === null)) {
-    const message = `${first.name} is at ${placeOf(first.source)} too, with no File or Type, so ${REFUSAL}.`;
+    const message = `${first.name} is at ${placeOf(first.source)} too, with no File or Type, so ${NO_SLURMD}.`;
     for (const { statement } of records.slice(1)) report.error('gres-duplicate', statement, `${message} Add File.`);
   }
 }
@@ -82,7 +77,7 @@ function checkEnvFlags({ release, report }: Checking, records: GresRecord[]): vo
     }
     if (earlier && earlier.flags !== env.flags.join() && !(isByType && earlier.record.type !== record.type)) {
       const other = `${placeOf(earlier.record.source)} has ${earlier.flags ?? 'no _env flags'}`;
-      report.error('gres-flags', env.pair, `${other}, so ${REFUSAL}. Give a node's lines the same ones.`);
+      report.error('gres-flags', env.pair, `${other}, so ${NO_SLURMD}. Give a node's lines the same ones.`);
     }
     earlier = { record, flags: env.flags.join() };
   }
@@ -90,7 +85,7 @@ function checkEnvFlags({ release, report }: Checking, records: GresRecord[]): vo
 
 function checkDevices({ files, report }: Checking, records: GresRecord[]): void {
   const owners = new Map<string, GresRecord>();
-  const outcome = `a device is lost or given out twice, or ${REFUSAL}`;
+  const outcome = `a device is lost or given out twice, or ${NO_SLURMD}`;
   for (const record of records) {
     for (const file of record.files) {
       const owner = owners.get(file);
@@ -131,7 +126,7 @@ export function checkAutoDetect({ report }: Checking, records: GresRecord[]): Pa
   for (const { autoDetect } of records) {
     first ??= autoDetect;
     if (autoDetect && autoDetect.value.toLowerCase() !== first!.value.toLowerCase()) {
-      report.error('autodetect', autoDetect, `${placeOf(first!)} gives this node another AutoDetect, so ${REFUSAL}.`);
+      report.error('autodetect', autoDetect, `${placeOf(first!)} gives this node another AutoDetect, so ${NO_SLURMD}.`);
     }
   }
   return first;

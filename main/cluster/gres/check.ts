@@ -1,3 +1,4 @@
+import { groupBy, sum } from '../../support/collections';
 import { didYouMean } from '../../support/suggest';
 import { type Checking, type Span, offeredFix, safeFix } from '../diagnostic';
 import { coreCount } from '../model';
@@ -13,8 +14,6 @@ import { checkAutoDetect, checkRecord, checkTogether, filePair } from './check-r
 import { devicesOf } from './devices';
 import type { GresFile, NodeKind } from './kinds';
 import { MAX_DEVICES, isShared } from './records';
-
-const sum = (numbers: number[]): number => numbers.reduce((total, number) => total + number, 0);
 
 /** Returns the GRES names that Slurm keeps. */
 function checkNames(
@@ -206,12 +205,10 @@ export function checkGres(checking: Checking, slurm: Document, kinds: NodeKind[]
 /** With no slurm.conf to name the nodes, lines with the same NodeName still belong together. */
 function checkWithoutNodes(checking: Checking, gresFiles: GresFile[]): void {
   for (const { records } of gresFiles) {
-    const groups = new Map<string, typeof records>();
-    for (const record of records) {
-      const key = `${record.name} ${record.nodes ? record.statement.pairs[0]!.value : ''}`;
-      if (!groups.has(key)) groups.set(key, []);
-      if (record.name !== undefined) groups.get(key)!.push(record);
-    }
-    for (const group of groups.values()) if (group.length > 0) checkTogether(checking, group, []);
+    const groups = groupBy(
+      records.filter(({ name }) => name !== undefined),
+      ({ name, nodes, statement }) => `${name} ${nodes ? statement.pairs[0]!.value : ''}`,
+    );
+    for (const group of groups.values()) checkTogether(checking, group, []);
   }
 }

@@ -1,5 +1,4 @@
-import type { Device, Gres } from '../model';
-import { isVectorEngine } from './check-records';
+import { type Device, type Gres, isVectorEngine } from '../model';
 import { type GresRecord, MAX_DEVICES, isShared } from './records';
 
 const ANY: never[] = [];

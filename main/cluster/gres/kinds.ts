@@ -1,3 +1,5 @@
+import { UserError } from '../../support/errors';
+import { didYouMean } from '../../support/suggest';
 import type { Checking } from '../diagnostic';
 import { ownFiles, ownersOf } from '../layout';
 import type { Device, Gres } from '../model';
@@ -24,6 +26,13 @@ export interface NodeKind {
   gres: Gres[];
   devices: Device[];
   hostHcas: string[];
+}
+
+export function kindOf(kinds: NodeKind[], node: string): NodeKind {
+  const kind = kinds.find(({ names }) => names.includes(node));
+  if (kind) return kind;
+  const known = kinds.flatMap(({ names }) => names);
+  throw new UserError(`The cluster has no node "${node}".${didYouMean(node, known)}`);
 }
 
 /** Lines of gres.conf that some nodes have in common: those of `rest`, then `record`. */

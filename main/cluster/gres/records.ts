@@ -1,4 +1,4 @@
-import { type Checking, excerpt, offeredFix, safeFix } from '../diagnostic';
+import { type Checking, NO_SLURMD, excerpt, offeredFix, safeFix } from '../diagnostic';
 import type { Location } from '../model';
 import { atLeast } from '../release';
 import { type Document, isUnknown } from '../schema/document';
@@ -8,7 +8,6 @@ import { type Pair, type Statement, lastPair } from '../syntax/lexer';
 import { parseCount, parseIds } from '../syntax/values';
 
 export const MAX_DEVICES = 1024;
-const REFUSAL = 'slurmd will not start';
 
 /** One line of gres.conf. */
 export interface GresRecord {
@@ -41,9 +40,9 @@ function readFiles({ report }: Checking, hostlists: Hostlists, pairs: Pair[]): s
   const pair = single ?? multiple;
   if (!pair) return [];
   if (single && multiple) {
-    report.error('gres-files', multiple, `File and MultipleFiles exclude each other, so ${REFUSAL}.`);
+    report.error('gres-files', multiple, `File and MultipleFiles exclude each other, so ${NO_SLURMD}.`);
   }
-  const files = hostlists.expand(pair.value, pair, REFUSAL, MAX_DEVICES);
+  const files = hostlists.expand(pair.value, pair, NO_SLURMD, MAX_DEVICES);
   const relative = files?.find((file) => !file.startsWith('/'));
   if (relative !== undefined) {
     report.error(
@@ -54,7 +53,7 @@ function readFiles({ report }: Checking, hostlists: Hostlists, pairs: Pair[]): s
   }
   if (single || !files) return files;
   if (files.length < 2) {
-    const message = `MultipleFiles needs at least two files, so ${REFUSAL}.`;
+    const message = `MultipleFiles needs at least two files, so ${NO_SLURMD}.`;
     report.error('gres-files', pair, message, safeFix('Write File', setKey(pair, 'File')));
   }
   return [pair.value];
@@ -65,10 +64,10 @@ function readCount({ files, report }: Checking, pairs: Pair[], name: string, dev
   if (!pair) return devices || 1;
   const count = parseCount(pair.value);
   if (count === undefined) {
-    report.error('bad-number', pair, `Count=${excerpt(pair.value)} is not a count such as 4 or 16G, so ${REFUSAL}.`);
+    report.error('bad-number', pair, `Count=${excerpt(pair.value)} is not a count such as 4 or 16G, so ${NO_SLURMD}.`);
   } else if (devices > 0 && count !== devices && !isShared(name)) {
     const fix = offeredFix('Remove Count', removePair(files, pair));
-    report.error('gres-count-files', pair, `Count=${pair.value} but File names ${devices}, so ${REFUSAL}.`, fix);
+    report.error('gres-count-files', pair, `Count=${pair.value} but File names ${devices}, so ${NO_SLURMD}.`, fix);
     return undefined;
   }
   return count;
@@ -119,7 +118,7 @@ export function readRecords(checking: Checking, document: Document, hostlists: H
   return document.records.map((statement, order) => {
     const { pairs, file, line } = statement;
     const head = pairs[0]!;
-    const nodes = head.key === 'NodeName' ? (hostlists.expand(head.value, head, REFUSAL) ?? []) : undefined;
+    const nodes = head.key === 'NodeName' ? (hostlists.expand(head.value, head, NO_SLURMD) ?? []) : undefined;
     const name = lastPair(pairs, 'Name')?.value.toLowerCase();
     const autoDetect = lastPair(pairs, 'AutoDetect');
     if (name === undefined && !autoDetect) {

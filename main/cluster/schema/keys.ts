@@ -1,3 +1,4 @@
+import { NO_SLURMD } from '../diagnostic';
 import { atLeast } from '../release';
 import { KEY_TABLE } from './key-table';
 
@@ -66,6 +67,6 @@ export const LINE_SCOPES: Record<FileScope, Partial<Record<string, Scope>>> = {
 /** What follows when Slurm cannot parse a file. */
 export const REFUSAL: Record<FileScope, string> = {
   slurm: 'slurmctld and slurmd will not start',
-  gres: 'slurmd will not start',
-  cgroup: 'slurmd will not start',
+  gres: NO_SLURMD,
+  cgroup: NO_SLURMD,
 };

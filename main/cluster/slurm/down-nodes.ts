@@ -1,4 +1,4 @@
-import type { Checking } from '../diagnostic';
+import { type Checking, NO_SLURMCTLD } from '../diagnostic';
 import { type Document, recordsOf } from '../schema/document';
 import { type Hostlists, listed } from '../syntax/hostlists';
 import { lastPair } from '../syntax/lexer';
@@ -14,7 +14,7 @@ export function readDownNodes(
   const states = new Map<string, string>();
   for (const { pairs } of recordsOf(slurm, 'DownNodes')) {
     const head = pairs[0]!;
-    const names = hostlists.expand(head.value, head, 'slurmctld will not start') ?? [];
+    const names = hostlists.expand(head.value, head, NO_SLURMCTLD) ?? [];
     const unknown = undefinedNodes(nodes, names);
     if (unknown.length > 0) {
       report.warning('undefined-node', head, `No NodeName line defines ${listed(unknown)}, so Slurm skips it here.`);

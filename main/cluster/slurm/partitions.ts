@@ -1,4 +1,4 @@
-import { type Checking, excerpt, placeOf } from '../diagnostic';
+import { type Checking, NO_SLURMCTLD, excerpt, placeOf } from '../diagnostic';
 import { splitHostlist } from '../hostlist';
 import type { MemoryLimits, Partition } from '../model';
 import { type Document, recordsOf, withDefaults } from '../schema/document';
@@ -6,8 +6,6 @@ import { type Hostlists, listed } from '../syntax/hostlists';
 import { type Pair, lastPair } from '../syntax/lexer';
 import { parseBoolean, parseLimit, parseMinutes } from '../syntax/values';
 import { type Nodes, undefinedNodes } from './nodes';
-
-const REFUSAL = 'slurmctld will not start';
 
 type Resolve = (pair: Pair | undefined) => string[];
 
@@ -22,10 +20,10 @@ function nodeResolver({ report, budget }: Checking, slurm: Document, nodes: Node
     if (/^all$/i.test(pair.value)) return everyNode;
     if (resolved.has(pair.value)) return resolved.get(pair.value)!;
     const items = splitHostlist(pair.value);
-    const plain = hostlists.expand(items.filter((item) => !sets.has(item)).join(','), pair, REFUSAL) ?? [];
+    const plain = hostlists.expand(items.filter((item) => !sets.has(item)).join(','), pair, NO_SLURMCTLD) ?? [];
     const unknown = undefinedNodes(nodes, plain);
     if (unknown.length > 0) {
-      const outcome = isUsed ? REFUSAL : `${REFUSAL} once a partition has this set`;
+      const outcome = isUsed ? NO_SLURMCTLD : `${NO_SLURMCTLD} once a partition has this set`;
       const message = `No NodeName line defines ${listed(unknown)}, so ${outcome}.`;
       report.add(isUsed ? 'error' : 'warning', 'undefined-node', pair, message);
     }
@@ -41,7 +39,7 @@ function nodeResolver({ report, budget }: Checking, slurm: Document, nodes: Node
   for (const { pairs } of recordsOf(slurm, 'NodeSet')) {
     const head = pairs[0]!;
     if (nodes.byName.has(head.value)) {
-      report.error('duplicate-node', head, `A node is called ${head.value} too, so ${REFUSAL}. Rename the set.`);
+      report.error('duplicate-node', head, `A node is called ${head.value} too, so ${NO_SLURMCTLD}. Rename the set.`);
     }
     const feature = lastPair(pairs, 'Feature')?.value;
     budget.spend(nodes.byName.size / 8);
@@ -115,7 +113,7 @@ export function readPartitions(checking: Checking, slurm: Document, nodes: Nodes
     const partition = readPartition(head, pairs, resolve(lastPair(pairs, 'Nodes')), clusterMemory);
     const earlier = partitions.get(head.value);
     if (earlier) {
-      const message = `Partition ${head.value} is already defined at ${placeOf(earlier.source!)}, so ${REFUSAL}.`;
+      const message = `Partition ${head.value} is already defined at ${placeOf(earlier.source!)}, so ${NO_SLURMCTLD}.`;
       report.error('duplicate-partition', head, message);
       continue;
     }

@@ -1,10 +1,8 @@
-import { type Checking, excerpt } from '../diagnostic';
+import { type Checking, NO_SLURMCTLD, excerpt } from '../diagnostic';
 import type { Scheduling } from '../model';
 import { type Document, recordsOf } from '../schema/document';
 import { type Pair, lastPair } from '../syntax/lexer';
 import { parseList } from '../syntax/values';
-
-const REFUSAL = 'slurmctld will not start';
 
 /** The trackable resources that Slurm counts without being asked. */
 const BUILT_IN = /^(billing|cpu|energy|fs\/disk|mem|node|pages|vmem)$/i;
@@ -13,10 +11,10 @@ const OPTIONAL = /^(bb|fs|gres|ic|license)\/./i;
 function checkTracked({ report }: Checking, pair: Pair, hasDatabase: boolean): void {
   for (const name of parseList(pair.value).filter((item) => !BUILT_IN.test(item))) {
     if (!OPTIONAL.test(name)) {
-      report.error('tres', pair, `"${excerpt(name)}" is not a resource such as gres/gpu, so ${REFUSAL}.`);
+      report.error('tres', pair, `"${excerpt(name)}" is not a resource such as gres/gpu, so ${NO_SLURMCTLD}.`);
     } else if (!hasDatabase) {
       const remedy = 'Set AccountingStorageType=accounting_storage/slurmdbd, or leave it out.';
-      report.error('tres', pair, `Only slurmdbd can track ${excerpt(name)}, so ${REFUSAL}. ${remedy}`);
+      report.error('tres', pair, `Only slurmdbd can track ${excerpt(name)}, so ${NO_SLURMCTLD}. ${remedy}`);
     }
   }
 }
@@ -25,10 +23,10 @@ function checkWeights({ report }: Checking, pair: Pair, tracked: Set<string>, ha
   for (const item of parseList(pair.value)) {
     const name = /^([^=]+)=[-+]?\.?\d/.exec(item)?.[1].toLowerCase();
     if (name === undefined) {
-      report.error('tres', pair, `"${excerpt(item)}" is not a weight such as CPU=1.5, so ${REFUSAL}.`);
+      report.error('tres', pair, `"${excerpt(item)}" is not a weight such as CPU=1.5, so ${NO_SLURMCTLD}.`);
     } else if (!BUILT_IN.test(name) && !tracked.has(name.split(':')[0])) {
       // The database remembers resources that slurm.conf no longer lists.
-      const outcome = hasDatabase ? `${REFUSAL} unless slurmdbd knows it` : REFUSAL;
+      const outcome = hasDatabase ? `${NO_SLURMCTLD} unless slurmdbd knows it` : NO_SLURMCTLD;
       const message = `AccountingStorageTRES does not list ${excerpt(name)}, so ${outcome}.`;
       report.add(hasDatabase ? 'warning' : 'error', 'tres', pair, message);
     }

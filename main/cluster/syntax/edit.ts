@@ -6,7 +6,7 @@ export function replace({ file, from, to }: Omit<Span, 'line'>, insert: string):
   return { file, from, to, insert };
 }
 
-export function formatValue(value: string): string {
+function formatValue(value: string): string {
   const escaped = value.replace(/[#\\]/g, '\\$&');
   return value === '' || /\s/.test(value) ? `"${escaped}"` : escaped;
 }

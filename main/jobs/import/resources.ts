@@ -1,3 +1,4 @@
+import { isVectorEngine } from '../../cluster/model';
 import { formatMemory, parseMemory } from '../quantities';
 import type { OptionSet } from './options';
 
@@ -98,7 +99,7 @@ export function groupOf(options: OptionSet, hasOwnLaunch: boolean): Keys {
     processes_per_node: processes > 1 ? perNode : undefined,
     cores_per_process: cores,
     gpus_per_process: devices?.perProcess,
-    gpu_type: devices?.type?.startsWith('ve') ? 'VE' : undefined,
+    gpu_type: isVectorEngine(devices?.type) ? 'VE' : undefined,
     gres_type: devices?.type,
     ...takeMemory(options, perNode || processes === 1 ? onOneNode : undefined, {
       'mem-per-cpu': cores ?? 1,

@@ -31,7 +31,7 @@ function runsOf(table: ClusterNode[], isOpen: (position: number) => boolean): Ru
   return runs;
 }
 
-/** Of the lowest weight, the smallest run that is enough, or else the largest. A lone node is the smallest of its run. */
+/** Of the lowest weight, the smallest run that is enough, or else the largest. A lone node is its run's smallest. */
 function pick(runs: Run[], count: number): ClusterNode[] {
   const picked: ClusterNode[][] = [];
   const open = runs.toSorted((a, b) => a.nodes[0].weight - b.nodes[0].weight || b.cpus - a.cpus);

@@ -1,3 +1,4 @@
+import { sum } from '../../support/collections';
 import { NO_LOAD, combine, largestPassing, loadOf, plus, roomFor, type Load, type Member, type Offer } from './demand';
 
 /** How many ranks of each member are on each node of a component. */
@@ -8,8 +9,6 @@ export interface Layout {
   /** The most that any node carries, which is what the component asks of each. */
   peak: Load;
 }
-
-const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0);
 
 /** Slurm's block distribution: as even as can be, with the larger counts first. */
 function evenCounts(ranks: number, nodes: number): number[] {

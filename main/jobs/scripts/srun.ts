@@ -131,7 +131,7 @@ function sharedStep(plan: Plan, launch: Launch): Lines {
   ]);
 }
 
-export function writeHostFile(launch: Launch, file: string): string {
+function writeHostFile(launch: Launch, file: string): string {
   return `{ ${launch.parts.map((part) => `${hostsOf(part)};`).join(' ')} } > ${file}`;
 }
 

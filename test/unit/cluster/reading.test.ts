@@ -3,7 +3,7 @@ import { describe, expect, it } from 'vitest';
 import { analyse, clusterFromTexts } from '../../../main/cluster/analyse';
 import { collectFiles } from '../../../main/cluster/collect';
 import { compressHostlist, expandHostlist } from '../../../main/cluster/hostlist';
-import { parseProcessors } from '../../../main/cluster/local';
+import { parseProcessors } from '../../../main/cluster/machine';
 import { KEY_HELP } from '../../../main/cluster/schema/help';
 import { findKey } from '../../../main/cluster/schema/keys';
 import { lex } from '../../../main/cluster/syntax/lexer';

@@ -1,10 +1,9 @@
-import { spawnSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { UserError } from '../main/support/errors';
-import { outputOf, run } from './process';
+import { UserError } from '../support/errors';
 
 // Electron's runtime is downloaded from GitHub. Behind a firewall, this conda-forge package holds a stock one.
 const CONDA = {
@@ -22,7 +21,8 @@ function downloadedRuntime(folder: string): string | undefined {
 }
 
 function installFromConda(): string {
-  const found = outputOf('micromamba', ['search', CONDA.spec, '-c', 'conda-forge', '--json']);
+  const search = spawnSync('micromamba', ['search', CONDA.spec, '-c', 'conda-forge', '--json'], { encoding: 'utf8' });
+  const found = search.status === 0 && search.stdout;
   const packages = found ? (JSON.parse(found) as { result: { pkgs: { sha256: string; url: string }[] } }) : undefined;
   const url = packages?.result.pkgs.find(({ sha256 }) => sha256 === CONDA.sha256)?.url;
   if (!url) {
@@ -35,7 +35,8 @@ function installFromConda(): string {
   mkdirSync(cache, { recursive: true });
   const scratch = mkdtempSync(join(cache, 'unpack-'));
   try {
-    run('micromamba', ['create', '--quiet', '--yes', '--prefix', join(scratch, 'package'), url]);
+    const create = ['create', '--quiet', '--yes', '--prefix', join(scratch, 'package'), url];
+    execFileSync('micromamba', create, { stdio: 'inherit' });
     const source = join(scratch, 'package', 'usr', 'pgadmin4', 'bin');
     const runtime = join(scratch, 'runtime');
     // existsSync is false for the links to libraries that were not installed.
