@@ -1,15 +1,11 @@
 import type { Diagnostic } from '../api/clusters';
 import { formatCount } from '../support/units';
+import { printable } from './table';
 
 export const RELEASE_OPTION = [
   '--slurm <release>',
   "the Slurm release, 20.11 to 26.05 (default: the cluster's own, else the newest)",
 ] as const;
-
-/** Text from files must not steer the terminal. */
-function printable(text: string): string {
-  return text.replace(/\p{Cc}/gu, '?');
-}
 
 export function formatDiagnostic({ file, line, severity, code, message }: Diagnostic): string {
   return printable(`${file}:${line}: ${severity}: ${message} [${code}]`);

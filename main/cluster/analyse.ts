@@ -3,7 +3,7 @@ import { Budget } from './budget';
 import { type Checking, type Diagnostic, Report, placeOf, startOf } from './diagnostic';
 import { checkGres } from './gres/check';
 import { type NodeKind, readKinds } from './gres/kinds';
-import { MAIN_FILES } from './layout';
+import { MAIN_FILES, PROLOG_FILE } from './layout';
 import type { Cluster, ClusterNode, ConfigFiles, SiteSettings } from './model';
 import { NEWEST_RELEASE } from './release';
 import { readDocument } from './schema/document';
@@ -16,6 +16,7 @@ import { readPartitions } from './slurm/partitions';
 import { checkReadiness } from './slurm/readiness';
 import { readScheduling } from './slurm/scheduling';
 import { checkTres } from './slurm/tres';
+import { checkScript } from './syntax/encoding';
 import { Hostlists } from './syntax/hostlists';
 import { checkVehca } from './vehca/check';
 
@@ -66,6 +67,7 @@ export function analyse(files: ConfigFiles, options: ReadOptions = {}): Analysis
   checkAllocation(checking, slurm, nodes, scheduling);
   checkGres(checking, slurm, kinds, gresFiles);
   checkVehca(checking, kinds);
+  if (scheduling.taskProlog?.endsWith(PROLOG_FILE)) checkScript(checking, PROLOG_FILE, 'every task fails to start');
   checkReadiness(checking, { slurm, cgroup, scheduling, kinds });
 
   const name = slurm.settings.text('ClusterName')?.toLowerCase() ?? '';

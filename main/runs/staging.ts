@@ -2,6 +2,7 @@ import { stat } from 'node:fs/promises';
 import { basename, isAbsolute, join, posix, resolve, sep } from 'node:path';
 import { glob } from 'tinyglobby';
 import { PARTIAL_SUFFIX } from '../remote/transfer';
+import { groupBy } from '../support/collections';
 import { UserError } from '../support/errors';
 import { formatCount } from '../support/units';
 import { type WorkloadSettings, mapFiles } from '../workloads/settings';
@@ -79,6 +80,10 @@ export async function planStaging(written: string[], baseDir: string, workload?:
     from: resolve(baseDir, path),
     to: posix.join(cwd, isAbsolute(path) ? basename(path) : path).replace(/\/$/, ''),
   }));
+  for (const [first, ...others] of groupBy(roots, ({ to }) => to).values()) {
+    const other = others.find(({ from }) => from !== first.from);
+    if (other) throw new UserError(`${first.from} and ${other.from} would be staged under one name. Rename one.`);
+  }
   const pending = roots.map(({ from, to }) => expand(from, to));
   if (workload) {
     mapFiles(workload, (path, role, key) => {

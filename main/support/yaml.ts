@@ -43,6 +43,17 @@ function firstRepeatedKey(document: Document): { name: string; offset: number } 
   return repeated;
 }
 
+/** Text pasted from a web page has no-break spaces. They cannot be seen, so a problem on such a line names them. */
+function refusal(text: string, problems: Problem[]): Parsed<never> {
+  const lines = text.split(/\r\n?|\n/);
+  const hint = 'The line has a no-break space, which is not a blank. Type it again.';
+  const [first, ...rest] = problems.map(({ line, message }) => ({
+    line,
+    message: lines[line - 1]?.includes('\u00A0') ? `${message.replace(/\.?$/, '.')} ${hint}` : message,
+  }));
+  return { ok: false, problems: [first, ...rest] };
+}
+
 /** Reads YAML or JSON against a schema. `adjust` may first change the document, and `prepare` its data. */
 export function parseYaml<Schema extends z.ZodType>(
   text: string,
@@ -50,6 +61,9 @@ export function parseYaml<Schema extends z.ZodType>(
   prepare: (data: unknown) => unknown = (data) => data,
   adjust?: (document: Document) => void,
 ): Parsed<z.output<Schema>> {
+  if (text.includes('\0')) {
+    return { ok: false, problems: [{ line: 1, message: 'The file is UTF-16 or binary. Save it as UTF-8.' }] };
+  }
   const lineCounter = new LineCounter();
   const document = parseDocument(text.replace(/\r(?!\n)/g, '\n'), {
     lineCounter,
@@ -63,7 +77,7 @@ export function parseYaml<Schema extends z.ZodType>(
   // Later syntax errors are mostly echoes of the first.
   const [syntax] = document.errors;
   if (syntax?.code === 'RESOURCE_EXHAUSTION') syntax.message = 'Lists or maps are nested too deeply. Flatten them.';
-  if (syntax) return { ok: false, problems: [{ line: lineAt(syntax.pos[0]), message: syntax.message }] };
+  if (syntax) return refusal(text, [{ line: lineAt(syntax.pos[0]), message: syntax.message }]);
   const repeated = firstRepeatedKey(document);
   if (repeated) {
     const message = `The key "${repeated.name}" is given twice. Keep one of them.`;
@@ -80,10 +94,11 @@ export function parseYaml<Schema extends z.ZodType>(
   const lineOf = (path: KeyPath): number => lineAt(offsetOf(document, path));
   const result = schema.safeParse(data, { reportInput: true });
   if (result.success) return { ok: true, value: result.data, lineOf };
-  const [first, ...rest] = schemaProblems(result.error, schema)
+  if (data === null) return refusal(text, [{ line: 1, message: 'The file is empty.' }]);
+  const problems = schemaProblems(result.error, schema)
     .map(({ path, message }) => ({ line: lineOf(path), message }))
     .sort((a, b) => a.line - b.line);
-  return { ok: false, problems: [first, ...rest] };
+  return refusal(text, problems);
 }
 
 export function problemsError(file: string, problems: Problem[]): UserError {

@@ -83,6 +83,12 @@ test.each([1, 6])('%i staged scripts without execute bits are programs there, an
   expect([run.state, bench.read(run)]).toEqual(['completed', 'ran\n']);
 });
 
+test('two files that would be staged in one place are refused', async () => {
+  const bench = workbench(root, sshd);
+  const stage = [bench.write('a/input', '1'), bench.write('b/input', '2')];
+  await expect(bench.start(shellJob('true', { stage }))).rejects.toThrow(`${stage.join(' and ')} would be staged`);
+});
+
 test('a script with Windows line ends is named before it runs', async () => {
   const bench = workbench(root, sshd);
   bench.write('model', '#!/bin/sh\r\ntrue\r\n');

@@ -1,4 +1,4 @@
-import { type Checking, type Report, safeFix, startOf } from '../diagnostic';
+import { type Checking, type Fix, type Report, safeFix, startOf } from '../diagnostic';
 import { replace } from './edit';
 
 /** Text pasted from a web page has no-break spaces, which look like blanks but join two words. */
@@ -35,4 +35,19 @@ export function checkEncoding({ files, report }: Checking, file: string, consequ
   }
   if (text.includes('\u00A0')) checkSpaces(report, text, file);
   return true;
+}
+
+export function unixLineEnds(text: string, file: string): Fix {
+  return safeFix(
+    'Use Unix line ends',
+    replace({ file, from: 0, to: text.length }, text.replace(/(?<!\r)\r+(?=\n|$)/g, '')),
+  );
+}
+
+/** The kernel reads a script's first line byte for byte. */
+export function checkScript(checking: Checking, file: string, consequence: string): void {
+  const text = checking.files[file];
+  if (text === undefined || !checkEncoding(checking, file, consequence) || !text.includes('\r\n')) return;
+  const message = `Windows line ends become part of the commands, so ${consequence}.`;
+  checking.report.error('line-ends', startOf(file), message, unixLineEnds(text, file));
 }

@@ -1,7 +1,7 @@
 import { formatBytes } from '../../support/units';
 import { type Checking, type Fix, excerpt, safeFix, startOf } from '../diagnostic';
 import { replace } from '../syntax/edit';
-import { checkEncoding } from '../syntax/encoding';
+import { checkEncoding, unixLineEnds } from '../syntax/encoding';
 import { parseIds } from '../syntax/values';
 import { type Rule, hcasOf, readRules, wordsOf } from './rules';
 
@@ -99,12 +99,7 @@ export function readVehca(checking: Checking, file: string): Vehca | undefined {
   const written = rules.filter((rule) => rule.text.trim() !== '');
   const carriage = written.find((rule) => rule.text.endsWith('\r'));
   if (carriage) {
-    const fix = safeFix('Use Unix line ends', {
-      file,
-      from: 0,
-      to: text.length,
-      insert: text.replace(/(?<!\r)\r+(?=\n|$)/g, ''),
-    });
+    const fix = unixLineEnds(text, file);
     report.error('line-ends', carriage, 'Windows line ends become part of the HCA names, so no HCA is found.', fix);
   }
   const isComment = (rule: Rule): boolean => rule.text.trimStart().startsWith('#');

@@ -265,3 +265,9 @@ describe('vehca.conf', () => {
     expect(found(files)).toEqual(['slurm.conf:1 warning no-vehca-conf', 'slurm.conf:1 warning no-task-prolog']);
   });
 });
+
+it('mends a task prolog that a Windows editor saved', () => {
+  const files = site(NODE, { 'taskprolog.sh': '\uFEFF#!/bin/sh\r\ntrue\r\n' });
+  expect(errors(files).sort()).toEqual(['taskprolog.sh:1 error byte-order-mark', 'taskprolog.sh:1 error line-ends']);
+  expect(fixAll(files).files['taskprolog.sh']).toBe('#!/bin/sh\ntrue\n');
+});

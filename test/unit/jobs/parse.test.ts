@@ -86,6 +86,11 @@ test.for([
   ['', /groups is missing/],
 ] as const)('refuses %j', ([text, message]) => expect(() => parseJob(text, 'j')).toThrow(message));
 
+test("a model that begins with ve is a Vector Engine, unless it is AMD's Vega", () => {
+  const { groups } = jobOf({ groups: ['ve2', 'vega20'].map((gres_type) => ({ gres_type })) });
+  expect(groups.map(({ gpuType }) => gpuType)).toEqual(['VE', undefined]);
+});
+
 test('only relative programs and listed files are staged', () => {
   const groups = ['./a', 'bin/b', '/opt/c', 'hostname', './a'].map((executable) => ({ executable }));
   const pilot = { executable: 'sh', input_staging: ['client:///in.dat > task:///in.dat'] };
