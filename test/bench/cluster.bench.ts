@@ -3,18 +3,7 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { analyse } from '../../main/cluster/analyse';
-import { generateFiles } from '../../main/cluster/generate/files';
-import { TEMPLATES } from '../../main/cluster/generate/templates';
-
-function site(nodes: number, perLine: number) {
-  const groups = Array.from({ length: nodes / perLine }, (_, line) => ({
-    ...TEMPLATES[line % 2 ? 'gpu-8' : 'a300-8'].group,
-    nodes: perLine === 1 ? `n${line}` : `r${line}n[1-${perLine}]`,
-  }));
-  const files = generateFiles({ name: 'c', controller: 'localhost', confDir: '/etc/slurm', groups }, '');
-  // The peer refuses a user that this machine lacks.
-  return { ...files, 'slurm.conf': files['slurm.conf'].replace('SlurmUser=slurm\n', '') };
-}
+import { generatedSite as site } from './generated-site';
 
 function timed(work: () => unknown) {
   const times = Array.from({ length: 5 }, () => {

@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { appendFileSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { appendFileSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { download } from '../../main/remote/download';
@@ -8,16 +8,14 @@ import { upload } from '../../main/remote/upload';
 import { searchLog } from '../../main/runs/log';
 import { execute } from '../support/loopback';
 import { startLoopbackCluster } from '../support/loopback-cluster';
-import { NO_DISPLAY, openWindow } from './window';
 
 const MIB = 1024 ** 2;
-const QUEUED_JOBS = 50_000;
 
 const dir = mkdtempSync(join(tmpdir(), 'slipway-bench-'));
 const workspace = join(dir, 'workspace');
 const { signal } = new AbortController();
-const write = (name: string, content: string | Buffer, mode?: number) => {
-  writeFileSync(join(dir, name), content, { mode });
+const write = (name: string, content: string | Buffer) => {
+  writeFileSync(join(dir, name), content);
   return join(dir, name);
 };
 
@@ -33,11 +31,7 @@ async function median(repeats: number, action: (repeat: number) => Promise<unkno
 
 const row = (...cells: string[]) => console.log(`| ${cells.join(' | ')} |`);
 
-// No test cluster holds so many jobs, so squeue's answer is padded with made-up ones.
-mkdirSync(join(dir, 'bin'));
-const padding = `seq -f '@|9%g|PENDING|someone|all|1|N/A|0:00|1:00:00||Priority|sweep' ${QUEUED_JOBS}`;
-write('bin/squeue', `#!/bin/sh\n/usr/bin/squeue "$@"\ncase "$*" in *--me*) ;; *) ${padding} ;; esac\n`, 0o755);
-const cluster = await startLoopbackCluster({ sshd: { env: { PATH: `${dir}/bin:/usr/bin:/bin` } } });
+const cluster = await startLoopbackCluster();
 const common = ['--workspace', workspace, '--ssh-config', cluster.sshConfig];
 const slipway = (...args: string[]) => execute(process.execPath, ['bin/slipway.js', ...common, ...args]);
 const ssh = (command: string) => execute('ssh', ['-F', cluster.sshConfig, cluster.host, command]);
@@ -79,26 +73,10 @@ async function largeLog() {
   row('Search a 1 GiB log', searched, `${await median(3, grep)}, \`grep -i\``);
 }
 
-async function scrolling() {
-  if (!process.env.DISPLAY) return console.error(NO_DISPLAY);
-  const { app, page, goTo, scroll } = await openWindow(dir, cluster.sshConfig);
-  await goTo('Runs');
-  await page.getByText('residual').first().waitFor();
-  row('Scroll a 1 GiB log', await scroll('[aria-label="Standard output"]', -900), '');
-  const listed = await median(1, async () => {
-    await page.getByRole('combobox', { name: 'Also list the queue of' }).selectOption(cluster.host);
-    await page.getByText('sweep').first().waitFor();
-  });
-  row('Show a queue of 50,000 jobs', listed, '');
-  await page.keyboard.press('F5');
-  row('Scroll it, during a refresh', await scroll('[role=grid]', 900), '');
-  await app.close();
-}
-
 try {
   row('Action', 'Slipway', 'Beside it');
   row('---', '---', '---');
-  const parts = { commands, transfers, screen: () => largeLog().then(scrolling) };
+  const parts = { commands, transfers, log: largeLog };
   const [only] = process.argv.slice(2);
   for (const [name, part] of Object.entries(parts)) if ((only ?? name) === name) await part();
 } finally {
