@@ -3,6 +3,7 @@ import { Download, Play, Plus, Save } from '@lucide/vue';
 import { createReusableTemplate, refDebounced } from '@vueuse/core';
 import { computed, shallowRef, watch, watchEffect } from 'vue';
 import type { Policy, ProgramRun } from '../../main/api/graph';
+import { runItem } from '../runs/describe';
 import { runs } from '../runs/run-list';
 import CodeEditor from '../ui/CodeEditor.vue';
 import ItemList from '../ui/ItemList.vue';
@@ -37,7 +38,7 @@ const items = computed(() => [
     label: name.replace(/\.\w+$/, '') + (programs.isEdited(name) ? ' •' : ''),
     detail: 'Tensor program',
   })),
-  ...(runs.value ?? []).filter((run) => run.hasPlan).map(({ id, name }) => ({ id, label: name, detail: `Run ${id}` })),
+  ...(runs.value ?? []).filter((run) => run.hasPlan).map(runItem),
 ]);
 const file = computed(() => (selection.value?.startsWith(PROGRAM) ? selection.value.slice(PROGRAM.length) : undefined));
 const draft = computed(() => (file.value ? programs.drafts.get(file.value) : undefined));

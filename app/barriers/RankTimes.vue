@@ -6,7 +6,7 @@ import DataTable from '../ui/DataTable.vue';
 import StateMessage from '../ui/StateMessage.vue';
 import { api } from '../ui/api';
 import type { Column } from '../ui/data-table';
-import { formatValue } from '../ui/line-chart';
+import { formatValue } from '../ui/format';
 import { useQuery } from '../ui/use-query';
 
 type Row = TimeSplit & { rank: number };

@@ -77,7 +77,7 @@ const stats = computed((): Stat[] => {
     <UiButton @click="built.reload">Try again</UiButton>
   </StateMessage>
   <StateMessage v-else-if="!report" kind="loading" title="Building the graphs" />
-  <div v-else class="column grow padded scroll" :aria-busy="built.loading.value">
+  <div v-else class="column grow padded scroll" :aria-busy="built.loading.value || picture.loading.value">
     <StatList :stats />
     <div :class="['board', { outdated: built.loading.value }]">
       <OwnerGlobe

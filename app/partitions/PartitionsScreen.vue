@@ -1,7 +1,7 @@
 <script setup lang="ts">
 import { computed, shallowRef } from 'vue';
 import type { PartitionSource } from '../../main/api/partitions';
-import { fullTime, stateOf } from '../runs/describe';
+import { isPartitioned, runItem } from '../runs/describe';
 import { runs, watchRuns } from '../runs/run-list';
 import ItemList from '../ui/ItemList.vue';
 import ScreenLayout from '../ui/ScreenLayout.vue';
@@ -9,29 +9,22 @@ import { useSelection } from '../ui/navigation';
 import PartitionBoard from './PartitionBoard.vue';
 import RunPartitions from './RunPartitions.vue';
 import SourceControls from './SourceControls.vue';
-import SolverHierarchy from './hierarchy/SolverHierarchy.vue';
+import HierarchyExplorer from './hierarchy/HierarchyExplorer.vue';
+import RunHierarchy from './hierarchy/RunHierarchy.vue';
 
 // A run's id never starts with a colon.
-const GRAPHCAST = { id: ':graphcast', label: 'GraphCast', detail: 'Try any grid, mesh and method' };
-const SOLVER = { id: ':solver', label: 'Block-tridiagonal solver', detail: 'Try any size of system' };
+const GRAPHCAST = { id: ':graphcast', label: 'GraphCast', detail: 'Try any grid and mesh' };
+const SOLVER = { id: ':solver', label: 'Solver', detail: 'Try any size of system' };
 
 watchRuns();
 const selection = useSelection('partitions');
-const partitioned = computed(() => runs.value?.filter(({ kind }) => kind === 'train' || kind === 'solve') ?? []);
+const partitioned = computed(() => runs.value?.filter(isPartitioned) ?? []);
 const run = computed(() => partitioned.value.find(({ id }) => id === selection.value));
 const selected = computed({
   get: () => run.value?.id ?? (selection.value === SOLVER.id ? SOLVER.id : GRAPHCAST.id),
   set: (id) => (selection.value = id),
 });
-const items = computed(() => [
-  GRAPHCAST,
-  SOLVER,
-  ...partitioned.value.map((each) => ({
-    id: each.id,
-    label: each.name,
-    detail: `${stateOf(each).label} · ${fullTime(each.createdAt)}`,
-  })),
-]);
+const items = computed(() => [GRAPHCAST, SOLVER, ...partitioned.value.map(runItem)]);
 
 const source = shallowRef<PartitionSource>({ grid: '256x512', level: 6, parts: 8, method: 'balanced' });
 </script>
@@ -45,6 +38,7 @@ const source = shallowRef<PartitionSource>({ grid: '256x512', level: 6, parts: 8
     </template>
     <PartitionBoard v-if="selected === GRAPHCAST.id" :source />
     <RunPartitions v-else-if="run?.kind === 'train'" :key="run.id" :run-id="run.id" />
-    <SolverHierarchy v-else :key="selected" :run-id="run?.id" />
+    <RunHierarchy v-else-if="run" :key="`${run.id} solve`" :run-id="run.id" />
+    <HierarchyExplorer v-else />
   </ScreenLayout>
 </template>

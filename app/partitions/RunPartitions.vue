@@ -2,16 +2,16 @@
 import { computed } from 'vue';
 import type { PartitionSource } from '../../main/api/partitions';
 import type { LossRecord, MemoryRecord, PlannedModel, SetupRecord, TrainSummary } from '../../main/api/training';
-import { isLive, stateOf } from '../runs/describe';
+import { stateOf } from '../runs/describe';
 import { useRun } from '../runs/use-run';
 import type { Stat } from '../ui/StatList.vue';
 import StateMessage from '../ui/StateMessage.vue';
-import { formatValue } from '../ui/line-chart';
+import { formatValue } from '../ui/format';
 import PartitionBoard from './PartitionBoard.vue';
 
 const { runId } = defineProps<{ runId: string }>();
 
-const { run, error, data } = useRun(() => runId);
+const { run, absence, data } = useRun(() => runId);
 const setups = data<SetupRecord>('setup');
 const losses = data<LossRecord>('loss');
 const memory = data<MemoryRecord>('memory');
@@ -58,7 +58,5 @@ const progress = computed((): Stat[] => {
 
 <template>
   <PartitionBoard v-if="source && setup" :source :model :measured :progress />
-  <StateMessage v-else-if="error" kind="error" title="The run cannot be read" :detail="error" />
-  <StateMessage v-else-if="!run || isLive(run)" kind="loading" title="Waiting for the run to build its graphs" />
-  <StateMessage v-else title="The run ended before it built its graphs" :detail="run.reason" />
+  <StateMessage v-else v-bind="absence('the partition')" />
 </template>

@@ -1,5 +1,5 @@
 <script setup lang="ts">
-import { computed } from 'vue';
+import { watch } from 'vue';
 import type { Run } from '../../main/api/runs';
 import { formatBytes } from '../../main/support/units';
 import DataTable from '../ui/DataTable.vue';
@@ -24,8 +24,9 @@ const COLUMNS: Column<{ path: string; size: number }>[] = [
 ];
 
 const { run } = defineProps<{ run: Run }>();
-const request = computed(() => `${run.id} ${run.state}`);
-const { data: files, error } = useQuery((signal) => api.runs.files({ id: request.value.split(' ')[0] }, { signal }));
+const { id } = run;
+const { data: files, error, reload } = useQuery((signal) => api.runs.files({ id }, { signal }));
+watch(() => run.state, reload);
 </script>
 
 <template>

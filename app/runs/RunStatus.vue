@@ -1,7 +1,7 @@
 <script setup lang="ts">
 import { useNow } from '@vueuse/core';
 import { computed } from 'vue';
-import type { Run } from '../../main/api/runs';
+import type { Progress, Run } from '../../main/api/runs';
 import { formatBytes, formatDuration } from '../../main/support/units';
 import { fullTime, isLive, percent, stateOf } from './describe';
 
@@ -25,6 +25,11 @@ const facts = computed(() => {
     `run ${run.id}`,
   ].filter(Boolean);
 });
+
+function describeProgress({ label, done, total, secondsLeft }: Progress): string {
+  const left = secondsLeft && `${formatDuration(secondsLeft * 1000)} left`;
+  return [label, percent(done / (total || 1)), left].filter(Boolean).join(' · ');
+}
 </script>
 
 <template>
@@ -32,12 +37,7 @@ const facts = computed(() => {
     <p class="muted">{{ facts.join(' · ') }}</p>
     <div v-if="run.state === 'running' && run.progress" class="row">
       <progress class="grow" aria-label="Progress" :value="run.progress.done" :max="run.progress.total" />
-      <span class="figures">
-        {{ run.progress.label }} {{ percent(run.progress.done / (run.progress.total || 1)) }}
-        <template v-if="run.progress.secondsLeft"
-          >· {{ formatDuration(run.progress.secondsLeft * 1000) }} left</template
-        >
-      </span>
+      <span class="figures"> {{ describeProgress(run.progress) }} </span>
     </div>
     <p v-if="run.reason" :class="['reason', { 'tone-error': !isLive(run) && stateOf(run).tone === 'error' }]">
       {{ run.reason }}

@@ -14,7 +14,7 @@ import { useQuery } from '../ui/use-query';
 import QueuedJobDetail from './QueuedJobDetail.vue';
 import RunActions from './RunActions.vue';
 import RunDetail from './RunDetail.vue';
-import { percentDone } from './describe';
+import RunState from './RunState.vue';
 import { COLUMNS, type Row, filterRows, queueRow, runRow, withoutOwn } from './rows';
 import { runs, runsError, watchRuns } from './run-list';
 
@@ -108,6 +108,7 @@ useCommands({ id: 'runs.refresh', title: 'Refresh the runs', keys: 'F5', run: re
       <DataTable
         v-if="rows.length"
         label="Runs"
+        :aria-busy="queue.loading.value"
         :columns="COLUMNS"
         :rows
         :is-selected="(row) => isCurrent(row) || overlaid.includes(row.key)"
@@ -119,13 +120,8 @@ useCommands({ id: 'runs.refresh', title: 'Refresh the runs', keys: 'F5', run: re
         <template #where="{ row }">
           <div class="ellipsis" :title="row.where">{{ row.where }}</div>
         </template>
-        <template #state="{ row }">
-          <span
-            :class="row.tone ? `tone-${row.tone}` : 'muted'"
-            :title="runsById.get(row.key)?.reason ?? row.job?.explanation"
-          >
-            {{ percentDone(runsById.get(row.key)) ?? row.label }}
-          </span>
+        <template #state="{ row: { key, label, tone, job: queued } }">
+          <RunState :label :tone :run="runsById.get(key)" :explanation="queued?.explanation" />
         </template>
       </DataTable>
       <p v-else-if="filter" class="padded muted">Nothing matches the filter.</p>

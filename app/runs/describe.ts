@@ -17,6 +17,10 @@ export function isLive({ state }: Run): boolean {
   return state === 'pending' || state === 'running';
 }
 
+export function isPartitioned({ kind }: Run): boolean {
+  return kind === 'train' || kind === 'solve';
+}
+
 export function stateOf(run: Run): { label: string; tone: Tone } {
   if (run.outOfMemory) return { label: 'Out of memory', tone: 'error' };
   if (isLive(run) && run.cancelRequested) return { label: 'Cancelling', tone: undefined };
@@ -48,4 +52,9 @@ export function shortTime(time: number): string {
 
 export function fullTime(time: number): string {
   return `${DAY.format(time)}, ${CLOCK.format(time)}`;
+}
+
+/** A run as an entry of another screen's list. */
+export function runItem(run: Run): { id: string; label: string; detail: string } {
+  return { id: run.id, label: run.name, detail: `${stateOf(run).label} · ${fullTime(run.createdAt)}` };
 }

@@ -12,19 +12,29 @@ import {
 } from 'vue';
 import type { Run, RunUpdate } from '../../main/api/runs';
 import { api } from '../ui/api';
+import { isLive } from './describe';
 import { runs, watchRuns } from './run-list';
+
+export interface Absence {
+  kind: 'empty' | 'loading' | 'error';
+  title: string;
+  detail?: string;
+}
 
 export interface FollowedRun {
   id: ComputedRef<string>;
   run: Ref<Run | undefined>;
-  error: Ref<string | undefined>;
+  /** Whether more may come. */
+  active: ComputedRef<boolean>;
+  /** What to show in place of something, such as "the solution", that the run has not reported. */
+  absence: (awaited: string) => Absence;
   /** What the workload emitted under this name, in order. */
   data: <T>(name: string) => ComputedRef<T[]>;
   /** Zero until `results/NAME` is there, and higher each time it is written. */
   resultVersion: (name: string) => ComputedRef<number>;
 }
 
-/** Follows a run's events, local or remote, for as long as the calling scope lives. */
+/** Follows the events of a run or of a sweep's point, local or remote, for as long as the calling scope lives. */
 export function useRun(getId: () => string): FollowedRun {
   const id = computed(getId);
   const run = shallowRef<Run>();
@@ -64,16 +74,28 @@ export function useRun(getId: () => string): FollowedRun {
 
   // Following ends with the run, or with an error, and begins again when the run is resumed or reached.
   watch(runs, (list) => {
-    const listed = list?.find((candidate) => candidate.id === id.value);
+    const listed = list?.find((candidate) => candidate.id === id.value.split('/')[0]);
     if (!listed || !run.value) return;
     const recovered = error.value !== undefined && !listed.notice && listed.state !== run.value.state;
     if (listed.attempt > run.value.attempt || recovered) restarts.value++;
   });
 
+  const active = computed(() => !run.value || isLive(run.value));
+  function absence(awaited: string): Absence {
+    if (error.value) return { kind: 'error', title: 'The run cannot be read', detail: error.value };
+    if (active.value) return { kind: 'loading', title: `Waiting for ${awaited}` };
+    return {
+      kind: 'empty',
+      title: `The run ended before ${awaited}`,
+      detail: run.value?.reason ?? 'Its log says why.',
+    };
+  }
+
   return {
     id,
     run,
-    error,
+    active,
+    absence,
     data: <T>(name: string) => computed(() => (counts.get(name) ? [...(records.get(name) as T[])] : [])),
     resultVersion: (name) => computed(() => versions.get(name) ?? 0),
   };

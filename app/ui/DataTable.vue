@@ -15,8 +15,12 @@ const props = defineProps<{
   rows: readonly Row[];
   isSelected?: (row: Row) => boolean;
 }>();
-/** The event tells whether Ctrl or Shift was held. */
-const emit = defineEmits<{ select: [row: Row, event: MouseEvent | KeyboardEvent] }>();
+const emit = defineEmits<{
+  /** The event tells whether Ctrl or Shift was held. */
+  select: [row: Row, event: MouseEvent | KeyboardEvent];
+  /** Enter or a double click, for the selected row. */
+  open: [];
+}>();
 
 const id = useId();
 const scroller = useTemplateRef('scroller');
@@ -86,6 +90,7 @@ useCommands(() => [
           : undefined
       "
       @keydown="move"
+      @keydown.enter.self="emit('open')"
       @pointerdown="reached = undefined"
     >
       <div role="row" class="line head" aria-rowindex="1">
@@ -110,6 +115,7 @@ useCommands(() => [
           :aria-rowindex="index + 2"
           :aria-selected="isSelected?.(sorted[index])"
           @click="emit('select', sorted[index], $event)"
+          @dblclick="emit('open')"
         >
           <div
             v-for="column in columns"

@@ -3,7 +3,8 @@ import { useElementSize } from '@vueuse/core';
 import uPlot from 'uplot';
 import 'uplot/dist/uPlot.min.css';
 import { computed, onScopeDispose, shallowRef, useTemplateRef, watch } from 'vue';
-import { chartData, chartOptions, formatValue, type ChartSpec, type Series } from './line-chart';
+import { formatValue } from './format';
+import { chartData, chartOptions, type ChartSpec, type Series } from './line-chart';
 import { palette } from './palette';
 
 const props = defineProps<ChartSpec & { series: readonly Series[] }>();

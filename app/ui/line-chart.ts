@@ -1,4 +1,5 @@
 import uPlot from 'uplot';
+import { formatValue } from './format';
 import type { Palette } from './palette';
 
 export interface Series {
@@ -22,16 +23,19 @@ export interface ChartSpec {
   logY?: boolean;
 }
 
-export function formatValue(value: number): string {
-  const size = Math.abs(value);
-  if (size !== 0 && (size < 1e-3 || size >= 1e7)) return value.toExponential(2).replace(/\.?0*e\+?/, 'e');
-  return value.toLocaleString('en-US', Number.isInteger(value) ? {} : { maximumSignificantDigits: 5 });
-}
-
 export function chartData(series: readonly Series[], logY = false): uPlot.AlignedData {
   const drawable = (y: number): number | null => (Number.isFinite(y) && (!logY || y > 0) ? y : null);
   const tables = series.map(({ x, y }): uPlot.AlignedData => [Array.from(x), Array.from(y, drawable)]);
   return tables.length ? uPlot.join(tables) : [[]];
+}
+
+/** To one digit. uPlot would go up to a power of ten, which can leave half of the chart empty. */
+function logRange(_: uPlot, low: number, high: number): uPlot.Range.MinMax {
+  const widened = (value: number, round: (digits: number) => number): number => {
+    const unit = 10 ** Math.floor(Math.log10(value));
+    return Number((round(value / unit) * unit).toPrecision(1));
+  };
+  return low > 0 ? [widened(low, Math.floor), widened(1.01 * high, Math.ceil)] : [0.1, 1];
 }
 
 export function chartOptions(
@@ -63,7 +67,7 @@ export function chartOptions(
   return {
     legend: { show: false },
     padding: [8, 16, 0, 0],
-    scales: { x: { time: false }, y: { distr: spec.logY ? 3 : 1 } },
+    scales: { x: { time: false }, y: spec.logY ? { distr: 3, range: logRange } : {} },
     axes: [axis(spec.xLabel, 22), axis(spec.yLabel, 54)],
     series: [{}, ...series.map(line)],
     bands: series.flatMap(({ fillTo }, index): uPlot.Band[] =>

@@ -2,7 +2,7 @@ import { usePreferredDark } from '@vueuse/core';
 import { computed } from 'vue';
 
 const TOKENS = ['background', 'surface', 'border', 'text', 'muted', 'accent', 'good', 'warning', 'error'] as const;
-const SERIES_COUNT = 8;
+export const SERIES_COUNT = 8;
 
 export type Palette = Record<(typeof TOKENS)[number], string> & {
   dark: boolean;

@@ -13,6 +13,7 @@ export const namespaces = {
   runs: () => import('./runs'),
   simulations: () => import('./simulations'),
   solver: () => import('./solver'),
+  sweeps: () => import('./sweeps'),
   training: () => import('./training'),
   workspace: () => import('./workspace'),
 };

@@ -1,7 +1,7 @@
 import { stat } from 'node:fs/promises';
 import { z } from 'zod';
 import type { RunEvent } from '../runs/events';
-import { planFile, runFile, runFolder } from '../runs/folder';
+import { locateRun, planFile, runFile, runFolder } from '../runs/folder';
 import { type RunUpdate, followRun } from '../runs/follow';
 import { type LaunchProgress, resumeRun, startRun } from '../runs/launch';
 import { readLogPage, searchLog } from '../runs/log';
@@ -62,8 +62,10 @@ export const resume = operation(ofRun.extend({ check }), async ({ id, check }, c
 /** Emits the run, its events and its output from the beginning, and returns it when it has ended. */
 export const follow = operation(
   ofRun.extend({ events: z.boolean().default(true), output: z.enum(['none', 'attempt', 'all']).default('none') }),
-  ({ id, ...options }, context: Context<RunUpdate>) =>
-    followRun(runFolder(context.workspace, id), options, context, (update) => context.emit(update)),
+  ({ id, ...options }, context: Context<RunUpdate>) => {
+    const { dir, point } = locateRun(context.workspace, id);
+    return followRun(dir, { ...options, point }, context, (update) => context.emit(update));
+  },
 );
 
 /** With `refresh`, the run's host is asked first. */

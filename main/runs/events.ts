@@ -8,7 +8,9 @@ export type RunEventBody =
   /** `results/NAME` was written, or written again. */
   | { type: 'result'; name: string }
   | { type: 'checkpoint'; name: string }
-  | { type: 'plan' };
+  | { type: 'plan' }
+  /** Only where no record tells how the workload ended, as at a point of a sweep. */
+  | { type: 'failed'; reason: string; stopped: boolean };
 
 /** One line of `events.jsonl`. `time` is in milliseconds since 1970. */
 export type RunEvent = RunEventBody & { time: number };
@@ -23,4 +25,9 @@ export function parseEvents(text: string): RunEvent[] {
       return [];
     }
   });
+}
+
+export function progressOf(event: RunEvent | undefined): Progress | undefined {
+  if (event?.type !== 'progress') return undefined;
+  return { done: event.done, total: event.total, label: event.label, secondsLeft: event.secondsLeft };
 }

@@ -8,6 +8,7 @@ export const SCRIPT_FILE = 'job.sh';
 export const SUPERVISOR_FILE = 'run.sh';
 export const TASK_FILE = 'workload.json';
 export const EVENTS_FILE = 'events.jsonl';
+export const SUMMARY_FILE = 'summary.json';
 /** Holds the run's id, and marks a folder on a host as one that Slipway made. */
 export const OWNER_FILE = '.slipway-run';
 export const SUBFOLDERS = ['status', 'results', 'checkpoints'];
@@ -35,7 +36,23 @@ export function runFolder(workspace: string, id: string): string {
   return join(runsFolder(workspace), id);
 }
 
-/** A path such as `results/x.mtx` in a run's folder. */
+export function pointName(index: number | string): string {
+  return `point-${index}`;
+}
+
+/** Holds the results of one point of a sweep, with its events and plans. */
+export function pointFolder(dir: string, index: number): string {
+  return join(dir, 'results', pointName(index));
+}
+
+/** `RUN/INDEX` names a point of a sweep. */
+export function locateRun(workspace: string, id: string): { dir: string; point?: number } {
+  const [, run = id, index] = /^(.*)\/(\d+)$/.exec(id) ?? [];
+  return { dir: runFolder(workspace, run), point: index === undefined ? undefined : Number(index) };
+}
+
+/** A path such as `results/x.mtx` in a run's folder, or the same file of a point. */
 export function runFile(workspace: string, id: string, path: string): string {
-  return below(runFolder(workspace, id), path);
+  const { dir, point } = locateRun(workspace, id);
+  return point === undefined ? below(dir, path) : below(pointFolder(dir, point), path.replace(/^results\//, ''));
 }

@@ -22,6 +22,8 @@ export interface FollowOptions {
   events: boolean;
   /** Which of the logs' text to report. */
   output: 'none' | 'attempt' | 'all';
+  /** Reports this point of a sweep, as if it were the run, for as long as the sweep goes on. */
+  point?: number;
 }
 
 /** Lets time pass and, for a remote run, mirrors what is new. A lost connection shows as the run's notice. */
@@ -52,7 +54,8 @@ export async function followRun(
   let news: Promise<void> | undefined;
   for (;;) {
     caller.signal.throwIfAborted();
-    const { events, next } = options.events ? await readEvents(dir, eventOffset) : { events: [], next: 0 };
+    const subject = options.point === undefined ? run : await (await import('./points')).viewPoint(run, options.point);
+    const { events, next } = options.events ? await readEvents(subject.dir, eventOffset) : { events: [], next: 0 };
     const output: RunUpdate['output'] = {};
     for (const log of logs) {
       const { bytes } = await readSlice(join(dir, `${log.name}.log`), log.offset, OUTPUT_BATCH_BYTES);
@@ -60,8 +63,8 @@ export async function followRun(
       if (bytes.length > 0) output[log.name] = log.decoder.write(bytes);
     }
     const grew = next > eventOffset || Object.keys(output).length > 0;
-    const shown = JSON.stringify(run);
-    if (grew || shown !== reported) report({ run, events, output });
+    const shown = JSON.stringify(subject);
+    if (grew || shown !== reported) report({ run: subject, events, output });
     const backlog =
       next - eventOffset > OUTPUT_BATCH_BYTES / 2 || JSON.stringify(output).length > OUTPUT_BATCH_BYTES / 8;
     [eventOffset, reported] = [next, shown];

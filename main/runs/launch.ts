@@ -111,7 +111,7 @@ async function begin(placed: Placed, dir: string, record: RunRecord, signal: Abo
 /** Starts a request here or on a host. One that cannot be placed leaves no run behind. */
 export async function startRun(request: Request, host: string | undefined, launcher: Launcher): Promise<RunRecord> {
   const placed = await place(request, host, launcher);
-  const { name, baseDir, shorthand, deliveries } = request;
+  const { name, baseDir, shorthand, deliveries, sweep } = request;
   const id = newRunId();
   const dir = runFolder(launcher.workspace, id);
   const record: RunRecord = {
@@ -119,6 +119,7 @@ export async function startRun(request: Request, host: string | undefined, launc
     id,
     name,
     kind: request.workload?.kind ?? 'job',
+    sweep,
     state: 'pending',
     attempt: 1,
     createdAt: Date.now(),

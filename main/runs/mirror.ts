@@ -7,7 +7,7 @@ import { sizeOf } from '../support/files';
 import { EVENTS_FILE, below } from './folder';
 import { LOGS, type RemotePart } from './record';
 import { selectFiles } from './selection';
-import type { Snapshot } from './snapshot';
+import { type Snapshot, isPointEvents } from './snapshot';
 import { fetching } from './view';
 
 const PARALLEL_DOWNLOADS = 4;
@@ -28,9 +28,19 @@ function unlessVanished(error: unknown): boolean {
 }
 
 /** Brings the local run folder up to a snapshot of the remote one. */
-export async function mirror(host: Host, dir: string, remote: RemotePart, { files }: Snapshot): Promise<Mirrored> {
+export async function mirror(
+  host: Host,
+  dir: string,
+  remote: RemotePart,
+  { files }: Snapshot,
+  isSweep: boolean,
+): Promise<Mirrored> {
   const { wanted, remarks } = selectFiles(files, remote);
-  const copies = wanted.map(([path, file]) => ({ ...file, from: `${remote.dir}/${path}`, to: below(dir, path) }));
+  // Only a workload's events are known to grow and never change.
+  const events = new Set([EVENTS_FILE, ...(isSweep ? [...files.keys()].filter(isPointEvents) : [])]);
+  const copies = wanted
+    .filter(([path]) => !events.has(path))
+    .map(([path, file]) => ({ ...file, from: `${remote.dir}/${path}`, to: below(dir, path) }));
   const limit = pLimit(PARALLEL_DOWNLOADS);
   const current = await limit.map(copies, (copy) => isCurrent(copy.to, copy));
   const outdated = copies.filter((_, index) => !current[index]);
@@ -53,6 +63,6 @@ export async function mirror(host: Host, dir: string, remote: RemotePart, { file
   await Promise.all(LOGS.map((name) => catchUp(`${name}.log`)));
   const arrived = await limit.map(transfers, (transfer) => transfer()).finally(() => fetching.delete(dir));
   // Events come last, so that a screen never hears of a result that has not arrived.
-  await catchUp(EVENTS_FILE);
+  await limit.map(events, catchUp);
   return { changed, remarks, complete: !arrived.includes(false) };
 }

@@ -39,6 +39,12 @@ export async function readTail(path: string, from = 0): Promise<string> {
   return bytes.toString('utf8', Math.max(0, from - offset));
 }
 
+/** The last event that says how far the workload has come. */
+export async function readLatestNews(dir: string): Promise<RunEvent | undefined> {
+  const events = parseEvents(await readTail(join(dir, EVENTS_FILE)));
+  return events.findLast(({ type }) => type === 'progress' || type === 'started' || type === 'failed') ?? events.at(-1);
+}
+
 /** The next batch of whole lines. A last line without its newline is left for later. */
 export async function readEvents(dir: string, offset: number): Promise<{ events: RunEvent[]; next: number }> {
   const { bytes } = await readSlice(join(dir, EVENTS_FILE), offset, EVENT_BATCH_BYTES);

@@ -57,6 +57,8 @@ export interface RunRecord {
   name: string;
   /** The workload of the first group that has one; `job` when all groups are the user's own programs. */
   kind: WorkloadKind | 'job';
+  /** A swept workload, whose `kind` is `job`, and its parameters' values. */
+  sweep?: { kind: WorkloadKind; values: Record<string, string[]> };
   state: RunState;
   /** Why the run waits or why it ended, in plain words. */
   reason?: string;

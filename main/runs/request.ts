@@ -28,7 +28,7 @@ export const jobSource = z.union([
 export type JobSource = z.output<typeof jobSource>;
 
 /** What is to be run, before it has a folder or a place. */
-export interface Request extends Pick<RunRecord, 'name' | 'baseDir' | 'shorthand' | 'deliveries'> {
+export interface Request extends Pick<RunRecord, 'name' | 'baseDir' | 'shorthand' | 'deliveries' | 'sweep'> {
   /** For `job.yaml`. */
   text: string;
   /** With absolute paths. */
@@ -43,10 +43,12 @@ export async function parseRequestedJob(text: string, fileName: string): Promise
 
 async function fromText(text: string, baseDir: string, fileName: string): Promise<Request> {
   const job = await parseRequestedJob(text, fileName);
-  // The points of a sweep get their settings from the script, so to the run they are programs like any other.
-  const written = sweepSize(job) > 1 ? undefined : job.groups.find((group) => group.workload)?.workload;
-  const workload = written && mapFiles(written, (path) => resolve(baseDir, path));
-  return { name: job.name, baseDir, text, job, workload };
+  const request = { name: job.name, baseDir, text, job };
+  const written = job.groups.find((group) => group.workload)?.workload;
+  if (!written) return request;
+  // The points of a sweep get their settings from the script, so to the launcher they are programs like any other.
+  if (sweepSize(job) > 1) return { ...request, sweep: { kind: written.kind, values: job.sweep } };
+  return { ...request, workload: mapFiles(written, (path) => resolve(baseDir, path)) };
 }
 
 const MAX_NAME_LENGTH = 60;

@@ -1,13 +1,18 @@
 import { quote } from 'shlex';
 import type { RemoteFile } from '../remote/download';
 import { PARTIAL_SUFFIX, SMALL_FILE_BYTES } from '../remote/transfer';
-import { EVENTS_FILE, OWNER_FILE, isConfined } from './folder';
+import { EVENTS_FILE, OWNER_FILE, isConfined, pointName } from './folder';
 import type { RemotePart } from './record';
 import type { StatusLine } from './status';
 
 export const GROWING_FILES = [EVENTS_FILE, 'stdout.log', 'stderr.log'];
+export const POINT_EVENTS = `results/${pointName('*')}/${EVENTS_FILE}`;
 export const MAX_LISTED_FILES = 100_000;
 const SETTLING_MS = 30_000;
+
+export function isPointEvents(path: string): boolean {
+  return /^results\/point-\d+\/events\.jsonl$/.test(path);
+}
 
 /** One look at a run folder on a host. */
 export interface Snapshot {
@@ -35,7 +40,7 @@ look() {
   printf 'E\\0'
   [ -n "$2" ] && [ /proc/$2/cwd -ef . ] && printf 'A\\0'
   grep -rHa '' status | tr -d '\\0' | sed 's/^status./S /' | tr '\\n' '\\0'
-  list ${GROWING_FILES.join(' ')} plan*.json results
+  list ${GROWING_FILES.join(' ')} ${POINT_EVENTS} plan*.json results
   [ $3 = true ] || return 0
   list checkpoints crash.log
   list work -newer ${OWNER_FILE}
@@ -88,7 +93,9 @@ export function parseSnapshots(text: string): Snapshot[] {
     else if (entry === 'A') current.alive = true;
     else if (entry === 'D') current.diskFull = true;
     else if (status) current.status.push([status[1], status[2]]);
-    else if (file && mayMirror(file[3])) current.files.set(file[3], { size: +file[1], modified: +file[2] });
+    else if (file && mayMirror(file[3]) && !current.files.has(file[3])) {
+      current.files.set(file[3], { size: +file[1], modified: +file[2] });
+    }
   }
   return snapshots;
 }

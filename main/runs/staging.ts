@@ -6,7 +6,7 @@ import { groupBy } from '../support/collections';
 import { UserError } from '../support/errors';
 import { formatCount } from '../support/units';
 import { type WorkloadSettings, mapFiles } from '../workloads/settings';
-import { GROWING_FILES } from './snapshot';
+import { GROWING_FILES, POINT_EVENTS } from './snapshot';
 
 const MAX_STAGED_FILES = 20_000;
 
@@ -48,7 +48,7 @@ export function lastForEachPlace(files: StagedFile[]): StagedFile[] {
 
 /** What a resumed run goes on from. A site may have purged its folder there in the meantime. */
 export async function earlierFiles(dir: string): Promise<StagedFile[]> {
-  const names = await glob([...GROWING_FILES, '{checkpoints,work}/**'], {
+  const names = await glob([...GROWING_FILES, POINT_EVENTS, '{checkpoints,work}/**'], {
     cwd: dir,
     dot: true,
     ignore: `**/*${PARTIAL_SUFFIX}`,

@@ -96,7 +96,7 @@ async function conclude(
   const accounting = accounts?.get(remote.jobId ?? '');
   const accounted = accounts === undefined || accounting?.states.every((state) => ENDED.test(state));
   const isRecent = evidence.status.tasks.some(({ endedAt = 0 }) => snapshot.now - endedAt < ACCOUNTING_LAG_MS);
-  const { complete, remarks } = await mirror(host, dir, remote, snapshot);
+  const { complete, remarks } = await mirror(host, dir, remote, snapshot, record.sweep !== undefined);
   if (!complete || (!accounted && isRecent)) return;
   const stderr = await readTail(join(dir, 'stderr.log'), record.logStart?.stderr);
   let verdict = judge(record, { ...evidence, accounting, stderr, diskFull: snapshot.diskFull });
@@ -160,8 +160,8 @@ export async function synchronise(host: Host, dirs: string[], askSlurm: boolean)
     if (ended && (asking || !inSlurm(subject))) return lagsBehind(subject) || over.push(subject);
     if (hasExited(record, status) || record.cancelRequested) round.awaitingSlurm.push(dir);
     // A workload's results appear whole.
-    const ready = record.kind === 'job' ? withoutUnsettled(snapshot) : snapshot;
-    if ((await mirror(host, dir, remote, ready)).changed) round.changed = true;
+    const ready = record.kind === 'job' && !record.sweep ? withoutUnsettled(snapshot) : snapshot;
+    if ((await mirror(host, dir, remote, ready, record.sweep !== undefined)).changed) round.changed = true;
     if (ended) return;
     return applyChanges(dir, record, { ...judge(record, subject.evidence), remote: liveDetails(remote, rows) });
   });

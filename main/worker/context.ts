@@ -16,13 +16,22 @@ function openEvents(dir: string): (event: RunEventBody) => void {
   return (event) => appendFileSync(file, `${JSON.stringify({ time: Date.now(), ...event })}\n`);
 }
 
-export function createContext(dir: string, attempt: number, given: Given): { context: WorkloadContext; flush(): void } {
+/** Events and plans go to `records`. */
+export type Folders = Record<'records' | 'results' | 'checkpoints', string>;
+
+export interface Recording {
+  context: WorkloadContext;
+  append(event: RunEventBody): void;
+  flush(): void;
+}
+
+export function createContext(folders: Folders, attempt: number, given: Given): Recording {
   const { rank, size } = given;
-  const append = rank === 0 ? openEvents(dir) : () => {};
+  const append = rank === 0 ? openEvents(folders.records) : () => {};
   const meter = new ProgressMeter((progress) => append({ type: 'progress', ...progress }));
-  const nameIn = (folder: string, name: string): string =>
-    isAbsolute(name) ? relative(join(dir, folder), name) : name;
-  const pathIn = (folder: string, name: string): string => below(dir, `${folder}/${nameIn(folder, name)}`);
+  const nameIn = (folder: keyof Folders, name: string): string =>
+    isAbsolute(name) ? relative(folders[folder], name) : name;
+  const pathIn = (folder: keyof Folders, name: string): string => below(folders[folder], nameIn(folder, name));
   const context: WorkloadContext = {
     ...given,
     progress: (done, total, label) => meter.update(done, total, label, performance.now()),
@@ -41,10 +50,10 @@ export function createContext(dir: string, attempt: number, given: Given): { con
       context.announceCheckpoint(name);
     },
     async savePlan(plan) {
-      await writeAtomic(join(dir, planFile(rank)), JSON.stringify(plan));
+      await writeAtomic(join(folders.records, planFile(rank)), JSON.stringify(plan));
       append({ type: 'plan' });
     },
   };
   append({ type: 'started', attempt, ranks: size });
-  return { context, flush: () => meter.flush() };
+  return { context, append, flush: () => meter.flush() };
 }

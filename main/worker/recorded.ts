@@ -33,7 +33,8 @@ function fail(dir: string, task: Task, error: unknown): never {
 
 async function work(dir: string, task: Task): Promise<void> {
   const [started] = (await readStatus(dir, task.attempt)).tasks;
-  const { context, flush } = createContext(dir, task.attempt, {
+  const folders = { records: dir, results: join(dir, 'results'), checkpoints: join(dir, 'checkpoints') };
+  const { context, flush } = createContext(folders, task.attempt, {
     ...thisRank(),
     resume: task.attempt > 1 || started?.starts > 1,
     ...watchForStop(dir, task, started),

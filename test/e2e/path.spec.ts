@@ -123,8 +123,7 @@ test('cluster → job → run → results, here and through SSH to Slurm', async
     });
 
     await test.step('the plan that ran there is drawn here', async () => {
-      await window.goTo('Barriers');
-      await page.getByRole('option', { name: latestRun(workspace).id }).click();
+      await page.getByRole('main').getByRole('button', { name: 'Barriers' }).click();
       await page.getByRole('tab', { name: 'Ranks' }).click();
       await expect(page.getByRole('table', { name: 'Time per rank' })).toBeVisible();
       await window.inspect('path-barriers');

@@ -22,9 +22,9 @@ test('the example solves show their solutions, matrices and hierarchies', async 
   await expect(page.getByLabel('Time per level').getByText('level 1')).toBeVisible();
   await window.inspect('solver-kalman');
 
-  await page.getByRole('button', { name: 'Hierarchy' }).click();
+  await page.getByRole('main').getByRole('button', { name: 'Partitions' }).click();
   await expect(page.getByText(/for 400 blocks/)).toBeVisible();
-  await page.getByText('Block-tridiagonal solver').click();
+  await page.getByRole('option', { name: 'Solver' }).click();
   await expect(page.getByLabel('Levels', { exact: true }).getByRole('row', { name: '1 50 7 6 8' })).toBeVisible();
   await page.getByLabel('Partitions', { exact: true }).and(page.getByRole('spinbutton')).fill('3');
   await expect(page.getByRole('img', { name: '3 levels of chains and separators' })).toBeVisible();

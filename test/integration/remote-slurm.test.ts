@@ -73,6 +73,10 @@ describe.concurrent('on a Slurm host', () => {
     expect(bench.read(run, 'job.sh')).toMatch(/--array=0-1\n[^]*\nmpirun /);
     for (const point of [0, 1])
       expect(readSolution(join(run.dir, `results/point-${point}/x.mtx`))).toEqual(MATRIX_SOLUTION);
+    const heard: string[] = [];
+    const onEvent = ({ events }) => heard.push(...events.map(({ type, name }) => name ?? type));
+    await bench.api.runs.follow({ id: `${run.id}/1` }, { onEvent });
+    expect(heard).toContain('solver/report.json');
   });
 
   test("a solve takes Slurm's options, and its errors name the user's own file", async ({ expect }) => {

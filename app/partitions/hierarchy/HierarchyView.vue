@@ -6,7 +6,7 @@ import FigureFrame from '../../ui/FigureFrame.vue';
 import UiCanvas from '../../ui/UiCanvas.vue';
 import UiField from '../../ui/UiField.vue';
 import type { Column } from '../../ui/data-table';
-import { formatValue } from '../../ui/line-chart';
+import { formatValue } from '../../ui/format';
 import { drawTiers } from './draw-tiers';
 import { tiersOf } from './tiers';
 

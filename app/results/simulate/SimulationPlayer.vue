@@ -13,7 +13,7 @@ import TimeSlider from '../../ui/globe/TimeSlider.vue';
 import ViewChoice from '../../ui/globe/ViewChoice.vue';
 import { colourScale } from '../../ui/globe/field';
 import { initialView } from '../../ui/globe/projection';
-import { formatValue } from '../../ui/line-chart';
+import { formatValue } from '../../ui/format';
 import { useQuery } from '../../ui/use-query';
 import { CASE_TITLES, clockOf, quantitiesOf } from './quantities';
 

@@ -1,6 +1,6 @@
 import type { SimulationSetup } from '../../../main/api/simulations';
 import type { ColourScale } from '../../ui/globe/field';
-import { formatValue } from '../../ui/line-chart';
+import { formatValue } from '../../ui/format';
 
 export interface Quantity {
   name: string;

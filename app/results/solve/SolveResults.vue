@@ -3,9 +3,7 @@ import { computed, ref } from 'vue';
 import type { SolveSummary } from '../../../main/api/solver';
 import StatList from '../../ui/StatList.vue';
 import StateMessage from '../../ui/StateMessage.vue';
-import UiButton from '../../ui/UiButton.vue';
 import UiChoice from '../../ui/UiChoice.vue';
-import { navigate } from '../../ui/navigation';
 import LevelTimes from './LevelTimes.vue';
 import SolutionFigure from './SolutionFigure.vue';
 import SparsityFigure from './SparsityFigure.vue';
@@ -33,7 +31,6 @@ const sides = computed(() => [
       <div class="column">
         <div class="row wrap">
           <UiChoice v-model="side" label="Details" :options="sides" />
-          <UiButton variant="quiet" @click="navigate('partitions', runId)">Hierarchy</UiButton>
         </div>
         <SparsityFigure v-if="side === 'matrix'" class="grow" :report />
         <LevelTimes v-else-if="side === 'levels'" :times="report.times" />

@@ -1,7 +1,7 @@
 import type { SolveSummary } from '../../../main/api/solver';
 import { formatBytes, formatDuration } from '../../../main/support/units';
 import type { Stat } from '../../ui/StatList.vue';
-import { formatValue } from '../../ui/line-chart';
+import { formatValue } from '../../ui/format';
 
 export function statsOf(summary: SolveSummary): Stat[] {
   const { solved, failed, blocks, blockSize, precision, fewDigits } = summary;

@@ -1,15 +1,9 @@
 import { computed, type ComputedRef, type Ref } from 'vue';
 import type { Run } from '../../../main/api/runs';
 import type { SolveReport } from '../../../main/api/solver';
-import { useRun } from '../../runs/use-run';
+import { type Absence, useRun } from '../../runs/use-run';
 import { api } from '../../ui/api';
 import { useQuery } from '../../ui/use-query';
-
-interface Absence {
-  kind: 'empty' | 'loading' | 'error';
-  title: string;
-  detail?: string;
-}
 
 export interface FollowedSolve {
   run: Ref<Run | undefined>;
@@ -19,16 +13,12 @@ export interface FollowedSolve {
 }
 
 export function useSolveReport(getId: () => string): FollowedSolve {
-  const { id, run, error, resultVersion } = useRun(getId);
+  const { id, run, absence: absenceOf, resultVersion } = useRun(getId);
   const written = resultVersion('solver/report.json');
   const query = useQuery((signal) => (written.value ? api.solver.report({ id: id.value }, { signal }) : undefined));
   const absence = computed((): Absence => {
-    const detail = error.value ?? query.error.value;
-    if (detail) return { kind: 'error', title: 'The results cannot be read', detail };
-    const state = run.value?.state ?? 'pending';
-    if (state === 'pending' || state === 'running' || written.value)
-      return { kind: 'loading', title: 'Waiting for the solution' };
-    return { kind: 'empty', title: 'There is no solution', detail: run.value?.reason ?? 'The log says why.' };
+    if (query.error.value) return { kind: 'error', title: 'The results cannot be read', detail: query.error.value };
+    return written.value ? { kind: 'loading', title: 'Reading the solution' } : absenceOf('the solution');
   });
   return { run, report: query.data, absence };
 }

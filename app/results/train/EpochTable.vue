@@ -3,7 +3,7 @@ import type { EpochRecord } from '../../../main/api/training';
 import DataTable from '../../ui/DataTable.vue';
 import StateMessage from '../../ui/StateMessage.vue';
 import type { Column } from '../../ui/data-table';
-import { formatValue } from '../../ui/line-chart';
+import { formatValue } from '../../ui/format';
 
 defineProps<{ epochs: EpochRecord[] }>();
 

@@ -8,7 +8,8 @@ import LineChart from '../../ui/LineChart.vue';
 import StateMessage from '../../ui/StateMessage.vue';
 import UiButton from '../../ui/UiButton.vue';
 import { api } from '../../ui/api';
-import { formatValue, type Series } from '../../ui/line-chart';
+import { formatValue } from '../../ui/format';
+import type { Series } from '../../ui/line-chart';
 import { largestDifference, lossCurve } from './curves';
 
 const MOST_STEPS = 100;

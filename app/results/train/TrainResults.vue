@@ -6,7 +6,7 @@ import { useRun } from '../../runs/use-run';
 import StatList, { type Stat } from '../../ui/StatList.vue';
 import StateMessage from '../../ui/StateMessage.vue';
 import UiChoice from '../../ui/UiChoice.vue';
-import { formatValue } from '../../ui/line-chart';
+import { formatRounded, formatValue } from '../../ui/format';
 import EpochTable from './EpochTable.vue';
 import ForecastPanel from './ForecastPanel.vue';
 import LossChart from './LossChart.vue';
@@ -23,15 +23,13 @@ const PAGES = [
 const { runId, overlayIds = [] } = defineProps<{ runId: string; overlayIds?: string[] }>();
 const page = shallowRef<(typeof PAGES)[number]['value']>('overview');
 
-const { run, error, data, resultVersion } = useRun(() => runId);
+const { run, active, absence, data, resultVersion } = useRun(() => runId);
 const setups = data<SetupRecord>('setup');
 const losses = data<LossRecord>('loss');
 const reported = data<EpochRecord>('epoch');
 const forecastVersion = resultVersion('forecast.safetensors');
 const setup = computed(() => setups.value.at(-1));
 const epochs = computed(() => withoutRepeats(reported.value));
-const active = computed(() => !run.value || run.value.state === 'pending' || run.value.state === 'running');
-const short = (value: number): string => formatValue(Number(value.toPrecision(3)));
 
 const stats = computed((): Stat[] => {
   if (!setup.value) return [];
@@ -40,12 +38,12 @@ const stats = computed((): Stat[] => {
   const [last, validation] = [losses.value.at(-1), epochs.value.at(-1)?.validation];
   const planned = formatBytes(setup.value.plannedBytes);
   const candidates: (Stat | undefined)[] = [
-    last && { label: 'Training loss', value: short(last.loss), hint: `Before step ${last.step}` },
+    last && { label: 'Training loss', value: formatRounded(last.loss), hint: `Before step ${last.step}` },
     validation && {
       label: 'Validation loss',
-      value: short(validation.loss),
+      value: formatRounded(validation.loss),
       tone: validation.loss < Math.min(validation.mean, validation.copy) ? 'good' : 'warning',
-      hint: `Predicting the mean gives ${short(validation.mean)}, and copying the input ${short(validation.copy)}`,
+      hint: `Predicting the mean gives ${formatRounded(validation.mean)}, and copying the input ${formatRounded(validation.copy)}`,
     },
     { label: 'Grid', value: `${height} × ${width}` },
     { label: 'Parameters', value: formatValue(parameters), hint: `${layers} layers of width ${hidden}` },
@@ -61,9 +59,7 @@ const stats = computed((): Stat[] => {
 </script>
 
 <template>
-  <StateMessage v-if="error && !setup" kind="error" title="The results cannot be read" :detail="error" />
-  <StateMessage v-else-if="!setup && active" kind="loading" title="Waiting for training to start" />
-  <StateMessage v-else-if="!setup" title="This run ended before training began" detail="Its log says why." />
+  <StateMessage v-if="!setup" v-bind="absence('the first step')" />
   <div v-else class="results column grow scroll padded">
     <div class="top row wrap">
       <StatList :stats class="numbers" />

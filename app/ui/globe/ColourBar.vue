@@ -1,6 +1,6 @@
 <script setup lang="ts">
 import UiCanvas from '../UiCanvas.vue';
-import { formatValue } from '../line-chart';
+import { formatValue } from '../format';
 import { palette } from '../palette';
 import { type ColourScale, RAMPS } from './field';
 import { Raster } from './raster';

@@ -1,7 +1,7 @@
 <script setup lang="ts">
 import { computed } from 'vue';
 import UiCanvas from '../UiCanvas.vue';
-import { formatValue } from '../line-chart';
+import { formatValue } from '../format';
 import ColourBar from './ColourBar.vue';
 import SphereView from './SphereView.vue';
 import { drawFrame } from './axes';
