@@ -1,3 +1,4 @@
+import { extname } from 'node:path';
 import type { UserConfig } from 'vite';
 
 /** ssh2's optional native parts, which it does without. */
@@ -9,15 +10,19 @@ export const COMMONJS_GLOBALS = { __dirname: 'import.meta.dirname' };
 /** Each bundle carries the licences of the packages in it. */
 export const LICENCES = { fileName: 'licences.md' };
 
-/** Bundles `entry` and its packages for plain Node, as one file or as chunks that load on demand. */
-export async function bundle(entry: string, outDir: string, fileName: string, split: boolean): Promise<void> {
+/**
+ * Bundles sources with their packages for plain Node, as one file or as chunks that load on demand. `entries` gives the
+ * source of each file name, such as "worker.mjs", whose extension the chunks take too.
+ */
+export async function bundle(entries: Record<string, string>, outDir: string, split: boolean): Promise<void> {
   const { build } = await import('vite');
+  const chunkFileNames = `[name]-[hash]${extname(Object.keys(entries)[0])}`;
   const config: UserConfig = {
     logLevel: 'warn',
     define: COMMONJS_GLOBALS,
     ssr: { noExternal: true },
     build: {
-      ssr: entry,
+      ssr: true,
       outDir,
       target: 'node20',
       emptyOutDir: split,
@@ -25,7 +30,8 @@ export async function bundle(entry: string, outDir: string, fileName: string, sp
       license: LICENCES,
       rolldownOptions: {
         external: OPTIONAL_NATIVE,
-        output: { entryFileNames: fileName, chunkFileNames: '[name]-[hash].js', codeSplitting: split },
+        input: entries,
+        output: { entryFileNames: '[name]', chunkFileNames, codeSplitting: split },
       },
     },
   };

@@ -15,8 +15,16 @@ export interface ArraySource {
   shape: readonly number[];
   /** The spacing of the stored type at 1, where that is float32's. */
   epsilon?: number;
+  /** Of a slice: where it starts in the whole array. */
+  origin?: { axis: number; start: number };
   /** Row-major values, which the caller must not change. They may lie in `scratch`, which spares an allocation. */
   read(start: number, count: number, scratch?: Buffer): Float64Array;
+}
+
+/** An array in a file, of which only the header has been read. */
+export interface StoredArray extends Pick<ArraySource, 'name' | 'shape' | 'epsilon'> {
+  /** The indices from `start` up to `end` along one axis, or by default the whole. Nothing else is held. */
+  slice(axis?: number, start?: number, end?: number): Promise<ArraySource>;
 }
 
 export function inMemory(name: string, { shape, values }: DenseArray, epsilon?: number): ArraySource {
@@ -31,6 +39,23 @@ export const elementCount = (shape: readonly number[]): number => shape.reduce((
 export const formatShape = (shape: readonly number[]): string =>
   `(${shape.join(', ')}${shape.length === 1 ? ',' : ''})`;
 
+/** An element's indices in the whole array as NumPy writes them, counted from 0. */
+export function formatIndex({ shape, origin }: ArraySource, flat: number): string {
+  const indices = shape.map((size, axis) => Math.floor(flat / elementCount(shape.slice(axis + 1))) % size);
+  if (origin) indices[origin.axis] += origin.start;
+  return `[${indices.join(', ')}]`;
+}
+
+export function readFinite(array: ArraySource, start: number, count: number, scratch?: Buffer): Float64Array {
+  const values = array.read(start, count, scratch);
+  for (let index = 0; index < count; index++) {
+    if (Number.isFinite(values[index])) continue;
+    const place = formatIndex(array, start + index);
+    throw new UserError(`${array.name} has ${values[index]} at ${place}. Give finite values.`);
+  }
+  return values;
+}
+
 const ALWAYS_FITS = 16 * 1024 ** 2;
 
 /** Refuses an allocation that this machine cannot hold. `what` is the subject of the message. */
@@ -41,18 +66,4 @@ export function requireMemory(bytes: number, what: string, remedy = 'Use a machi
   if (bytes > free) {
     throw new UserError(`${what} needs ${formatBytes(bytes)} of memory, and ${formatBytes(free)} is free. ${remedy}`);
   }
-}
-
-/** The same array with its first index varying fastest becomes row-major. */
-export function fromColumnMajor(shape: readonly number[], source: Float64Array): Float64Array {
-  if (shape.filter((size) => size > 1).length < 2) return source;
-  const values = new Float64Array(source.length);
-  let next = 0;
-  const walk = (axis: number, start: number, stride: number): void => {
-    const size = shape[axis];
-    if (axis === shape.length - 1) for (let i = 0; i < size; i++) values[next++] = source[start + i * stride];
-    else for (let i = 0; i < size; i++) walk(axis + 1, start + i * stride, stride * size);
-  };
-  if (values.length > 0) walk(0, 0, 1);
-  return values;
 }

@@ -1,41 +1,99 @@
-import { crc32, inflateRawSync } from 'node:zlib';
-import { zipSync } from 'fflate';
+import { pipeline, Readable } from 'node:stream';
+import { crc32, createInflateRaw } from 'node:zlib';
+import { Zip, ZipPassThrough } from 'fflate';
 import { type Entry, openPromise } from 'yauzl';
 import { UserError, describeError } from '../support/errors';
-import { type ArraySource, type DenseArray, requireMemory } from './arrays';
-import { type ByteSource, encodeNpy, openNpy } from './npy';
+import { formatBytes } from '../support/units';
+import { requireMemory, type StoredArray } from './arrays';
+import { type ByteSource, inPlace, keepRuns, memoryBytes, partOf, type Runs, type StoredBytes } from './bytes';
+import { openNpy } from './npy';
 
 export const MAX_MEMBERS = 4096;
-const CHECK_BYTES = 256 * 1024;
+/** Of an archive that is written, which has no Zip64, and of what is held of a compressed member. */
+export const MAX_NPZ_BYTES = 2 ** 32 - 2 ** 16;
+const CHUNK_BYTES = 256 * 1024;
 
-function memberBytes(file: ByteSource, entry: Entry, offset: number, name: string): ByteSource {
-  const { compressedSize, uncompressedSize: length } = entry;
-  if (entry.compressionMethod === 0)
-    return { length, read: (start, count, scratch) => file.read(offset + start, count, scratch) };
-  requireMemory(compressedSize + length, name, 'Save it without compression, so that it can be read in parts.');
-  const options = { maxOutputLength: Math.max(length, 1), chunkSize: Math.max(length, 64) };
-  const bytes = inflateRawSync(file.read(offset, compressedSize), options);
-  return { length: bytes.length, read: (start, count) => bytes.subarray(start, start + count) };
-}
-
-function checksum(bytes: ByteSource): number {
-  const scratch = Buffer.allocUnsafeSlow(Math.min(CHECK_BYTES, bytes.length));
-  let sum = 0;
-  for (let at = 0; at < bytes.length; at += CHECK_BYTES) {
-    sum = crc32(bytes.read(at, Math.min(CHECK_BYTES, bytes.length - at), scratch), sum);
+function* chunksOf(bytes: ByteSource, scratch?: Buffer): Generator<Buffer> {
+  for (let at = 0; at < bytes.length; at += CHUNK_BYTES) {
+    yield bytes.read(at, Math.min(CHUNK_BYTES, bytes.length - at), scratch);
   }
-  return sum;
 }
 
-/** The members of the archive at `path`, whose bytes are `file`. Each is unpacked and checked when it is opened. */
-export async function openNpz(path: string, file: ByteSource): Promise<Map<string, () => ArraySource>> {
-  const refuse = (error: unknown): never => {
-    if (error instanceof UserError) throw error;
-    const reason = describeError(error).replace(/\.$/, '');
-    throw new UserError(`${path} is cut off or damaged: ${reason}. Write or copy it again.`);
+function refuse(path: string, error: unknown): never {
+  if (error instanceof UserError) throw error;
+  const reason = describeError(error).replace(/\.$/, '');
+  throw new UserError(`${path} is cut off or damaged: ${reason}. Write or copy it again.`);
+}
+
+interface Member {
+  path: string;
+  key: string;
+  entry: Entry;
+  /** As they lie in the archive. */
+  bytes: ByteSource;
+}
+
+const nameOf = ({ path, key }: Member): string => `"${key}" in ${path}`;
+
+function requireChecksum({ path, key, entry }: Member, sum: number): void {
+  if (sum !== entry.crc32) refuse(path, `the checksum of "${key}" is wrong`);
+}
+
+function uncompressed(member: Member, verify: boolean): StoredBytes {
+  if (verify) {
+    let sum = 0;
+    for (const chunk of chunksOf(member.bytes, Buffer.allocUnsafeSlow(CHUNK_BYTES))) sum = crc32(chunk, sum);
+    requireChecksum(member, sum);
+  }
+  return inPlace(member.bytes);
+}
+
+/** It can be read only from its start, so what is selected is kept as it passes. */
+function compressed(member: Member): StoredBytes {
+  const { path, key, entry } = member;
+  const length = entry.uncompressedSize;
+  const keep = async (runs: Runs, toTheEnd: boolean): Promise<Buffer> => {
+    const kept = Buffer.allocUnsafeSlow(runs.count * runs.length);
+    const inflater = createInflateRaw({ chunkSize: CHUNK_BYTES });
+    let [position, sum] = [0, 0];
+    for await (const chunk of pipeline(Readable.from(chunksOf(member.bytes)), inflater, () => undefined)) {
+      keepRuns(chunk, position, runs, kept);
+      position += chunk.length;
+      if (!toTheEnd && position >= kept.length) return kept;
+      if (position > length) break;
+      sum = crc32(chunk, sum);
+    }
+    if (position !== length) refuse(path, `"${key}" is not as long as it claims`);
+    requireChecksum(member, sum);
+    return kept;
   };
-  const members = new Map<string, () => ArraySource>();
-  const archive = await openPromise(path, { autoClose: false }).catch(refuse);
+  const damaged = (error: unknown): never => refuse(path, error);
+  return {
+    length,
+    head: (count) =>
+      keep({ start: 0, length: Math.min(count, length), stride: length, count: 1 }, false).catch(damaged),
+    async select(runs) {
+      const [bytes, remedy] = [runs.count * runs.length, 'Save it without compression, to be read in parts.'];
+      if (bytes > MAX_NPZ_BYTES) {
+        throw new UserError(`${nameOf(member)} unpacks to ${formatBytes(bytes)}, and the limit is 4 GiB. ${remedy}`);
+      }
+      requireMemory(bytes, nameOf(member), remedy);
+      return memoryBytes(await keep(runs, true).catch(damaged));
+    },
+  };
+}
+
+/**
+ * The members of the archive at `path`, whose bytes are `file`. Checking an uncompressed one means reading all of it,
+ * so of several processes only one need `verify`.
+ */
+export async function openNpz(
+  file: ByteSource,
+  path: string,
+  verify: boolean,
+): Promise<Map<string, () => Promise<StoredArray>>> {
+  const members = new Map<string, () => Promise<StoredArray>>();
+  const archive = await openPromise(path, { autoClose: false }).catch((error: unknown) => refuse(path, error));
   try {
     if (archive.entryCount > MAX_MEMBERS) {
       throw new UserError(`${path} has ${archive.entryCount} members, and the limit is ${MAX_MEMBERS}.`);
@@ -43,26 +101,32 @@ export async function openNpz(path: string, file: ByteSource): Promise<Map<strin
     for await (const entry of archive.eachEntry()) {
       const { fileDataStart } = await archive.readLocalFileHeaderPromise(entry, { minimal: true });
       const key = entry.fileName.replace(/\.npy$/, '');
-      const name = `"${key}" in ${path}`;
-      members.set(key, () => {
-        try {
-          const bytes = memberBytes(file, entry, fileDataStart, name);
-          return checksum(bytes) === entry.crc32 ? openNpy(bytes, name) : refuse(`the checksum of "${key}" is wrong`);
-        } catch (error) {
-          return refuse(error);
-        }
-      });
+      const member = { path, key, entry, bytes: partOf(file, fileDataStart, entry.compressedSize) };
+      members.set(key, async () =>
+        openNpy(entry.compressionMethod === 0 ? uncompressed(member, verify) : compressed(member), nameOf(member)),
+      );
     }
   } catch (error) {
-    refuse(error);
+    refuse(path, error);
   } finally {
     archive.close();
   }
   return members;
 }
 
-/** Without compression and with a fixed date, so that equal arrays give equal files. */
-export function encodeNpz(arrays: Readonly<Record<string, DenseArray>>): Uint8Array {
-  const members = Object.entries(arrays).map(([name, array]) => [`${name}.npy`, encodeNpy(array)] as const);
-  return zipSync(Object.fromEntries(members), { level: 0, mtime: new Date(1980, 0, 2) });
+/** An archive of .npy files, without compression and with a fixed date, so that equal arrays give equal files. */
+export function* npzChunks(members: Readonly<Record<string, Iterable<Uint8Array>>>): Generator<Uint8Array> {
+  const ready: Uint8Array[] = [];
+  const archive = new Zip((_, chunk) => ready.push(chunk));
+  for (const [name, chunks] of Object.entries(members)) {
+    const member = Object.assign(new ZipPassThrough(`${name}.npy`), { mtime: new Date(1980, 0, 2) });
+    archive.add(member);
+    for (const chunk of chunks) {
+      member.push(chunk);
+      yield* ready.splice(0);
+    }
+    member.push(new Uint8Array(), true);
+  }
+  archive.end();
+  yield* ready;
 }

@@ -1,34 +1,17 @@
 import { z } from 'zod';
 import { UserError } from '../support/errors';
 import { readBytes, writeAtomic } from '../support/files';
+import { elementCount, type StoredArray } from './arrays';
+import { type ByteSource, inPlace, memoryBytes } from './bytes';
+import { ELEMENT_ARRAYS, type ElementType, type Elements, valuesOf } from './elements';
+import { storedArray } from './stored-array';
 
 export const MAX_FILE_BYTES = 2 * 1024 ** 3 - 1;
 export const MAX_HEADER_BYTES = 16 * 1024 ** 2;
 const LENGTH_BYTES = 8;
 const METADATA = '__metadata__';
 
-/** F16 and BF16 elements are kept as their bit patterns; `toFloat32` gives their values. */
-const ARRAYS = {
-  F64: Float64Array,
-  F32: Float32Array,
-  F16: Uint16Array,
-  BF16: Uint16Array,
-  I64: BigInt64Array,
-  U64: BigUint64Array,
-  I32: Int32Array,
-  U32: Uint32Array,
-  I16: Int16Array,
-  U16: Uint16Array,
-  I8: Int8Array,
-  U8: Uint8Array,
-  BOOL: Uint8Array,
-} as const;
-
-export type StoredType = keyof typeof ARRAYS;
-
-export type StoredTensor = {
-  [T in StoredType]: { dtype: T; shape: readonly number[]; data: (typeof ARRAYS)[T]['prototype'] };
-}[StoredType];
+export type StoredTensor = Elements & { shape: readonly number[] };
 
 export interface TensorFile {
   tensors: Map<string, StoredTensor>;
@@ -37,36 +20,42 @@ export interface TensorFile {
 
 const count = z.int().nonnegative();
 const entrySchema = z.object({
-  dtype: z.enum(Object.keys(ARRAYS) as StoredType[]),
+  dtype: z.enum(Object.keys(ELEMENT_ARRAYS) as ElementType[]),
   shape: z.array(count).max(32),
   data_offsets: z.tuple([count, count]),
 });
 const metadataSchema = z.record(z.string(), z.string()).nullish();
 
-const elementsOf = (shape: readonly number[]): number => shape.reduce((product, size) => product * size, 1);
+/** A tensor as the header lists it. `start` and `end` count from the start of the file. */
+interface Listed {
+  name: string;
+  dtype: ElementType;
+  shape: readonly number[];
+  start: number;
+  end: number;
+}
 
-function parseHeader(bytes: Uint8Array, refuse: (reason: string) => never): { header: object; body: Uint8Array } {
+function parseHeader(bytes: ByteSource, refuse: (reason: string) => never): { header: object; bodyStart: number } {
   if (bytes.length < LENGTH_BYTES) refuse(`it holds only ${bytes.length} bytes`);
-  const length = Number(new DataView(bytes.buffer, bytes.byteOffset).getBigUint64(0, true));
+  const length = Number(bytes.read(0, LENGTH_BYTES).readBigUInt64LE());
   if (length > MAX_HEADER_BYTES) refuse(`its header claims ${length} bytes, and the limit is ${MAX_HEADER_BYTES}`);
-  const end = LENGTH_BYTES + length;
-  if (end > bytes.length) refuse('it ends inside its header');
+  if (LENGTH_BYTES + length > bytes.length) refuse('it ends inside its header');
+  const text = new TextDecoder().decode(bytes.read(LENGTH_BYTES, length));
   let header: unknown;
   try {
-    header = JSON.parse(new TextDecoder().decode(bytes.subarray(LENGTH_BYTES, end)));
+    header = JSON.parse(text);
   } catch {
     refuse('its header is not JSON');
   }
   if (typeof header !== 'object' || header === null || Array.isArray(header)) refuse('its header is not an object');
-  return { header, body: bytes.subarray(end) };
+  return { header, bodyStart: LENGTH_BYTES + length };
 }
 
-/** `source` names the bytes in messages. The tensors own their memory. */
-export function decodeSafetensors(bytes: Uint8Array, source: string): TensorFile {
+function listTensors(bytes: ByteSource, source: string): { listed: Listed[]; metadata: TensorFile['metadata'] } {
   const refuse = (reason: string): never => {
     throw new UserError(`${source} is not a valid safetensors file: ${reason}. Write or copy it again.`);
   };
-  const { header, body } = parseHeader(bytes, refuse);
+  const { header, bodyStart } = parseHeader(bytes, refuse);
   const { [METADATA]: rawMetadata, ...rawEntries } = header as Record<string, unknown>;
   const metadata = metadataSchema.safeParse(rawMetadata);
   if (!metadata.success) refuse(`${METADATA} must map names to strings`);
@@ -78,22 +67,58 @@ export function decodeSafetensors(bytes: Uint8Array, source: string): TensorFile
   entries.sort(({ data_offsets: a }, { data_offsets: b }) => a[0] - b[0] || a[1] - b[1]);
 
   // Refusing overlap, as the format does, also bounds the memory that a small file can claim.
-  const tensors = new Map<string, StoredTensor>();
+  const bodyLength = bytes.length - bodyStart;
   let covered = 0;
-  for (const { name, dtype, shape, data_offsets } of entries) {
-    const [start, end] = data_offsets;
-    const needed = elementsOf(shape) * ARRAYS[dtype].BYTES_PER_ELEMENT;
+  const listed = entries.map(({ name, dtype, shape, data_offsets: [start, end] }) => {
+    const needed = elementCount(shape) * ELEMENT_ARRAYS[dtype].BYTES_PER_ELEMENT;
     if (end - start !== needed) {
       refuse(`tensor "${name}" of shape [${shape.join(', ')}] needs ${needed} bytes, not ${end - start}`);
     }
     if (start !== covered) refuse(`tensor "${name}" starts at byte ${start}, not at ${covered}`);
-    if (end > body.length) refuse(`it ends inside tensor "${name}"`);
-    const data = new ARRAYS[dtype](new Uint8Array(body.subarray(start, end)).buffer);
-    tensors.set(name, { dtype, shape, data } as StoredTensor);
+    if (end > bodyLength) refuse(`it ends inside tensor "${name}"`);
     covered = end;
-  }
-  if (covered < body.length) refuse(`${body.length - covered} bytes follow its last tensor`);
-  return { tensors, metadata: metadata.data ?? {} };
+    return { name, dtype, shape, start: bodyStart + start, end: bodyStart + end };
+  });
+  if (covered < bodyLength) refuse(`${bodyLength - covered} bytes follow its last tensor`);
+  return { listed, metadata: metadata.data ?? {} };
+}
+
+/** `source` names the bytes in messages. The tensors own their memory. */
+export function decodeSafetensors(bytes: Uint8Array, source: string): TensorFile {
+  const file = memoryBytes(Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length));
+  const { listed, metadata } = listTensors(file, source);
+  const tensors = listed.map(({ name, dtype, shape, start, end }) => {
+    const data = new ELEMENT_ARRAYS[dtype](new Uint8Array(bytes.subarray(start, end)).buffer);
+    return [name, { dtype, shape, data } as StoredTensor] as const;
+  });
+  return { tensors: new Map(tensors), metadata };
+}
+
+/** The tensors stay in the file until parts of them are read, so it may be of any size. */
+export function openSafetensors(file: ByteSource, path: string): Map<string, () => Promise<StoredArray>> {
+  return new Map(
+    listTensors(file, path).listed.map(({ name, dtype, shape, start }) => [
+      name,
+      async () => storedArray(`"${name}" in ${path}`, inPlace(file), { dtype, shape, offset: start }),
+    ]),
+  );
+}
+
+/** For tensors that follow it in this order. */
+export function safetensorsHeader(
+  tensors: (readonly [string, Pick<StoredTensor, 'dtype' | 'shape'>])[],
+  metadata: Record<string, string> = {},
+): Buffer {
+  let offset = 0;
+  const entries = tensors.map(([name, { dtype, shape }]) => {
+    const bytes = elementCount(shape) * ELEMENT_ARRAYS[dtype].BYTES_PER_ELEMENT;
+    return [name, { dtype, shape, data_offsets: [offset, (offset += bytes)] }] as const;
+  });
+  const json = Buffer.from(JSON.stringify({ [METADATA]: metadata, ...Object.fromEntries(entries) }));
+  const header = Buffer.alloc(LENGTH_BYTES + Math.ceil(json.length / 8) * 8, ' ');
+  header.writeBigUInt64LE(BigInt(header.length - LENGTH_BYTES));
+  json.copy(header, LENGTH_BYTES);
+  return header;
 }
 
 export function encodeSafetensors(
@@ -102,19 +127,11 @@ export function encodeSafetensors(
 ): Uint8Array {
   // Widest elements first, so that every tensor is aligned for readers that map the file.
   const ordered = [...tensors].sort(([, a], [, b]) => b.data.BYTES_PER_ELEMENT - a.data.BYTES_PER_ELEMENT);
-  let offset = 0;
-  const entries = ordered.map(([name, { dtype, shape, data }]) => {
-    if (elementsOf(shape) !== data.length) {
-      throw new Error(`Tensor "${name}" has shape [${shape.join(', ')}] but ${data.length} elements.`);
-    }
-    return [name, { dtype, shape, data_offsets: [offset, (offset += data.byteLength)] }] as const;
+  const bodies = ordered.map(([name, { shape, data }]) => {
+    if (elementCount(shape) === data.length) return new Uint8Array(data.buffer, data.byteOffset, data.byteLength);
+    throw new Error(`Tensor "${name}" has shape [${shape.join(', ')}] but ${data.length} elements.`);
   });
-  const json = Buffer.from(JSON.stringify({ [METADATA]: metadata, ...Object.fromEntries(entries) }));
-  const header = Buffer.alloc(LENGTH_BYTES + Math.ceil(json.length / 8) * 8, ' ');
-  header.writeBigUInt64LE(BigInt(header.length - LENGTH_BYTES));
-  json.copy(header, LENGTH_BYTES);
-  const bodies = ordered.map(([, { data }]) => new Uint8Array(data.buffer, data.byteOffset, data.byteLength));
-  return Buffer.concat([header, ...bodies]);
+  return Buffer.concat([safetensorsHeader(ordered, metadata), ...bodies]);
 }
 
 export async function readSafetensors(path: string): Promise<TensorFile> {
@@ -136,28 +153,6 @@ export function requireTensor(file: TensorFile, name: string, source: string): S
   const names = [...file.tensors.keys()];
   const held = names.slice(0, 8).join(', ') + (names.length > 8 ? `, and ${names.length - 8} more` : '');
   throw new UserError(`${source} has no tensor named "${name}". It holds: ${held || 'nothing'}.`);
-}
-
-function halfValue(bits: number): number {
-  const sign = bits & 0x8000 ? -1 : 1;
-  const exponent = (bits >> 10) & 0x1f;
-  const fraction = (bits & 0x3ff) / 1024;
-  if (exponent === 0x1f) return fraction ? NaN : sign * Infinity;
-  return sign * (exponent ? (1 + fraction) * 2 ** (exponent - 15) : fraction * 2 ** -14);
-}
-
-function valuesOf(tensor: StoredTensor): ArrayLike<number> {
-  switch (tensor.dtype) {
-    case 'F16':
-      return Float32Array.from(tensor.data, halfValue);
-    case 'BF16':
-      return new Float32Array(Uint32Array.from(tensor.data, (bits) => bits << 16).buffer);
-    case 'I64':
-    case 'U64':
-      return Float64Array.from(tensor.data as Iterable<bigint>, Number);
-    default:
-      return tensor.data;
-  }
 }
 
 export const toFloat32 = (tensor: StoredTensor): Float32Array => new Float32Array(valuesOf(tensor));

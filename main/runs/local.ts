@@ -19,7 +19,8 @@ const SILENCE_MS = 300_000;
 /** The command that runs a workload here. Inside the app, the runtime is Electron acting as Node. */
 export function localWorker(dir: string): string[] {
   if (!existsSync(locate('worker'))) throw new UserError(`${locate('worker')} is missing. Run "npm run build".`);
-  return ['env', 'ELECTRON_RUN_AS_NODE=1', process.execPath, locate('worker'), dir];
+  // It makes no TLS connection, and reading certificates would double the time that Node takes to start.
+  return ['env', '-u', 'NODE_EXTRA_CA_CERTS', 'ELECTRON_RUN_AS_NODE=1', process.execPath, locate('worker'), dir];
 }
 
 /** Starts `run.sh` in a session of its own, where it outlives this process. */

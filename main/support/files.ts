@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
-import { mkdir, readFile, stat } from 'node:fs/promises';
+import { mkdir, readFile, rename, rm, stat, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -49,8 +49,27 @@ export async function whenReleased(replace: () => Promise<void>): Promise<void> 
   }
 }
 
+/** Has `write` make the file under another name, which then replaces `path`. Missing folders are created. */
+export async function replaceFile(path: string, write: (partial: string) => Promise<void>): Promise<void> {
+  const partial = `${path}.${process.pid}.part`;
+  await mkdir(dirname(path), { recursive: true });
+  try {
+    await write(partial);
+    await whenReleased(() => rename(partial, path));
+  } catch (error) {
+    await rm(partial, { force: true }).catch(() => {});
+    throw error;
+  }
+}
+
+/** A file's text or bytes, whole or as they are made. */
+export type Content = string | Uint8Array | Iterable<Uint8Array> | AsyncIterable<Uint8Array>;
+
 /** Readers see the old content or the new, never a part. Missing folders are created. */
-export async function writeAtomic(path: string, content: string | Uint8Array, mode?: number): Promise<void> {
+export async function writeAtomic(path: string, content: Content, mode?: number): Promise<void> {
+  if (typeof content !== 'string' && !(content instanceof Uint8Array)) {
+    return replaceFile(path, (partial) => writeFile(partial, content, { mode, flush: true }));
+  }
   await mkdir(dirname(path), { recursive: true });
   const data =
     typeof content === 'string' ? content : Buffer.from(content.buffer, content.byteOffset, content.byteLength);

@@ -13,6 +13,7 @@ const PLACES = {
   nativeSources: join(unpacked, 'native'),
   kit: join(unpacked, 'build', 'kit'),
   worker: join(unpacked, 'out', 'worker', 'worker.mjs'),
+  parser: join(unpacked, 'out', 'worker', 'parser.mjs'),
   resources: join(unpacked, 'resources'),
 };
 

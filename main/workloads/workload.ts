@@ -1,3 +1,5 @@
+import type { Content } from '../support/files';
+
 /** What a workload's `run.ts` is given by the worker. Only rank 0's reports reach the run folder. */
 export interface WorkloadContext {
   rank: number;
@@ -21,7 +23,7 @@ export interface WorkloadContext {
   resultPath(name: string): string;
   checkpointPath(name: string): string;
   /** Writes `results/NAME` atomically and tells the result screens. The value of an output setting is a valid name. */
-  saveResult(name: string, content: string | Uint8Array): Promise<void>;
+  saveResult(name: string, content: Content): Promise<void>;
   /** Tells the result screens about a file that the workload wrote under `results/` by itself. */
   announceResult(name: string): void;
   /** Writes `checkpoints/NAME` atomically, which makes the run resumable. */

@@ -13,8 +13,9 @@ export function benchmarkNames(): string[] {
 
 async function cli(): Promise<void> {
   const inputs = NODE_SOURCES;
-  await whenStale('out/cli', { inputs }, () => bundle('main/cli/main.ts', 'out/cli', 'slipway.js', true));
-  await whenStale('out/worker', { inputs }, () => bundle('main/worker/main.ts', 'out/worker', 'worker.mjs', false));
+  await whenStale('out/cli', { inputs }, () => bundle({ 'slipway.js': 'main/cli/main.ts' }, 'out/cli', true));
+  const worker = { 'worker.mjs': 'main/worker/main.ts', 'parser.mjs': 'main/formats/matrix-market/thread.ts' };
+  await whenStale('out/worker', { inputs }, () => bundle(worker, 'out/worker', true));
 }
 
 async function app(): Promise<void> {
@@ -24,7 +25,7 @@ async function app(): Promise<void> {
 }
 
 async function bench(names = benchmarkNames()): Promise<void> {
-  for (const name of names) await bundle(`test/bench/${name}.bench.ts`, 'out/bench', `${name}.js`, false);
+  for (const name of names) await bundle({ [`${name}.js`]: `test/bench/${name}.bench.ts` }, 'out/bench', false);
 }
 
 async function kit(): Promise<void> {

@@ -5,9 +5,9 @@ import { appendFileSync, mkdtempSync, rmSync, statSync, writeFileSync } from 'no
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { ArrayReader } from '../../main/formats/array-reader';
-import { encodeNpz } from '../../main/formats/npz';
 import { locate } from '../../main/support/locations';
 import { dominantBlocks } from '../../main/workloads/solver/benchmark';
+import { encodeNpz } from '../support/arrays';
 
 const folder = mkdtempSync(join(tmpdir(), 'slipway-bench-'));
 

@@ -3,7 +3,7 @@ import type { ArraySource } from '../../formats/arrays';
 import { runFile } from '../../runs/folder';
 import { UserError } from '../../support/errors';
 import { readText } from '../../support/files';
-import { pickArray } from '../../workloads/solver/problem';
+import { pickArray } from '../../workloads/solver/named-arrays';
 import { REPORT_FORMAT, RESULT_FILES, type SolveReport } from '../../workloads/solver/report';
 import { type Field, fieldOf, type Selection, type Series, seriesOf } from '../../workloads/solver/series';
 
@@ -30,7 +30,7 @@ async function withResults<Result>(
   try {
     return await use(report, async (name) => {
       const path = runFile(workspace, id, `results/${name}`);
-      return pickArray(await reader.open(path), '', path);
+      return (await pickArray(await reader.open(path), '', path)).slice();
     });
   } finally {
     await reader.close();

@@ -87,10 +87,25 @@ export class Communicator {
 
   /** Every rank's values, joined in rank order. All must give as many. It also serves as a barrier. */
   allGatherHost(values: ArrayLike<number>): Float64Array {
-    const [send, receive] = [0, 1].map(() => new Float64Array(values.length * this.size));
-    for (let rank = 0; rank < this.size; rank++) send.set(values, rank * values.length);
-    const bytes = new Array<number>(this.size).fill(values.length * send.BYTES_PER_ELEMENT);
-    const transfer: Transfer = { kind: 'allToAll', sendBytes: bytes, receiveBytes: bytes };
+    const parts = new Array<ArrayLike<number>>(this.size).fill(values);
+    return this.allToAllHost(parts, new Array<number>(this.size).fill(values.length));
+  }
+
+  /** Sends each rank its part, of any length, and gives what each sent to this one, bit for bit. */
+  exchangeHost(parts: readonly ArrayLike<number>[]): Float64Array[] {
+    const lengths = parts.map(({ length }) => [length]);
+    const counts = [...this.allToAllHost(lengths, new Array<number>(this.size).fill(1))];
+    const received = this.allToAllHost(parts, counts);
+    let at = 0;
+    return counts.map((count) => received.subarray(at, (at += count)));
+  }
+
+  private allToAllHost(parts: readonly ArrayLike<number>[], receiveCounts: readonly number[]): Float64Array {
+    const sendCounts = parts.map(({ length }) => length);
+    const [send, receive] = [sendCounts, receiveCounts].map((counts) => new Float64Array(total(counts)));
+    parts.reduce((at, part) => (send.set(part, at), at + part.length), 0);
+    const [sendBytes, receiveBytes] = [sendCounts, receiveCounts].map((counts) => counts.map((count) => 8 * count));
+    const transfer: Transfer = { kind: 'allToAll', sendBytes, receiveBytes };
     this.comm.wait(this.comm.start(this.id, transfer, new Uint8Array(send.buffer), new Uint8Array(receive.buffer)));
     return receive;
   }

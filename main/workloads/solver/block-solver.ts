@@ -5,11 +5,11 @@ import { UserError } from '../../support/errors';
 import { formatCount } from '../../support/units';
 import { costModel, hasKernels } from './cost';
 import { type Hierarchy, keptCount, planHierarchy, stepCount } from './hierarchy';
-import { type BlockMatrix, type BlockRange, type BlockShape, chunksOf } from './matrix';
+import { type BlockMatrix, type BlockRange, type BlockShape, chunksOf, lengthOf } from './matrix';
 import { plannedBytes, requireRoom } from './memory';
 import { addPivots, lowestBlock, noPivots, type Pivots } from './pivots';
 import { type Recorded, SolverGraphs } from './programs';
-import { ALONE, type Ranks } from './ranks';
+import { ALONE, ownShare, type Ranks, totals } from './ranks';
 import type { HierarchySetting } from './settings';
 
 /** Each step of an expansion is about fifteen dispatches. */
@@ -29,7 +29,8 @@ export interface SolverOptions {
 
 /**
  * Plans once for a shape. `load` and `factor` may then be repeated with new values, and each factor serves any number
- * of solves. Under MPI, all ranks must make the same calls. Its memory goes back when the device closes.
+ * of solves. Under MPI, all ranks must make the same calls, and vectors have only the rows of the rank's share. Its
+ * memory goes back when the device closes.
  */
 export class BlockSolver {
   readonly hierarchy: Hierarchy;
@@ -65,19 +66,10 @@ export class BlockSolver {
     const factor = this.graphs.factor();
     const later = [this.graphs.solve(columns), ...(marginals ? [this.graphs.inverse()] : [])];
     this.plannedBytes = plannedBytes(info, [factor, ...later.map(({ graph }) => graph)]);
-    requireRoom(info, shape, this.plannedBytes, HOST_VECTORS * columns + (marginals ? 2 * shape.size : 0));
+    const rows = shape.systems * lengthOf(ownShare(shape.blocks, this.ranks)) * shape.size;
+    const hostBytes = 8 * rows * (HOST_VECTORS * columns + (marginals ? shape.size : 0));
+    requireRoom(info, shape, { deviceBytes: this.plannedBytes, hostBytes }, this.ranks);
     this.factorProgram = device.compile(factor);
-  }
-
-  /** The blocks that this process holds, counted through the systems. */
-  get ranges(): BlockRange[] {
-    const { systems, blocks } = this.shape;
-    if (this.ranks.size === 1) return [{ start: 0, end: systems * blocks }];
-    const [{ start, end }] = this.graphs.parts;
-    return Array.from({ length: systems }, (_, system) => ({
-      start: system * blocks + start,
-      end: system * blocks + end,
-    }));
   }
 
   load(matrix: Pick<BlockMatrix, 'read'>): void {
@@ -102,10 +94,10 @@ export class BlockSolver {
     const { systems } = this.shape;
     const own = noPivots(systems);
     for (const { stack, start } of graphs.parts) addPivots(device, stack, (block) => start + block, own);
-    const byRank = new Float64Array(ranks.size * systems);
-    byRank.set(own.failedRow, ranks.rank * systems);
-    const pivots = { ...noPivots(systems), logDeterminant: ranks.total(own.logDeterminant) };
-    ranks.total(byRank).forEach((row, index) => (pivots.failedRow[index % systems] ||= row));
+    const pivots = {
+      logDeterminant: totals(ranks, own.logDeterminant),
+      failedRow: totals(ranks, own.failedRow, (first, later) => first || later),
+    };
     const kept = this.hierarchy.shares.flatMap((share) =>
       Array.from(
         { length: keptCount(share) },
@@ -121,7 +113,7 @@ export class BlockSolver {
     return this.recordedSolve(columns).program;
   }
 
-  /** `rhs` is (system, N·n, columns). `run` may replay the program in its own way, such as to time it. */
+  /** `rhs` is (system, row, columns). `run` may replay the program in its own way, such as to time it. */
   solve(rhs: Float64Array, columns = 1, run = (program: Program): void => program.run()): Float64Array {
     const { program, inputs, outputs } = this.recordedSolve(columns);
     const area = this.shape.size * columns;
@@ -132,7 +124,7 @@ export class BlockSolver {
     return this.collect(outputs);
   }
 
-  /** The diagonal blocks of the inverse: (system, N, n, n). */
+  /** The diagonal blocks of the inverse: (system, block, n, n). */
   marginals(): Float64Array {
     const { graph, outputs } = this.graphs.inverse();
     runOnce(this.device, graph);
@@ -150,15 +142,15 @@ export class BlockSolver {
     return solve;
   }
 
-  /** Visits the runs of blocks that are contiguous both in a part's tensors and in a whole array. */
+  /** Visits the runs of blocks that are contiguous both in a part's tensors and in an array of all that are held. */
   private eachPiece(visit: (part: number, range: BlockRange, viewOf: (tensor: Tensor) => Tensor) => void): void {
     const { systems, blocks } = this.shape;
-    if (!this.graphs.top) {
-      return visit(0, { start: 0, end: systems * blocks }, (tensor) =>
-        tensor.reshape([systems * blocks, ...tensor.shape.slice(2)]),
-      );
+    const { parts } = this.graphs;
+    if (parts.length === 1) {
+      const end = systems * lengthOf(parts[0]);
+      return visit(0, { start: 0, end }, (tensor) => tensor.reshape([end, ...tensor.shape.slice(2)]));
     }
-    this.graphs.parts.forEach(({ start, end }, part) => {
+    parts.forEach(({ start, end }, part) => {
       for (let system = 0; system < systems; system++) {
         visit(part, { start: system * blocks + start, end: system * blocks + end }, (tensor) =>
           tensor.select(0, system),
@@ -168,11 +160,11 @@ export class BlockSolver {
   }
 
   private collect(tensors: Tensor[]): Float64Array {
-    if (!this.graphs.top && tensors[0].dtype === 'float64') return this.device.read(tensors[0]) as Float64Array;
+    if (tensors.length === 1 && tensors[0].dtype === 'float64') return this.device.read(tensors[0]) as Float64Array;
     const area = tensors[0].strides[1];
-    const values = new Float64Array(this.shape.systems * this.shape.blocks * area);
+    const values = new Float64Array(tensors.reduce((sum, { size }) => sum + size, 0));
     this.eachPiece((part, { start }, viewOf) => values.set(this.device.read(viewOf(tensors[part])), start * area));
-    return this.ranks.total(values);
+    return values;
   }
 }
 
@@ -180,11 +172,6 @@ function checkPartitions(blocks: number, wanted: number | undefined, processes: 
   if (processes > 1 && wanted !== undefined && wanted !== processes) {
     throw new UserError(
       `A job of ${processes} processes has ${processes} partitions, not ${wanted}. Leave partitions out.`,
-    );
-  }
-  if (processes > blocks) {
-    throw new UserError(
-      `The matrix has ${formatCount(blocks, 'block')}, too few for ${processes} processes. Use fewer.`,
     );
   }
   return Math.min(blocks, wanted ?? processes);

@@ -1,45 +1,8 @@
+import type { CoordinateMatrix, Entries } from '../../formats/entries';
 import { UserError } from '../../support/errors';
 import { reverseCuthillMcKee } from './cuthill-mckee';
-import { addMirrored, type BlockMatrix, type BlockRange, type Product } from './matrix';
-import { permute, type SparseMatrix } from './sparse';
-
-/** The first column that each row reaches, once row i has moved to `position[i]`. */
-function reachOf({ order, starts, column }: SparseMatrix, position?: Int32Array): Int32Array {
-  const reach = new Int32Array(order);
-  for (let i = 0; i < order; i++) reach[i] = i;
-  for (let i = 0; i < order; i++) {
-    const row = position ? position[i] : i;
-    for (let k = starts[i], end = starts[i + 1]; k < end; k++) {
-      const other = position ? position[column[k]] : column[k];
-      if (other < reach[row]) reach[row] = other;
-      else if (row < reach[other]) reach[other] = row;
-    }
-  }
-  return reach;
-}
-
-const skipsBlock = (reach: Int32Array, row: number, size: number): boolean =>
-  Math.floor(row / size) - Math.floor(reach[row] / size) > 1;
-
-/** The smallest size that fits lies between half the half bandwidth and all of it. */
-function smallestBlock(reach: Int32Array): number {
-  // With each row reaching as far as any later one, only the first row of each block needs a look.
-  const bound = reach.slice();
-  let bandwidth = 0;
-  for (let row = reach.length - 1; row >= 0; row--) {
-    if (row + 1 < reach.length) bound[row] = Math.min(bound[row], bound[row + 1]);
-    bandwidth = Math.max(bandwidth, row - reach[row]);
-  }
-  for (let size = Math.floor(bandwidth / 2) + 1; ; size++) {
-    let row = 2 * size;
-    while (row < reach.length && !skipsBlock(bound, row, size)) row += size;
-    if (row >= reach.length) return size;
-  }
-}
-
-/** A band that is nearly full cannot be made narrower. */
-const worthReordering = ({ order, value }: SparseMatrix, size: number): boolean =>
-  size > 1 && value.length < 0.9 * size * order;
+import { CHUNK_VALUES } from './matrix';
+import { largestOver, type Ranks, send, totals } from './ranks';
 
 export interface Blocking {
   size: number;
@@ -47,73 +10,100 @@ export interface Blocking {
   position?: Int32Array;
 }
 
-export function chooseBlocks(matrix: SparseMatrix, options: { blockSize?: number; reorder: boolean }): Blocking {
-  const reach = reachOf(matrix);
-  if (options.blockSize !== undefined) {
-    const size = Math.min(options.blockSize, matrix.order);
-    const row = reach.findIndex((_, index) => skipsBlock(reach, index, size));
-    if (row < 0) return { size };
-    throw new UserError(
-      `Entry (${row + 1}, ${reach[row] + 1}) lies outside the three block diagonals of size ${size}. ` +
-        `The smallest size that fits is ${smallestBlock(reach)}; leave the block size out to have it found.`,
-    );
+const skipsBlock = (i: number, j: number, size: number): boolean =>
+  Math.abs(i - j) > size && Math.abs(((i / size) | 0) - ((j / size) | 0)) > 1;
+
+/** Raises `size` past those that an entry rules out. */
+function widen({ row, column, value }: Entries, size: number, position?: Int32Array): number {
+  for (let k = 0; k < value.length; k++) {
+    const i = position ? position[row[k]] : row[k];
+    const j = position ? position[column[k]] : column[k];
+    while (skipsBlock(i, j, size) && value[k] !== 0) size = Math.max(size, Math.abs(i - j) >> 1) + 1;
   }
-  const size = smallestBlock(reach);
-  if (!options.reorder || !worthReordering(matrix, size)) return { size };
-  const position = reverseCuthillMcKee(matrix);
-  const reordered = smallestBlock(reachOf(matrix, position));
-  return reordered < size ? { size: reordered, position } : { size };
+  return size;
 }
 
-/** Stays sparse, and makes dense blocks only as they are asked for. */
-export class SparseBlocks implements BlockMatrix {
-  readonly systems = 1;
-  readonly order: number;
-  readonly size: number;
-  readonly blocks: number;
-  private readonly entries: SparseMatrix;
-  private buffer = new Float64Array();
-
-  constructor(matrix: SparseMatrix, { size, position }: Blocking) {
-    this.entries = position ? permute(matrix, position) : matrix;
-    this.order = matrix.order;
-    this.size = size;
-    this.blocks = Math.ceil(matrix.order / size);
+/** A larger size need not fit what a smaller one did, so this goes round until no entry objects. */
+function smallestBlock({ batches }: CoordinateMatrix, ranks: Ranks, position?: Int32Array): number {
+  for (let size = 1; ;) {
+    const own = batches.reduce((least, batch) => widen(batch, least, position), size);
+    const wider = largestOver(ranks, own);
+    if (wider === size) return size;
+    size = wider | 0;
   }
+}
 
-  read({ start, end }: BlockRange): { diagonal: Float64Array; lower: Float64Array } {
-    const { order, size } = this;
-    const { starts, column, value } = this.entries;
-    const count = (end - start) * size * size;
-    if (this.buffer.length < 2 * count) this.buffer = new Float64Array(2 * count);
-    this.buffer.fill(0, 0, 2 * count);
-    const [diagonal, lower] = [0, count].map((from) => this.buffer.subarray(from, from + count));
-    const base = start * size;
-    for (let i = order; i < end * size; i++) diagonal[(i - base) * size + (i % size)] = 1;
-    for (let i = base; i < Math.min(order, (end + 1) * size); i++) {
-      const corner = i - (i % size);
-      for (let k = starts[i]; k < starts[i + 1]; k++) {
-        const j = column[k];
-        if (j < base || j >= end * size) continue;
-        if (j < corner) lower[(i - size - base) * size + j - corner + size] = value[k];
-        else diagonal[(i - base) * size + j - corner] = diagonal[(j - base) * size + i - corner] = value[k];
-      }
+function requireFit(matrix: CoordinateMatrix, ranks: Ranks, size: number): void {
+  const batch = matrix.batches.find((entries) => widen(entries, size) > size);
+  const k =
+    batch?.value.findIndex((value, at) => value !== 0 && skipsBlock(batch.row[at], batch.column[at], size)) ?? 0;
+  const stray = ranks.gather(batch ? [batch.row[k], batch.column[k]] : []).find(({ length }) => length > 0);
+  if (!stray) return;
+  throw new UserError(
+    `Entry (${stray[0] + 1}, ${stray[1] + 1}) lies outside the three block diagonals of size ${size}. ` +
+      `The smallest size that fits is ${smallestBlock(matrix, ranks)}; leave the block size out to have it found.`,
+  );
+}
+
+function countTriangles({ row, column, value }: Entries, counts: Float64Array): void {
+  let [below, above] = [0, 0];
+  for (let k = 0; k < value.length; k++) {
+    if (value[k] === 0) continue;
+    if (row[k] >= column[k]) below++;
+    if (row[k] <= column[k]) above++;
+  }
+  counts[0] += below;
+  counts[1] += above;
+}
+
+/** A band that is nearly full cannot be made narrower. */
+function worthReordering({ rows, batches }: CoordinateMatrix, ranks: Ranks, size: number): boolean {
+  const counts = new Float64Array(2);
+  for (const batch of batches) countTriangles(batch, counts);
+  return size > 1 && Math.max(...totals(ranks, counts)) < 0.9 * size * rows;
+}
+
+/** The pairs of rows that the non-zeros off the diagonal join, each pair in one word. */
+function edgesOf({ row, column, value }: Entries): Float64Array {
+  const ends = new Int32Array(2 * value.length);
+  let next = 0;
+  for (let k = 0; k < value.length; k++) {
+    if (value[k] === 0 || row[k] === column[k]) continue;
+    ends[next++] = row[k];
+    ends[next++] = column[k];
+  }
+  return new Float64Array(ends.buffer, 0, next / 2);
+}
+
+/** The search needs the whole pattern, though no values, so rank 0 makes it for all. */
+function reorder({ rows, batches }: CoordinateMatrix, ranks: Ranks): Int32Array {
+  const edges: Int32Array[] = [];
+  for (let round = 0, rounds = largestOver(ranks, batches.length); round < rounds; round++) {
+    const batch = batches.at(round);
+    for (const { buffer, byteOffset, length } of send(ranks, 0, batch ? edgesOf(batch) : new Float64Array())) {
+      if (length > 0) edges.push(new Int32Array(buffer, byteOffset, 2 * length));
     }
-    return { diagonal, lower };
   }
+  const position = ranks.rank === 0 ? reverseCuthillMcKee(rows, edges) : new Int32Array(rows);
+  for (let start = 0; ranks.size > 1 && start < rows; start += CHUNK_VALUES) {
+    position.set(ranks.gather(ranks.rank === 0 ? position.subarray(start, start + CHUNK_VALUES) : [])[0], start);
+  }
+  return position;
+}
 
-  multiply({ start, end }: BlockRange, product: Product): void {
-    const { starts, column, value } = this.entries;
-    const { x, out, columns, absolute } = product;
-    for (let i = start * this.size, last = Math.min(this.order, end * this.size); i < last; i++) {
-      for (let k = starts[i], stop = starts[i + 1]; k < stop; k++) {
-        if (column[k] !== i) {
-          addMirrored(value[k], i, column[k], product);
-          continue;
-        }
-        const pivot = absolute ? Math.abs(value[k]) : value[k];
-        for (let c = i * columns; c < (i + 1) * columns; c++) out[c] += pivot * x[c];
-      }
-    }
+export function chooseBlocks(
+  matrix: CoordinateMatrix,
+  ranks: Ranks,
+  options: { blockSize?: number; reorder: boolean },
+): Blocking {
+  if (options.blockSize !== undefined) {
+    const size = Math.min(options.blockSize, matrix.rows);
+    requireFit(matrix, ranks, size);
+    return { size };
   }
+  const size = smallestBlock(matrix, ranks);
+  if (!options.reorder || !worthReordering(matrix, ranks, size)) return { size };
+  const position = reorder(matrix, ranks);
+  const reordered = smallestBlock(matrix, ranks, position);
+  return reordered < size ? { size: reordered, position } : { size };
 }

@@ -1,27 +1,27 @@
-import { accumulate, type SparseMatrix } from './sparse';
+import { accumulate } from './sparse';
 
 const MAX_SWEEPS = 5;
 
-/** Each row's neighbours, those with the fewest neighbours first. */
-function adjacency({ order, starts, column }: SparseMatrix): { offsets: Int32Array; neighbours: Int32Array } {
+/** Each row's neighbours, once each, those with the fewest neighbours first. */
+function adjacency(order: number, edges: readonly Int32Array[]): { offsets: Int32Array; neighbours: Int32Array } {
+  const listed = new Int32Array(order + 1);
+  for (const ends of edges) for (let k = 0; k < ends.length; k++) listed[ends[k] + 1]++;
+  accumulate(listed);
+  const unsorted = new Int32Array(listed[order]);
+  const next = listed.slice();
+  for (const ends of edges) for (let k = 0; k < ends.length; k++) unsorted[next[ends[k]]++] = ends[k ^ 1];
+
   const offsets = new Int32Array(order + 1);
-  const eachEdge = (visit: (from: number, to: number) => void): void => {
-    for (let i = 0; i < order; i++) {
-      for (let k = starts[i]; k < starts[i + 1]; k++) {
-        if (column[k] === i) continue;
-        visit(i, column[k]);
-        visit(column[k], i);
-      }
+  const lastSeenFrom = next.fill(-1);
+  let kept = 0;
+  for (let row = 0; row < order; offsets[++row] = kept) {
+    for (let k = listed[row]; k < listed[row + 1]; k++) {
+      if (lastSeenFrom[unsorted[k]] !== row) lastSeenFrom[(unsorted[kept++] = unsorted[k])] = row;
     }
-  };
-  eachEdge((from) => offsets[from + 1]++);
-  const byDegree = sortByKey(offsets.subarray(1));
-  accumulate(offsets);
-  const [unsorted, neighbours] = [new Int32Array(offsets[order]), new Int32Array(offsets[order])];
-  const next = offsets.slice();
-  eachEdge((from, to) => (unsorted[next[from]++] = to));
+  }
+  const neighbours = new Int32Array(kept);
   next.set(offsets);
-  for (const row of byDegree)
+  for (const row of sortByKey(offsets.subarray(1).map((end, row) => end - offsets[row])))
     for (let k = offsets[row]; k < offsets[row + 1]; k++) neighbours[next[unsorted[k]]++] = row;
   return { offsets, neighbours };
 }
@@ -36,10 +36,12 @@ function sortByKey(keys: Int32Array): Int32Array {
   return sorted;
 }
 
-/** The new position of each row. Each component starts from a pseudo-peripheral row, found as George and Liu do. */
-export function reverseCuthillMcKee(matrix: SparseMatrix): Int32Array {
-  const { order } = matrix;
-  const { offsets, neighbours } = adjacency(matrix);
+/**
+ * The new position of each row, given lists of pairs of rows that an entry joins. Each component starts from a
+ * pseudo-peripheral row, found as George and Liu do.
+ */
+export function reverseCuthillMcKee(order: number, edges: readonly Int32Array[]): Int32Array {
+  const { offsets, neighbours } = adjacency(order, edges);
   const degree = (row: number): number => offsets[row + 1] - offsets[row];
   const queue = new Int32Array(order);
   const depth = new Int32Array(order);

@@ -1,6 +1,6 @@
 import { chainGroups, type Level, separatorCount } from '../../compute/fused/solver/level';
 import type { CostModel } from './cost';
-import type { BlockRange } from './matrix';
+import { type BlockRange, shareOf } from './matrix';
 import type { HierarchySetting } from './settings';
 
 /** A partition's blocks, and the levels that reduce them to those which touch other partitions. */
@@ -107,7 +107,7 @@ export function planHierarchy(blocks: number, options: HierarchyOptions): Hierar
   const { partitions } = options;
   const planned = new Map<string, Level[]>();
   const shares = Array.from({ length: partitions }, (_, index): Share => {
-    const [start, end] = [index, index + 1].map((edge) => Math.floor((edge * blocks) / partitions));
+    const { start, end } = shareOf(blocks, partitions, index);
     const kept = { first: index > 0, last: index < partitions - 1 };
     const key = [end - start, kept.first, kept.last].join();
     const levels = planned.get(key) ?? levelsFor(end - start, kept, options);

@@ -11,17 +11,41 @@ export interface BlockRange {
   end: number;
 }
 
-/**
- * Symmetric block-tridiagonal matrices, in the solver's numbering. Rows from `order` up to N·n pad the last block with
- * the identity. Vectors are (system, N·n, columns), and zero in the padding. Ranges count through the systems of a
- * batch, as if they were one with no coupling between them.
- */
-export interface BlockMatrix extends BlockShape {
+export const lengthOf = ({ start, end }: BlockRange): number => end - start;
+
+/** The blocks of each system that fall to one of `parts` partitions or ranks. */
+export function shareOf(blocks: number, parts: number, index: number): BlockRange {
+  return { start: Math.floor((index * blocks) / parts), end: Math.floor(((index + 1) * blocks) / parts) };
+}
+
+/** The part whose share has `block`. */
+export const ownerOf = (blocks: number, parts: number, block: number): number =>
+  Math.floor(((block + 1) * parts - 1) / blocks);
+
+/** Symmetric block-tridiagonal matrices, whose rows from `order` up to N·n pad the last block with the identity. */
+export interface MatrixShape extends BlockShape {
   order: number;
-  /** Row-major, and good until the next call. `lower` has the block below each one, or zeros at a system's end. */
+}
+
+/** The rows of a share, less the padding. */
+export const rowsOf = ({ size, order }: MatrixShape, { start, end }: BlockRange): BlockRange => ({
+  start: start * size,
+  end: Math.min(order, end * size),
+});
+
+/**
+ * What one process holds of the matrices, in the solver's numbering: its diagonal blocks, and the block below each.
+ * Vectors are (system, the share's rows, columns), and zero in the padding.
+ */
+export interface BlockMatrix extends MatrixShape {
+  share: BlockRange;
+  /**
+   * Row-major, and good until the next call. `range` counts the share's blocks, through all systems. `lower` has zeros
+   * at a system's end.
+   */
   read(range: BlockRange): { diagonal: Float64Array; lower: Float64Array };
-  /** Adds to `out` what the blocks in `range` contribute to A x, or to |A| x. */
-  multiply(range: BlockRange, product: Product): void;
+  /** Adds the share's part of A x, or of |A| x, to `out`. Both vectors go on into the next block, if any. */
+  multiply(product: Product): void;
 }
 
 export interface Product {

@@ -6,6 +6,7 @@ import { requireMemory } from '../../formats/arrays';
 import { UserError } from '../../support/errors';
 import { formatBytes, formatCount } from '../../support/units';
 import type { BlockShape } from './matrix';
+import type { Ranks } from './ranks';
 
 /** What graphs that share their persistent tensors and one arena will hold, found without allocating. */
 export function plannedBytes(device: DeviceInfo, graphs: Graph[]): number {
@@ -15,16 +16,22 @@ export function plannedBytes(device: DeviceInfo, graphs: Graph[]): number {
   return storages.reduce((sum, { dtype, length }) => sum + BYTES[dtype] * length, arena);
 }
 
-/** Refuses a system that the device, or the host with `hostColumns` vectors in float64, cannot hold. */
-export function requireRoom(device: DeviceInfo, shape: BlockShape, deviceBytes: number, hostColumns: number): void {
-  const { systems, blocks, size } = shape;
+/** Refuses a system that the device or the host cannot hold. What is needed is that of one rank. */
+export function requireRoom(
+  device: DeviceInfo,
+  { blocks, size }: BlockShape,
+  { deviceBytes, hostBytes }: { deviceBytes: number; hostBytes: number },
+  ranks: Ranks,
+): void {
   const what = `A system of ${formatCount(blocks, 'block')} of size ${size} is too large: it`;
   const remedy =
     size > blocks
       ? 'Its band is too wide for dense blocks. Use a general sparse solver.'
       : 'Use float32, or a job of several processes on several machines.';
   const ownMemory = (device.kind === 'cuda' || device.kind === 'vulkan') && !device.software;
-  requireMemory(8 * systems * blocks * size * hostColumns + (ownMemory ? 0 : deviceBytes), what, remedy);
+  requireMemory(ranks.onThisMachine * (hostBytes + (ownMemory ? 0 : deviceBytes)), what, remedy);
+  // No rank takes its memory before all have seen what is free.
+  ranks.gather([]);
   if (ownMemory && deviceBytes > device.memoryBytes) {
     const [needed, held] = [deviceBytes, device.memoryBytes].map(formatBytes);
     throw new UserError(`${what} needs ${needed} of memory, and ${device.name} has ${held}. ${remedy}`);

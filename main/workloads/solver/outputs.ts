@@ -1,48 +1,74 @@
-import { encodeArray } from '../../formats/array-writer';
-import type { DenseArray } from '../../formats/arrays';
-import { encodeNpy } from '../../formats/npy';
+import { type ArrayStream, encodeArray, requireWritable } from '../../formats/array-writer';
+import { elementCount } from '../../formats/arrays';
 import type { WorkloadContext } from '../workload';
+import { gathered } from './gathering';
 import type { Problem } from './problem';
+import type { Ranks } from './ranks';
 import { REPORT_FORMAT, RESULT_FILES, type SolveReport, sparsityOf } from './report';
+import type { SolveSettings } from './settings';
 import type { SystemOutcome } from './solve';
+
+export function checkOutputs({ matrix, rhs }: Problem, { out, marginals }: SolveSettings): void {
+  if (out) requireWritable(out, elementCount(rhs.shape));
+  if (marginals) requireWritable(marginals, matrix.systems * matrix.blocks * matrix.size ** 2);
+}
+
+/** Rank 0 writes, and the others hand it their rows as it comes to them. */
+async function save(
+  context: WorkloadContext,
+  ranks: Ranks,
+  path: string,
+  name: string,
+  array: ArrayStream,
+): Promise<void> {
+  const chunks = encodeArray(path, name, array);
+  if (ranks.rank === 0) return context.saveResult(path, chunks);
+  for await (const chunk of chunks) void chunk;
+}
 
 export async function saveSolution(
   context: WorkloadContext,
-  problem: Problem,
+  ranks: Ranks,
+  { matrix, columns, rhs }: Problem,
   values: Float64Array,
   out?: string,
 ): Promise<void> {
-  const solution: DenseArray = { shape: problem.rhs.shape, values };
-  await context.saveResult(RESULT_FILES.solution, encodeNpy(solution));
-  if (out) await context.saveResult(out, encodeArray(out, 'solution', solution, problem.columns));
+  const solution = gathered({ ...matrix, columns, values }, ranks, rhs.shape);
+  await save(context, ranks, RESULT_FILES.solution, 'solution', solution);
+  if (out) await save(context, ranks, out, 'solution', solution);
 }
 
-/** `values` is (system, N, n, n). The rows that pad the last block are zero in the file. */
+/** `values` is (system, block, n, n). The rows that pad the last block are zero in the file. */
 export async function saveMarginals(
   context: WorkloadContext,
-  problem: Problem,
+  ranks: Ranks,
+  { matrix, batched }: Problem,
   values: Float64Array,
   out: string,
 ): Promise<void> {
-  const { systems, blocks, size, order } = problem.matrix;
-  for (let row = order; row < blocks * size; row++) values[row * size + (row % size)] = 0;
-  const shape = [...(problem.batched ? [systems] : []), blocks, size, size];
-  await context.saveResult(out, encodeArray(out, 'marginals', { shape, values }, size));
-  const deviations = new Float64Array(systems * order).map((_, row) => Math.sqrt(values[row * size + (row % size)]));
-  await context.saveResult(RESULT_FILES.deviations, encodeNpy({ shape: [systems, order], values: deviations }));
+  const { systems, blocks, size, order, share } = matrix;
+  for (let row = order; row < share.end * size; row++) values[(row - share.start * size) * size + (row % size)] = 0;
+  const shape = [...(batched ? [systems] : []), blocks, size, size];
+  const marginals = gathered({ ...matrix, order: blocks * size, columns: size, values }, ranks, shape);
+  await save(context, ranks, out, 'marginals', marginals);
+  const roots = new Float64Array(values.length / size).map((_, row) => Math.sqrt(values[row * size + (row % size)]));
+  const deviations = gathered({ ...matrix, columns: 1, values: roots }, ranks, [systems, order]);
+  await save(context, ranks, RESULT_FILES.deviations, 'deviations', deviations);
 }
 
 export async function saveReport(
   context: WorkloadContext,
+  ranks: Ranks,
   problem: Problem,
   outcomes: SystemOutcome[],
   work: Pick<SolveReport, 'hasDeviations' | 'hierarchy' | 'times'>,
 ): Promise<void> {
-  const format = REPORT_FORMAT;
-  if (problem.batched) await context.saveResult(RESULT_FILES.systems, JSON.stringify({ format, systems: outcomes }));
   const { matrix, columns, position } = problem;
+  const [format, sparsity] = [REPORT_FORMAT, sparsityOf(matrix, ranks)] as const;
+  if (ranks.rank > 0) return;
+  if (problem.batched) await context.saveResult(RESULT_FILES.systems, JSON.stringify({ format, systems: outcomes }));
   const { systems, blocks, size, order } = matrix;
   const shape = { systems, blocks, size, order, columns, reordered: position !== undefined };
-  const report: SolveReport = { format, ...shape, ...work, sparsity: sparsityOf(matrix) };
+  const report: SolveReport = { format, ...shape, ...work, sparsity };
   await context.saveResult(RESULT_FILES.report, JSON.stringify(report));
 }

@@ -1,41 +1,65 @@
+import { hostname } from 'node:os';
 import { allReduce, joinWorld } from '../../compute/collectives';
-import { type Device, runOnce } from '../../compute/device';
-import { Graph } from '../../compute/graph';
-import { persistent, type Tensor } from '../../compute/tensor';
+import type { Device } from '../../compute/device';
+import type { Graph } from '../../compute/graph';
+import type { Tensor } from '../../compute/tensor';
+import { LONE_READER, type Readers } from '../../formats/readers';
+import { UserError } from '../../support/errors';
+import { formatCount } from '../../support/units';
+import { type BlockRange, shareOf } from './matrix';
 
-/** The processes of a job. Each gives zeros for what it does not hold, so that a sum gathers, without rounding. */
-export interface Ranks {
-  rank: number;
-  size: number;
+/** The processes of a job. They must all make the same calls. */
+export interface Ranks extends Readers {
+  /** How many share this one's memory, itself included. */
+  onThisMachine: number;
   /** Records a sum over all ranks, in place. */
   sum(graph: Graph, tensor: Tensor): void;
-  /** The sum of `values` over all ranks. */
-  total(values: Float64Array): Float64Array;
+  /** Sends each rank its part, and gives what each sent to this one. */
+  exchange(parts: Float64Array[]): Float64Array[];
   close(): void;
 }
 
 export const ALONE: Ranks = {
-  rank: 0,
-  size: 1,
+  ...LONE_READER,
+  onThisMachine: 1,
   sum: () => undefined,
-  total: (values) => values,
+  exchange: (parts) => parts,
   close: () => undefined,
 };
 
 export function joinRanks(device: Device): Ranks {
   const world = joinWorld(device);
+  const gather: Ranks['gather'] = (values) => world.exchangeHost(new Array<typeof values>(world.size).fill(values));
+  const machines = gather(Buffer.from(hostname())).map(String);
   return {
     rank: world.rank,
     size: world.size,
+    onThisMachine: machines.filter((machine) => machine === machines[world.rank]).length,
+    gather,
     sum: (graph, tensor) => void allReduce(graph, world, tensor),
-    total(values) {
-      const graph = new Graph('float64');
-      const tensor = allReduce(graph, world, persistent('total', 'float64', [values.length], values));
-      runOnce(device, graph);
-      const sums = device.read(tensor) as Float64Array;
-      device.release(tensor);
-      return sums;
-    },
+    exchange: (parts) => world.exchangeHost(parts),
     close: () => world.close(),
   };
 }
+
+export function ownShare(blocks: number, { rank, size }: Ranks): BlockRange {
+  if (size <= blocks) return shareOf(blocks, size, rank);
+  throw new UserError(`The matrix has ${formatCount(blocks, 'block')}, too few for ${size} processes. Use fewer.`);
+}
+
+/** Combines each of `values` over the ranks, in their order, so that all get the very same result. */
+export function totals(
+  ranks: Ranks,
+  values: ArrayLike<number>,
+  combine = (sum: number, value: number): number => sum + value,
+): Float64Array {
+  return ranks.gather(values).reduce((sums, part) => sums.map((sum, index) => combine(sum, part[index])));
+}
+
+/** Sends `values` to rank `to`, if there is one, and gives what each rank sent to this one. */
+export function send(ranks: Ranks, to: number, values: Float64Array): Float64Array[] {
+  const nothing = new Float64Array();
+  return ranks.exchange(Array.from({ length: ranks.size }, (_, rank) => (rank === to ? values : nothing)));
+}
+
+export const largestOver = (ranks: Ranks, value: number): number => totals(ranks, [value], Math.max)[0];

@@ -2,6 +2,7 @@ import { chainGroups, type Level, separatorCount } from '../../compute/fused/sol
 import type { Plan } from '../../compute/planner/plan';
 import type { Hierarchy } from './hierarchy';
 import type { BlockMatrix, BlockShape } from './matrix';
+import type { Ranks } from './ranks';
 import type { SystemOutcome } from './solve';
 
 export const REPORT_FORMAT = 1;
@@ -115,21 +116,22 @@ export function levelTimes(plans: Partial<Record<'factor' | 'solve', Plan>>): Le
 
 const [MAX_CELLS, MAX_SHOWN_BLOCKS, MAX_SHOWN_ROWS] = [192, 32, 1024];
 
-export function sparsityOf(matrix: BlockMatrix): Sparsity {
-  const { size } = matrix;
+export function sparsityOf(matrix: BlockMatrix, ranks: Ranks): Sparsity {
+  const { size, share } = matrix;
   const blocks = Math.min(matrix.blocks, MAX_SHOWN_BLOCKS, Math.max(2, Math.floor(MAX_SHOWN_ROWS / size)));
   const rows = blocks * size;
   const cells = Math.min(rows, MAX_CELLS);
   const cellOf = (row: number): number => Math.floor((row * cells) / rows);
   const filled = new Set<number>();
-  const { diagonal, lower } = matrix.read({ start: 0, end: blocks });
-  for (let row = 0; row < Math.min(rows, matrix.order); row++) {
-    const corner = row - (row % size);
-    for (let column = Math.max(0, corner - size); column <= row; column++) {
-      const value =
-        column < corner ? lower[(row - size) * size + (column % size)] : diagonal[row * size + column - corner];
-      if (value !== 0) filled.add(cellOf(row) * cells + cellOf(column));
+  for (let block = share.start; block < Math.min(blocks, share.end); block++) {
+    const { diagonal, lower } = matrix.read({ start: block - share.start, end: block - share.start + 1 });
+    const corner = block * size;
+    for (let i = 0; i < Math.min(2 * size, rows - corner, matrix.order - corner); i++) {
+      for (let j = 0; j < Math.min(size, i + 1); j++) {
+        const value = i < size ? diagonal[i * size + j] : lower[(i - size) * size + j];
+        if (value !== 0) filled.add(cellOf(corner + i) * cells + cellOf(corner + j));
+      }
     }
   }
-  return { blocks, cells, filled: [...filled] };
+  return { blocks, cells, filled: [...new Set(ranks.gather([...filled]).flatMap((part) => [...part]))] };
 }

@@ -1,14 +1,15 @@
 import type { Device } from '../../compute/device';
-import { openDevice } from '../../compute/devices';
+import { defaultThreads, openDevice } from '../../compute/devices';
 import { runMeasured } from '../../compute/inspection/timing';
 import type { Plan } from '../../compute/planner/plan';
 import { ArrayReader } from '../../formats/array-reader';
 import { formatBytes, formatCount } from '../../support/units';
 import type { Workload, WorkloadContext } from '../workload';
 import { BlockSolver } from './block-solver';
-import { saveMarginals, saveReport, saveSolution } from './outputs';
-import { listNames, type Problem, readProblem } from './problem';
-import { ALONE, joinRanks } from './ranks';
+import { checkOutputs, saveMarginals, saveReport, saveSolution } from './outputs';
+import { listNames } from './named-arrays';
+import { type Problem, readProblem } from './problem';
+import { ALONE, joinRanks, type Ranks } from './ranks';
 import { levelTimes, MAX_LISTED_SYSTEMS, outline, type SolveSummary } from './report';
 import type { SolveSettings } from './settings';
 import { blankFailures, FEW_DIGITS, solveProblem, type SystemOutcome } from './solve';
@@ -57,13 +58,14 @@ function logOutcomes(context: WorkloadContext, outcomes: SystemOutcome[], figure
 
 async function solveOn(
   device: Device,
+  ranks: Ranks,
   problem: Problem,
   settings: SolveSettings,
   context: WorkloadContext,
 ): Promise<Omit<SolveSummary, 'readMs'>> {
   const { matrix, columns } = problem;
   const { precision } = settings;
-  const ranks = context.size > 1 ? joinRanks(device) : ALONE;
+  checkOutputs(problem, settings);
   const solver = new BlockSolver(device, matrix, {
     ...settings,
     columns,
@@ -95,19 +97,16 @@ async function solveOn(
   if (settings.marginals) {
     await begin(context, 'Inverting');
     const marginals = blankFailures(solver.marginals(), outcomes);
-    if (ranks.rank === 0) await saveMarginals(context, problem, marginals, settings.marginals);
+    await saveMarginals(context, ranks, problem, marginals, settings.marginals);
   }
   await begin(context, 'Writing');
   await context.savePlan(plans.factor ?? solver.factorProgram.plan);
-  if (ranks.rank === 0) {
-    await saveSolution(context, problem, values, settings.out);
-    await saveReport(context, problem, outcomes, {
-      hasDeviations: Boolean(settings.marginals),
-      hierarchy: outline(solver.hierarchy),
-      times: levelTimes(plans),
-    });
-  }
-  ranks.close();
+  await saveSolution(context, ranks, problem, values, settings.out);
+  await saveReport(context, ranks, problem, outcomes, {
+    hasDeviations: Boolean(settings.marginals),
+    hierarchy: outline(solver.hierarchy),
+    times: levelTimes(plans),
+  });
   return {
     order: matrix.order,
     blocks: matrix.blocks,
@@ -128,26 +127,25 @@ async function solveOn(
 }
 
 export const run: Workload<SolveSettings> = async (settings, context): Promise<SolveSummary> => {
-  const reader = new ArrayReader();
-  let device: Device | undefined;
+  await begin(context, 'Reading');
+  const threads = settings.threads ?? context.cores ?? defaultThreads();
+  const device = await openDevice(settings.device, { threads, precision: settings.precision });
+  const ranks = context.size > 1 ? joinRanks(device) : ALONE;
+  const reader = new ArrayReader({ readers: ranks, threads });
   try {
-    await begin(context, 'Reading');
     const start = performance.now();
-    const problem = await readProblem(reader, settings);
+    const problem = await readProblem(reader, ranks, settings);
     const readMs = performance.now() - start;
     context.log(describe(problem));
     if (problem.allOnes && problem.unread.length > 0) {
       context.log(`Warning: ${problem.source} has no array named "rhs". Not read: ${listNames(problem.unread)}.`);
     }
-    device = await openDevice(settings.device, {
-      threads: settings.threads ?? context.cores,
-      precision: settings.precision,
-    });
-    const summary = await solveOn(device, problem, settings, context);
+    const summary = await solveOn(device, ranks, problem, settings, context);
     context.progress(STAGES.length, STAGES.length, 'Writing');
     return { ...summary, readMs };
   } finally {
-    device?.close();
+    ranks.close();
+    device.close();
     await reader.close();
   }
 };

@@ -2,7 +2,8 @@ import type { Program } from '../../compute/device';
 import { UserError } from '../../support/errors';
 import { Accuracy } from './accuracy';
 import type { BlockSolver } from './block-solver';
-import { type Problem, renumber } from './problem';
+import type { Problem } from './problem';
+import { renumber } from './renumber';
 import type { SolveSettings } from './settings';
 
 type Precision = SolveSettings['precision'];
@@ -21,7 +22,7 @@ export type SystemOutcome =
   | { status: 'singular' | 'inaccurate'; message: string };
 
 export interface Solution {
-  /** In the user's numbering, and NaN for a system that failed. */
+  /** This process's rows, in the user's numbering, and NaN for a system that failed. */
   values: Float64Array;
   outcomes: SystemOutcome[];
   refinements: number;
@@ -85,7 +86,7 @@ export async function solveProblem(
   requireAnySolved(failures);
 
   await steps.begin('Solving');
-  const rhs = renumber(problem, problem.rhs.values, 'solver');
+  const rhs = renumber(problem, solver.ranks, problem.rhs.values, 'solver');
   const x = solver.solve(rhs, columns, (program) => steps.replay('solve', program));
 
   await steps.begin('Checking');
@@ -127,7 +128,8 @@ export async function solveProblem(
   const fewDigits = outcomes.some(
     ({ status }, system) => status === 'solved' && losesDigits(conditions[system]) && losesDigits(scaled[system]),
   );
-  return { values: renumber(problem, blankFailures(x, outcomes), 'user'), outcomes, refinements, fewDigits };
+  const values = renumber(problem, solver.ranks, blankFailures(x, outcomes), 'user');
+  return { values, outcomes, refinements, fewDigits };
 }
 
 /** Puts NaN in place of the values of each system that was not solved. */

@@ -1,4 +1,4 @@
-import { type ArraySource, formatShape } from '../../formats/arrays';
+import { type ArraySource, formatIndex, formatShape, readFinite, type StoredArray } from '../../formats/arrays';
 import { UserError } from '../../support/errors';
 import {
   addMirrored,
@@ -6,59 +6,52 @@ import {
   type BlockRange,
   CHUNK_VALUES,
   chunksOf,
+  lengthOf,
   nearlySymmetric,
   type Product,
 } from './matrix';
+import { ownShare, type Ranks } from './ranks';
 
-/** An element's indices as NumPy writes them, counted from 0. */
-export function formatIndex(shape: readonly number[], flat: number): string {
-  const indices = shape.map(() => 0);
-  for (let axis = shape.length - 1; axis >= 0; flat = Math.floor(flat / shape[axis--]))
-    indices[axis] = flat % shape[axis];
-  return `[${indices.join(', ')}]`;
-}
-
-export function readFinite(array: ArraySource, start: number, count: number, scratch?: Buffer): Float64Array {
-  const values = array.read(start, count, scratch);
-  for (let index = 0; index < count; index++) {
-    if (Number.isFinite(values[index])) continue;
-    const place = formatIndex(array.shape, start + index);
-    throw new UserError(`${array.name} has ${values[index]} at ${place}. Give finite values.`);
+/** This process's share of `diagonal` (N, n, n) and `lower` (N − 1, n, n), perhaps after an axis of systems. */
+export async function openBlocks(diagonal: StoredArray, lower: StoredArray, ranks: Ranks): Promise<StoredBlocks> {
+  const { shape } = diagonal;
+  if (shape.length < 3 || shape.length > 4 || shape.at(-1) !== shape.at(-2) || shape.includes(0)) {
+    throw new UserError(
+      `${diagonal.name} has shape ${formatShape(shape)}. Give diagonal blocks as (N, n, n) or (systems, N, n, n).`,
+    );
   }
-  return values;
+  const axis = shape.length - 3;
+  const blocks = shape[axis];
+  const expected = formatShape(shape.with(axis, blocks - 1));
+  if (formatShape(lower.shape) !== expected) {
+    throw new UserError(
+      `${lower.name} has shape ${formatShape(lower.shape)}, ` +
+        `but diagonal blocks of ${formatShape(shape)} need ${expected}.`,
+    );
+  }
+  const { start, end } = ownShare(blocks, ranks);
+  const slices = [diagonal.slice(axis, start, end), lower.slice(axis, start, Math.min(end, blocks - 1))] as const;
+  return new StoredBlocks(...(await Promise.all(slices)), blocks);
 }
 
-/** `diagonal` (N, n, n) and `lower` (N − 1, n, n), perhaps after an axis of systems. Reading checks them. */
+/** Dense blocks, which reading checks. */
 export class StoredBlocks implements BlockMatrix {
   readonly systems: number;
-  readonly blocks: number;
   readonly size: number;
   readonly order: number;
-  readonly batched: boolean;
+  readonly share: BlockRange;
   private readonly scratch: Buffer[];
 
   constructor(
     private readonly diagonal: ArraySource,
     private readonly lower: ArraySource,
+    readonly blocks = diagonal.shape[diagonal.shape.length - 3],
   ) {
-    const { shape } = diagonal;
-    if (shape.length < 3 || shape.length > 4 || shape.at(-1) !== shape.at(-2) || shape.includes(0)) {
-      throw new UserError(
-        `${diagonal.name} has shape ${formatShape(shape)}. Give diagonal blocks as (N, n, n) or (systems, N, n, n).`,
-      );
-    }
-    this.batched = shape.length === 4;
-    [this.systems, this.blocks, this.size] = this.batched ? shape : [1, ...shape];
-    this.order = this.blocks * this.size;
-    const chunkValues = Math.min(CHUNK_VALUES + this.size ** 2, 16 * CHUNK_VALUES);
+    const [systems, held, size] = [1, ...diagonal.shape].slice(-4);
+    const start = diagonal.origin?.start ?? 0;
+    [this.systems, this.size, this.order, this.share] = [systems, size, blocks * size, { start, end: start + held }];
+    const chunkValues = Math.min(CHUNK_VALUES + size ** 2, 16 * CHUNK_VALUES);
     this.scratch = [0, 1].map(() => Buffer.allocUnsafeSlow(8 * chunkValues));
-    const expected = formatShape(shape.with(-3, this.blocks - 1));
-    if (formatShape(lower.shape) !== expected) {
-      throw new UserError(
-        `${lower.name} has shape ${formatShape(lower.shape)}, ` +
-          `but diagonal blocks of ${formatShape(shape)} need ${expected}.`,
-      );
-    }
   }
 
   read(range: BlockRange): { diagonal: Float64Array; lower: Float64Array } {
@@ -66,15 +59,16 @@ export class StoredBlocks implements BlockMatrix {
     return { diagonal: this.symmetrize(diagonal, range.start * this.size ** 2), lower };
   }
 
-  multiply(range: BlockRange, product: Product): void {
-    const { size, blocks } = this;
+  multiply(product: Product): void {
+    const { size, share, systems } = this;
     const { x, out, columns, absolute } = product;
+    const [held, continued] = [lengthOf(share), share.end < this.blocks];
     const addRow = columns === 1 ? addRowToVector : addRowToColumns;
-    for (const chunk of chunksOf(range, size)) {
+    for (const chunk of chunksOf({ start: 0, end: systems * held }, size)) {
       const { diagonal, lower } = this.fetch(chunk, (array, ...part) => array.read(...part));
       for (let block = chunk.start, at = 0; block < chunk.end; block++) {
-        const corner = block * size;
-        const coupled = (block + 1) % blocks !== 0;
+        const corner = (continued ? block + Math.floor(block / held) : block) * size;
+        const coupled = continued || (block + 1) % held !== 0;
         for (let i = 0; i < size; i++, at += size) {
           const pivot = absolute ? Math.abs(diagonal[at + i]) : diagonal[at + i];
           for (let c = (corner + i) * columns; c < (corner + i + 1) * columns; c++) out[c] += pivot * x[c];
@@ -86,16 +80,17 @@ export class StoredBlocks implements BlockMatrix {
   }
 
   private fetch({ start, end }: BlockRange, read: typeof readFinite): { diagonal: Float64Array; lower: Float64Array } {
-    const { blocks } = this;
+    const held = lengthOf(this.share);
     const area = this.size ** 2;
-    // Each system stores one lower block fewer than it has diagonal ones.
-    const storedAt = (block: number): number => (block - Math.floor(block / blocks)) * area;
+    // A system's last block has none below it.
+    const missing = Number(this.share.end === this.blocks);
+    const storedAt = (block: number): number => (block - missing * Math.floor(block / held)) * area;
     const diagonal = read(this.diagonal, start * area, (end - start) * area, this.scratch[0]);
     const stored = read(this.lower, storedAt(start), storedAt(end) - storedAt(start), this.scratch[1]);
     if (stored.length === diagonal.length) return { diagonal, lower: stored };
     const lower = new Float64Array(diagonal.length);
     for (let from = start, to; from < end; from = to) {
-      to = Math.min(end, from - (from % blocks) + blocks);
+      to = Math.min(end, from - (from % held) + held);
       lower.set(
         stored.subarray(storedAt(from) - storedAt(start), storedAt(to) - storedAt(start)),
         (from - start) * area,
@@ -115,10 +110,9 @@ export class StoredBlocks implements BlockMatrix {
           if (blocks[below] === blocks[above]) continue;
           const [own, other] = [blocks[base + i * (size + 1)], blocks[base + j * (size + 1)]];
           if (!nearlySymmetric(blocks[below], blocks[above], own, other, this.diagonal.epsilon)) {
-            const { name, shape } = this.diagonal;
-            const entry = (at: number): string => `${formatIndex(shape, first + at)} is ${blocks[at]}`;
+            const entry = (at: number): string => `${formatIndex(this.diagonal, first + at)} is ${blocks[at]}`;
             throw new UserError(
-              `${name} is not symmetric: ${entry(below)}, but ${entry(above)}. Give symmetric blocks.`,
+              `${this.diagonal.name} is not symmetric: ${entry(below)}, but ${entry(above)}. Give symmetric blocks.`,
             );
           }
           if (result === blocks) result = blocks.slice();

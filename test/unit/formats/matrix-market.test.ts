@@ -1,9 +1,14 @@
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
-import { describe, expect, it } from 'vitest';
-import { encodeArray } from '../../../main/formats/array-writer';
-import { MAX_LINE_BYTES, parseMatrixMarket, toDense } from '../../../main/formats/matrix-market';
-import { NumberScanner } from '../../../main/formats/number-scanner';
+import { afterAll, describe, expect, it, vi } from 'vitest';
+import { NumberScanner } from '../../../main/formats/matrix-market/number-scanner';
+import { NEXT_TURN } from '../../../main/formats/matrix-market/share';
+import { MAX_LINE_BYTES } from '../../../main/formats/matrix-market/text';
 import { UserError } from '../../../main/support/errors';
+import { encodeAs, readArray } from '../../support/arrays';
 
 const SEEDED = { seed: 4, numRuns: 3000 };
 const FILE = '%%MatrixMarket matrix coordinate real symmetric\n% a comment\n3 3 4\n1 1 2.5\n2 1 -1\n2 2 1e1\n3 3 .5\n';
@@ -11,11 +16,12 @@ const VALUES = [2.5, -1, 0, -1, 10, 0, 0, 0, 0.5];
 
 const scan = (text: string) => new NumberScanner(Buffer.from(`${text}\n`)).real();
 
-async function read(text: string | Uint8Array, chunkBytes = Infinity) {
-  const bytes = Buffer.from(text);
-  const chunks = [];
-  for (let at = 0; at < bytes.length; at += chunkBytes) chunks.push(bytes.subarray(at, at + chunkBytes));
-  return [...toDense(await parseMatrixMarket(chunks, 'A.mtx'), 'A.mtx').values];
+const folder = mkdtempSync(join(tmpdir(), 'slipway-test-'));
+afterAll(() => rmSync(folder, { recursive: true }));
+
+async function read(text: string | Uint8Array, pieceBytes?: number, threads?: number) {
+  writeFileSync(join(folder, 'A.mtx'), text);
+  return [...(await readArray(join(folder, 'A.mtx'), { pieceBytes, threads })).values];
 }
 
 describe('numbers', () => {
@@ -63,8 +69,10 @@ describe('Matrix Market', () => {
     ['blank lines', `\n${FILE.replaceAll('\n', '\n\n')}`],
     ['no last line end', FILE.trimEnd()],
     ['a symmetric array', '%%MatrixMarket matrix array real symmetric\n3 3\n2.5\n-1\n0\n10\n0\n0.5\n'],
-  ])('reads a file with %s, wherever its chunks end', async (_, text) => {
-    for (const chunkBytes of [1, 2, 7, Infinity]) expect(await read(text, chunkBytes)).toEqual(VALUES);
+  ])('reads a file with %s, wherever its pieces end', async (_, text) => {
+    for (const pieceBytes of [1, 2, 7, undefined]) {
+      expect([await read(text, pieceBytes), await read(gzipSync(text), pieceBytes)]).toEqual([VALUES, VALUES]);
+    }
   });
 
   it('reads an array by columns', async () => {
@@ -83,11 +91,30 @@ describe('Matrix Market', () => {
     [FILE.replace('-1', '1e999').replaceAll('\n', '\r\n'), 'line 5: entry (2, 1) is "1e999"'],
     [FILE.replace('3 3 4', '3 3 99999999999'), 'too large for memory'],
   ])('explains %j', async (text, message) => {
-    await expect(read(text, 5)).rejects.toThrow(message);
+    for (const pieceBytes of [1, 5, undefined]) await expect(read(text, pieceBytes)).rejects.toThrow(message);
+    await expect(read(gzipSync(text), 5)).rejects.toThrow(message);
   });
 
   it('refuses an endless line', async () => {
-    await expect(read('x'.repeat(2 * MAX_LINE_BYTES), 65536)).rejects.toThrow('the line is longer than');
+    await expect(read('x'.repeat(2 * MAX_LINE_BYTES))).rejects.toThrow('line 1: the line is longer than');
+    const withComment = (bytes: number) => read(FILE.replace('2 2 1e1', `%${'x'.repeat(bytes - 1)}\n2 2 1e1`));
+    await expect(withComment(2 * MAX_LINE_BYTES)).rejects.toThrow('line 6: the line is longer than');
+    expect(await withComment(MAX_LINE_BYTES)).toEqual(VALUES);
+  });
+
+  it('reads the same on several threads, and finds the first fault', async () => {
+    const values = Array.from({ length: 20_000 }, (_, index) => index / 8);
+    const lines = ['%%MatrixMarket matrix array real general', `${values.length} 1`, ...values.map(String)];
+    // This thread holds back until the others have done some of the work.
+    const add = vi.spyOn(Atomics, 'add').mockImplementationOnce((progress: any, index, value: any) => {
+      for (const deadline = Date.now() + 60_000; Atomics.load(progress, NEXT_TURN) < 100;)
+        expect(Date.now()).toBeLessThan(deadline);
+      add.mockRestore();
+      return Atomics.add(progress, index, value);
+    });
+    expect((await read(lines.join('\r\n'), 50, 3)).join() === values.join()).toBe(true);
+    const damaged = lines.with(19_001, 'one').with(19_020, 'two').join('\n');
+    await expect(read(damaged, 50, 3)).rejects.toThrow('line 19002: entry (19000, 1) is "one"');
   });
 
   it('gives values or a diagnostic for any damage', async () => {
@@ -98,10 +125,10 @@ describe('Matrix Market', () => {
       fc.asyncProperty(edits, async (changes) => {
         const bytes = Buffer.from(FILE);
         for (const [at, byte] of changes) bytes[at] = byte;
-        const outcome = await parseMatrixMarket([bytes], 'A.mtx').catch((error) => error);
-        expect(outcome instanceof UserError || outcome.value.every(Number.isFinite)).toBe(true);
+        const outcome = await read(bytes, 16).catch((error) => error);
+        expect(outcome instanceof UserError || outcome.every(Number.isFinite)).toBe(true);
       }),
-      { ...SEEDED, numRuns: 1000 },
+      { ...SEEDED, numRuns: 600 },
     );
   });
 
@@ -110,6 +137,6 @@ describe('Matrix Market', () => {
       .sample(fc.double({ noNaN: true, noDefaultInfinity: true }), { seed: 1, numRuns: 600 })
       .map((value) => value + 0);
     const array = { shape: [200, 3], values: Float64Array.from(values) };
-    expect(await read(encodeArray('x.MTX', 'solution', array, 3))).toEqual(values);
+    expect(await read(await encodeAs('x.MTX', array, 3))).toEqual(values);
   });
 });

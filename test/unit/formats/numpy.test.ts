@@ -4,11 +4,10 @@ import fc from 'fast-check';
 import { zipSync } from 'fflate';
 import { describe, expect, it } from 'vitest';
 import { ArrayReader } from '../../../main/formats/array-reader';
-import { encodeArray } from '../../../main/formats/array-writer';
 import { elementCount } from '../../../main/formats/arrays';
-import { encodeNpy } from '../../../main/formats/npy';
 import { UserError } from '../../../main/support/errors';
-import { pickArray } from '../../../main/workloads/solver/problem';
+import { pickArray } from '../../../main/workloads/solver/named-arrays';
+import { encodeAs, encodeFortran, encodeNpy, readArray } from '../../support/arrays';
 import { scratchFolder } from '../../support/cli';
 
 const ARRAY = { shape: [2, 3, 2], values: Float64Array.from({ length: 12 }, (_, index) => index / 7) };
@@ -16,13 +15,7 @@ const ARRAY = { shape: [2, 3, 2], values: Float64Array.from({ length: 12 }, (_, 
 async function read(name: string, bytes: Uint8Array, folder = scratchFolder()) {
   const path = join(folder, name);
   writeFileSync(path, bytes);
-  const reader = new ArrayReader();
-  try {
-    const array = pickArray(await reader.open(path), 'x', path);
-    return { shape: array.shape, values: array.read(0, elementCount(array.shape)) };
-  } finally {
-    await reader.close();
-  }
+  return readArray(path);
 }
 
 function npy(fields: string, body: ArrayBufferView, version = 1) {
@@ -39,17 +32,44 @@ function npy(fields: string, body: ArrayBufferView, version = 1) {
 
 describe('files of arrays', () => {
   it.each(['x.npy', 'x.npz', 'x.safetensors'])('%s keeps shape and digits', async (name) => {
-    expect(await read(name, encodeArray(name, 'x', ARRAY, 2))).toEqual(ARRAY);
+    expect(await read(name, await encodeAs(name, ARRAY, 2))).toEqual(ARRAY);
   });
 
   it('writes tables for .mtx.gz and .csv', async () => {
-    expect(await read('x.mtx.gz', encodeArray('x.mtx.gz', 'x', ARRAY, 2))).toEqual({ ...ARRAY, shape: [6, 2] });
-    const csv = encodeArray('x.csv', 'x', { shape: [2, 2], values: Float64Array.of(1, 0.1, -3, 1e-30) }, 2);
+    expect(await read('x.mtx.gz', await encodeAs('x.mtx.gz', ARRAY, 2))).toEqual({ ...ARRAY, shape: [6, 2] });
+    const csv = await encodeAs('x.csv', { shape: [2, 2], values: Float64Array.of(1, 0.1, -3, 1e-30) }, 2);
     expect(String(csv)).toBe('1,0.1\n-3,1e-30\n');
   });
 
   it('reads a compressed archive', async () => {
     expect(await read('x.npz', zipSync({ 'x.npy': encodeNpy(ARRAY), 'y.npy': Buffer.of(1) }))).toEqual(ARRAY);
+  });
+
+  it('gives any slice of any axis, whatever the order and the packing', async () => {
+    const folder = scratchFolder();
+    // Longer than the chunks in which a compressed member passes.
+    const shape = [3, 50, 17, 19];
+    const whole = { shape, values: Float64Array.from({ length: elementCount(shape) }, (_, index) => index) };
+    const files = [encodeNpy(whole), encodeFortran(whole)].flatMap((file, index) => [
+      [`${index}.npy`, file],
+      [`${index}.npz`, zipSync({ 'x.npy': file })],
+    ]);
+    const reader = new ArrayReader();
+    for (const [name, bytes] of [...files, ['x.safetensors', await encodeAs('x.safetensors', whole, 1)]]) {
+      writeFileSync(join(folder, name), bytes);
+      const array = await pickArray(await reader.open(join(folder, name)), 'x', name);
+      const slices = fc.tuple(fc.nat(3), fc.nat(), fc.nat());
+      for (const [axis, ...edges] of fc.sample(slices, { seed: 7, numRuns: 12 })) {
+        const [start, end] = edges.map((edge) => edge % (shape[axis] + 1)).sort((a, b) => a - b);
+        const index = (at: number) => Math.floor(at / elementCount(shape.slice(axis + 1))) % shape[axis];
+        const expected = whole.values.filter((at) => index(at) >= start && index(at) < end);
+        const slice = await array.slice(axis, start, end);
+        const third = Math.floor(expected.length / 3);
+        const values = [...slice.read(0, third), ...slice.read(third, expected.length - third)];
+        expect(values.join() === expected.join(), `${name}, axis ${axis}, ${start}:${end}`).toBe(true);
+      }
+    }
+    await reader.close();
   });
 
   it('honours Fortran order, byte order and the type', async () => {
@@ -71,17 +91,17 @@ describe('files of arrays', () => {
   });
 
   it.each(['x.npy', 'x.npz', 'x.mtx.gz'])('says that %s is cut off', async (name) => {
-    await expect(read(name, encodeArray(name, 'x', ARRAY, 2).subarray(0, -9))).rejects.toThrow('cut off');
+    await expect(read(name, (await encodeAs(name, ARRAY, 2)).subarray(0, -9))).rejects.toThrow('cut off');
   });
 
   it('notices a changed byte in an archive', async () => {
-    const bytes = encodeArray('x.npz', 'x', ARRAY, 2);
+    const bytes = await encodeAs('x.npz', ARRAY, 2);
     bytes[200] ^= 1;
     await expect(read('x.npz', bytes)).rejects.toThrow('the checksum of "x" is wrong');
   });
 
   it.each(['x.npy', 'x.npz', 'x.mtx.gz'])('gives values or a diagnostic for any damage to %s', async (name) => {
-    const [folder, original] = [scratchFolder(), encodeArray(name, 'x', ARRAY, 2)];
+    const [folder, original] = [scratchFolder(), await encodeAs(name, ARRAY, 2)];
     const edits = fc.array(fc.tuple(fc.nat(original.length - 1), fc.nat(255)), { maxLength: 3 });
     await fc.assert(
       fc.asyncProperty(edits, async (changes) => {

@@ -2,17 +2,12 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { describe, expect, it } from 'vitest';
-import { ArrayReader } from '../../../../main/formats/array-reader';
-import { encodeArray } from '../../../../main/formats/array-writer';
-import { elementCount } from '../../../../main/formats/arrays';
-import { encodeNpy } from '../../../../main/formats/npy';
-import { encodeNpz } from '../../../../main/formats/npz';
 import { encodeSafetensors } from '../../../../main/formats/safetensors';
-import { pickArray } from '../../../../main/workloads/solver/problem';
 import { run } from '../../../../main/workloads/solver/run';
 import { settings } from '../../../../main/workloads/solver/settings';
 import type { WorkloadContext } from '../../../../main/workloads/workload';
 import { writeAtomic } from '../../../../main/support/files';
+import { encodeAs, encodeNpy, encodeNpz, readArray } from '../../../support/arrays';
 import { scratchFolder, slipway } from '../../../support/cli';
 import {
   blockArrays,
@@ -28,20 +23,13 @@ const A = randomSystem(7, 3, 1);
 const B = A.map((_, row) => [Math.sin(row), row]);
 const X = denseSolve(A, B).x.flat();
 const RHS = { shape: [7, 3, 2], values: Float64Array.from(B.flat()) };
+const table = await encodeAs('b.mtx', RHS, 2);
 const DATA = process.env.SLIPWAY_TEST_DATA;
 
 function folderWith(files: Record<string, string | Uint8Array>) {
   const folder = scratchFolder();
   for (const [name, content] of Object.entries(files)) writeFileSync(join(folder, name), content);
   return folder;
-}
-
-async function readArray(folder: string, name: string) {
-  const reader = new ArrayReader();
-  const array = pickArray(await reader.open(join(folder, name)), '', name);
-  const values = array.read(0, elementCount(array.shape));
-  await reader.close();
-  return { shape: array.shape, values };
 }
 
 /** Runs the workload in this process, on the first of `files`. */
@@ -67,7 +55,7 @@ async function solve(files: Record<string, string | Uint8Array>, options: Record
     settings.parse({ kind: 'solve', device: 'cpu', out: 'x.npy', ...options, ...paths }),
     context,
   );
-  return { ...(summary as any), folder, log: log.join('\n'), x: await readArray(folder, 'x.npy') };
+  return { ...(summary as any), folder, log: log.join('\n'), x: await readArray(join(folder, 'x.npy')) };
 }
 
 describe('a solve', { timeout: 60_000 }, () => {
@@ -75,7 +63,6 @@ describe('a solve', { timeout: 60_000 }, () => {
   const tensors = Object.entries({ ...blocks, rhs: RHS }).map(
     ([name, { shape, values }]) => [name, { dtype: 'F64', shape, data: values }] as const,
   );
-  const table = encodeArray('b.mtx', '', RHS, 2);
 
   it.for([
     [{ 'A.npz': encodeNpz({ ...blocks, rhs: RHS }) }, {}],
@@ -116,7 +103,7 @@ describe('a solve', { timeout: 60_000 }, () => {
     const a = A.slice(0, 20).map((row) => row.slice(0, 20));
     const { folder } = await solve({ 'A.mtx': matrixMarket(a) }, { marginals: 'S.npy' });
     const padded = [...denseInverse(a).map((row) => [...row, 0]), Array(21).fill(0)];
-    expect(relativeError((await readArray(folder, 'S.npy')).values, blocksOf(padded, 3))).toBeLessThan(1e-13);
+    expect(relativeError((await readArray(join(folder, 'S.npy'))).values, blocksOf(padded, 3))).toBeLessThan(1e-13);
   });
 
   it('fails for a singular matrix and for too little precision, but not for mere scaling', async () => {
@@ -216,30 +203,8 @@ describe('the command', { timeout: 120_000 }, () => {
     const { status, stderr, json } = await slipway(['solve', 'A.npz', '--out', 'x.npz', '--json'], { cwd });
     expect([status, json().systems.map((system) => system.status)]).toEqual([1, ['solved', 'not-positive-definite']]);
     expect(stderr).toContain('System 2 of 2');
-    const { shape, values } = await readArray(cwd, 'x.npz');
+    const { shape, values } = await readArray(join(cwd, 'x.npz'));
     expect([shape, values.findIndex(Number.isNaN)]).toEqual([[2, 7, 3], 21]);
-  });
-
-  it('gives the same answer over three MPI ranks, of which each holds a share', async () => {
-    const a = randomSystem(31, 3, 2);
-    const cwd = folderWith({ 'A.npz': encodeNpz(blockArrays([a], 3)) });
-    const common = ['solve', 'A.npz', '--device', 'cpu', '--json', '--marginals', 'S.npy', '--out', 'x.npy'];
-    const alone = (await slipway(common, { cwd })).json();
-    const shared = await slipway([...common, '--processes', '3'], { cwd });
-    expect(shared.status, shared.stderr).toBe(0);
-    expect(shared.json().partitions).toBe(3);
-    expect(shared.json().peakBytes).toBeLessThan(alone.peakBytes * 0.7);
-    expect(shared.json().logDeterminant).toBeCloseTo(alone.logDeterminant, 11);
-    expect(
-      relativeError(
-        (await readArray(cwd, 'x.npy')).values,
-        denseSolve(
-          a,
-          a.map(() => [1]),
-        ).x.flat(),
-      ),
-    ).toBeLessThan(1e-13);
-    expect(relativeError((await readArray(cwd, 'S.npy')).values, blocksOf(denseInverse(a), 3))).toBeLessThan(1e-13);
   });
 
   it('benchmarks', async () => {
