@@ -10,8 +10,9 @@ namespace slipway::vulkan {
 
 // As in shaders/operands.glsl.
 constexpr int kGroupSize = 256;
-constexpr int kInputs = 3;
-constexpr int kOperands = 5;
+constexpr int kInputs = 5;
+constexpr int kOperands = kInputs + 2;
+constexpr int kPerInvocation = 4;
 
 // Shaders see an operand as items, found from one flat index, each with up to two dimensions of its own.
 struct View {
@@ -35,6 +36,10 @@ struct Launch {
   int64_t tickets = 0;
   int64_t iterations = 0;  // A bound on the loop iterations of one invocation, where that can be large.
 };
+
+// A launch of a shader that includes rows.glsl, over the rows of `dealt`. Its operands are matrices and vectors. By
+// default a row has as many lanes as leave each kPerInvocation columns.
+Launch byRows(const char* shader, const Dispatch& dispatch, const Operand& dealt, int64_t lanes = 0);
 
 // Whether the arithmetic is in float64.
 bool isWide(const Dispatch& dispatch);

@@ -17,7 +17,7 @@ const Registration elementwise(kFormulas, [](const Dispatch& dispatch, const Dev
   Launch launch{.shader = "elementwise",
                 .variant = static_cast<uint32_t>(std::find(kFormulas.begin(), kFormulas.end(), dispatch.operation) -
                                                  kFormulas.begin()),
-                .groups = ceilDiv(operands[0].size(), kGroupSize),
+                .groups = ceilDiv(operands[0].size(), kGroupSize * kPerInvocation),
                 .sizes = {operands[0].size()},
                 .inputs = {views.begin() + 1, views.end()},
                 .outputs = {views[0]}};

@@ -7,7 +7,7 @@
 #include <optional>
 #include <utility>
 
-#include "vulkan/kernel.h"
+#include "vulkan/runtime/pipelines.h"
 
 namespace slipway::vulkan {
 namespace {
@@ -86,8 +86,11 @@ VkInstance createInstance() {
 std::optional<Adapter> describe(VkPhysicalDevice handle) {
   VkPhysicalDeviceProperties properties;
   vkGetPhysicalDeviceProperties(handle, &properties);
-  if (properties.apiVersion < VK_API_VERSION_1_1 || properties.limits.maxComputeWorkGroupSize[0] < kGroupSize)
-    return {};
+  const VkPhysicalDeviceLimits& limits = properties.limits;
+  const bool suffices =
+      std::min(limits.maxComputeWorkGroupSize[0], limits.maxComputeWorkGroupInvocations) >= kGroupSize &&
+      limits.maxPerStageDescriptorStorageBuffers >= kBindings - 1;
+  if (properties.apiVersion < VK_API_VERSION_1_1 || !suffices) return {};
   VkPhysicalDevice16BitStorageFeatures halves{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_16BIT_STORAGE_FEATURES};
   VkPhysicalDeviceFeatures2 features{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, &halves};
   vkGetPhysicalDeviceFeatures2(handle, &features);
@@ -99,12 +102,13 @@ std::optional<Adapter> describe(VkPhysicalDevice handle) {
   const auto family = std::ranges::find_if(families, [](auto& each) { return each.queueFlags & VK_QUEUE_COMPUTE_BIT; });
   if (family == families.end() || !halves.storageBuffer16BitAccess) return {};
 
-  Adapter adapter{handle, static_cast<uint32_t>(family - families.begin()), properties.limits};
+  Adapter adapter{handle, static_cast<uint32_t>(family - families.begin()), limits};
+  adapter.discrete = properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU;
   vkGetPhysicalDeviceMemoryProperties(handle, &adapter.memory);
   adapter.info = {.name = properties.deviceName,
                   .float64 = features.features.shaderFloat64 == VK_TRUE,
                   .software = properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU,
-                  .sharedMemoryBytes = properties.limits.maxComputeSharedMemorySize};
+                  .sharedMemoryBytes = limits.maxComputeSharedMemorySize};
   for (uint32_t i = 0; i < adapter.memory.memoryHeapCount; i++) {
     const auto [bytes, flags] = adapter.memory.memoryHeaps[i];
     if (flags & VK_MEMORY_HEAP_DEVICE_LOCAL_BIT) {
@@ -125,7 +129,8 @@ std::vector<Adapter> findAdapters() {
   for (VkPhysicalDevice handle : handles) {
     if (const auto adapter = describe(handle)) found.push_back(*adapter);
   }
-  std::ranges::stable_partition(found, [](const Adapter& adapter) { return !adapter.info.software; });
+  // A laptop often lists its integrated GPU before the faster one.
+  std::ranges::stable_sort(found, {}, [](const Adapter& each) { return each.info.software ? 2 : !each.discrete; });
   return found;
 }
 

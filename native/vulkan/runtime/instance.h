@@ -45,6 +45,7 @@ struct Adapter {
   VkPhysicalDeviceLimits limits;
   VkPhysicalDeviceMemoryProperties memory;
   DeviceInfo info;
+  bool discrete;
 };
 
 // The devices that can run the shaders. SLIPWAY_VULKAN_VALIDATE=1 turns on synchronization validation.

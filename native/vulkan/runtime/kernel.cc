@@ -17,6 +17,15 @@ std::vector<View> asItems(const std::vector<Operand>& operands, const std::vecto
   return views;
 }
 
+Launch byRows(const char* shader, const Dispatch& dispatch, const Operand& dealt, int64_t lanes) {
+  const int64_t rows = dealt.extent(0), columns = dealt.extent(1);
+  if (lanes == 0) lanes = ceilDiv(columns, kPerInvocation);
+  Launch launch{.shader = shader, .groups = ceilDiv(rows * lanes, kGroupSize), .sizes = {rows, columns, lanes}};
+  for (const Operand& input : dispatch.inputs) launch.inputs.push_back(asItems({input}, {input.rank})[0]);
+  for (const Operand& output : dispatch.outputs) launch.outputs.push_back(asItems({output}, {2})[0]);
+  return launch;
+}
+
 bool isWide(const Dispatch& dispatch) {
   return std::ranges::count(dispatch.inputs, DType::float64, &Operand::dtype) > 0 ||
          std::ranges::count(dispatch.outputs, DType::float64, &Operand::dtype) > 0;

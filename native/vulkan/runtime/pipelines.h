@@ -4,12 +4,13 @@
 #include <array>
 #include <map>
 
+#include "vulkan/kernel.h"
 #include "vulkan/runtime/context.h"
 
 namespace slipway::vulkan {
 
 // The operands come first. As in shaders/.
-enum Binding : uint32_t { kFirstOutput = 3, kPartials = 5, kTickets, kParameters, kTable, kBindings };
+enum Binding : uint32_t { kFirstOutput = kInputs, kPartials = kOperands, kTickets, kParameters, kTable, kBindings };
 
 constexpr VkDescriptorType typeOf(uint32_t binding) {
   return binding == kParameters ? VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER : VK_DESCRIPTOR_TYPE_STORAGE_BUFFER;
@@ -17,8 +18,8 @@ constexpr VkDescriptorType typeOf(uint32_t binding) {
 
 class Pipelines {
  public:
-  // The variant, and the types of three inputs and the output.
-  using Constants = std::array<uint32_t, 5>;
+  // The variant, and the type of each operand.
+  using Constants = std::array<uint32_t, 1 + kOperands>;
 
   explicit Pipelines(const Context& context);
   VkPipeline get(const std::string& shader, const Constants& constants);

@@ -7,7 +7,8 @@
 namespace slipway::vulkan {
 namespace {
 
-constexpr VkDeviceSize kSmallestBuffer = 256;
+// Every binding needs memory. Unused inputs and outputs get different bytes, or they would seem to conflict.
+constexpr VkDeviceSize kUnusedRange = 256, kUnusedBytes = 2 * kUnusedRange;
 
 class CommandRecording : public Recording {
  public:
@@ -15,7 +16,7 @@ class CommandRecording : public Recording {
       : context_(context), pipelines_(pipelines) {
     const std::vector<int>& starts = schedule.levelStarts;
     Extras extras;
-    VkDeviceSize partialBytes = kSmallestBuffer, ticketBytes = kSmallestBuffer;
+    VkDeviceSize partialBytes = 0, ticketBytes = 0;
     for (size_t level = 0; level + 1 < starts.size(); level++) {
       extras.partialBytes = extras.ticketBytes = 0;
       for (int i = starts[level]; i < starts[level + 1]; i++) {
@@ -24,11 +25,12 @@ class CommandRecording : public Recording {
       partialBytes = std::max(partialBytes, extras.partialBytes);
       ticketBytes = std::max(ticketBytes, extras.ticketBytes);
     }
-    partials_ = context.allocate(partialBytes);
-    tickets_ = context.allocate(ticketBytes);
-    nothing_ = context.allocate(2 * kSmallestBuffer);
-    constants_ = context.allocate(std::max<VkDeviceSize>(kSmallestBuffer, extras.constants.size()));
-    context.write(*constants_, 0, extras.constants.data(), extras.constants.size());
+    // A device may allow only 4,096 allocations, and a plan with collectives has a recording between any two.
+    starts_ = {.partials = kUnusedBytes,
+               .tickets = kUnusedBytes + partialBytes,
+               .constants = kUnusedBytes + partialBytes + ticketBytes};
+    memory_ = context.allocate(starts_.constants + extras.constants.size());
+    context.write(*memory_, starts_.constants, extras.constants.data(), extras.constants.size());
     createDescriptors();
 
     commands_ = context.record([&](VkCommandBuffer commands) {
@@ -69,11 +71,13 @@ class CommandRecording : public Recording {
 
  private:
   VkDescriptorBufferInfo resolve(uint32_t binding, VkDescriptorBufferInfo range) const {
-    // Every binding needs memory. Unused inputs and outputs get different bytes, or they would seem to conflict.
     const bool writable = binding >= kFirstOutput && binding <= kTickets;
-    if (range.range == 0) return {handleOf(*nothing_), writable ? kSmallestBuffer : 0, kSmallestBuffer};
+    if (range.range == 0) return {handleOf(*memory_), writable ? kUnusedRange : 0, kUnusedRange};
     if (!range.buffer) {
-      range.buffer = handleOf(binding == kPartials ? *partials_ : binding == kTickets ? *tickets_ : *constants_);
+      range.buffer = handleOf(*memory_);
+      range.offset += binding == kPartials  ? starts_.partials
+                      : binding == kTickets ? starts_.tickets
+                                            : starts_.constants;
     }
     return range;
   }
@@ -115,7 +119,10 @@ class CommandRecording : public Recording {
   Context& context_;
   const Pipelines& pipelines_;
   std::vector<Step> steps_;
-  std::unique_ptr<DeviceBuffer> partials_, tickets_, constants_, nothing_;
+  std::unique_ptr<DeviceBuffer> memory_;
+  struct {
+    VkDeviceSize partials, tickets, constants;
+  } starts_;
   Owned<VkDescriptorPool> pool_;
   std::vector<VkDescriptorSet> sets_;
   Owned<VkCommandBuffer> commands_;

@@ -1,6 +1,7 @@
 #include "vulkan/runtime/step.h"
 
 #include <algorithm>
+#include <bit>
 
 #include "vulkan/kernel.h"
 
@@ -14,9 +15,22 @@ constexpr int64_t kAlignment = 256, kMaxGroupsPerAxis = 65535;
 constexpr int64_t kSoftwareIterations = 65535;
 
 // As in shaders/operands.glsl.
+struct Dimension {
+  uint32_t extent, stride, multiplier, shift;
+};
+
+// GPUs have no instruction to divide integers. Below 2^31, n / extent is (the high word of n multiplier + n) >> shift,
+// after Granlund and Montgomery (1994).
+Dimension dimensionOf(uint32_t extent, uint32_t stride) {
+  const uint64_t divisor = std::max(extent, 1u);
+  const uint32_t shift = std::bit_width(divisor - 1);
+  return {extent, stride, static_cast<uint32_t>((((uint64_t{1} << shift) - divisor) << 32) / divisor + 1), shift};
+}
+
 struct Parameters {
   struct {
-    uint32_t shape[kMaxRank], strides[kMaxRank], steps[2], offset = 0, rank = 1;
+    Dimension dims[kMaxRank];
+    uint32_t steps[2], offset = 0, rank = 1;
   } views[kOperands];
   uint32_t sizes[8];
   double wideScalars[2];
@@ -64,8 +78,7 @@ Parameters parametersOf(const Launch& launch) {
     for (const auto& [items, steps] : views) {
       auto& view = parameters.views[slot++];
       view.rank = items.rank;
-      std::copy_n(items.shape, items.rank, view.shape);
-      std::copy_n(items.strides, items.rank, view.strides);
+      for (int dim = 0; dim < items.rank; dim++) view.dims[dim] = dimensionOf(items.shape[dim], items.strides[dim]);
       std::ranges::copy(steps, view.steps);
     }
   };
@@ -97,7 +110,7 @@ Step prepareStep(const Dispatch& dispatch, const Adapter& adapter, Pipelines& pi
   const auto bind = [&](const Operand& operand, size_t slot) {
     step.ranges[slot] = rangeOf(operand, adapter);
     parameters.views[slot].offset = (operand.byteOffset - step.ranges[slot].offset) / bytesOf(operand.dtype);
-    if (slot + 1 < constants.size()) constants[slot + 1] = static_cast<uint32_t>(operand.dtype);
+    constants[slot + 1] = static_cast<uint32_t>(operand.dtype);
   };
   for (size_t i = 0; i < dispatch.inputs.size(); i++) bind(dispatch.inputs[i], i);
   for (size_t i = 0; i < launch.outputs.size(); i++) bind(dispatch.outputs[i], kInputs + i);

@@ -8,7 +8,7 @@ namespace slipway::vulkan {
 struct Step {
   VkPipeline pipeline;
   std::array<uint32_t, 2> grid;
-  // The ranges after the operands' lie in the recording's own buffers, and name no buffer. A range may be empty.
+  // The ranges after the operands' lie in the recording's own buffer, and name no buffer. A range may be empty.
   std::array<VkDescriptorBufferInfo, kBindings> ranges{};
 };
 

@@ -5,8 +5,6 @@
 
 #include "functions.glsl"
 
-layout(binding = STATUS) writeonly buffer Status { uint status[]; };
-
 shared Real pivots[GROUP_SIZE];
 
 void main() {
@@ -35,5 +33,5 @@ void main() {
     memoryBarrierBuffer();
     barrier();
   }
-  if (lane == 0 && matrix < size(1)) status[locate(STATUS, matrix)] = failed;
+  if (lane == 0 && matrix < size(1)) secondU32[locate(SECOND, matrix)] = failed;
 }

@@ -11,5 +11,5 @@ void main() {
   uint a = locate(A, batch), b = locate(B, batch);
   Real sum = 0;
   for (uint p = 0; p < k; p++) sum += loadA(a + within(A, row, p)) * loadB(b + within(B, p, column));
-  storeProduct(locate(C, batch), locate(OUT, batch), row, column, sum);
+  store(locate(OUT, batch) + within(OUT, row, column), productOf(locate(C, batch), row, column, sum));
 }

@@ -6,7 +6,7 @@ const bool INVERSE = VARIANT % 2 == 1;
 // The signal's length, or 0 when it does not fit in shared memory.
 const uint CAPACITY = VARIANT / 2;
 
-layout(binding = 8) readonly buffer Table { Complex roots[]; };
+layout(binding = TABLE) readonly buffer Table { Complex roots[]; };
 
 shared Complex stages[CAPACITY == 0 ? 1 : 2 * CAPACITY];
 

@@ -50,5 +50,7 @@ Real cosineOfTurns(Real t) {
   return x * sum;
 }
 
+Real sigmoid(Real x) { return 1 / (1 + exponential(-x)); }
+
 Real greater(Real x, Real y) { return isnan(x) || x > y ? x : y; }
 Real lesser(Real x, Real y) { return isnan(x) || x < y ? x : y; }

@@ -60,9 +60,14 @@ void main() {
       [[unroll]] for (uint e = 0; e < ELEMENTS; e++) sumOf(e) += partials[first + (part * ELEMENTS + e) * GROUP_SIZE];
     }
   }
+  // The output may be C itself, so a load could not pass a store: all loads come first.
   uint startC = locate(C, batch), startOut = locate(OUT, batch);
   [[unroll]] for (uint e = 0; e < ELEMENTS; e++) {
-    uint row = top + mine.y + SIDE * (e / ROWS), column = left + mine.x + SIDE * (e % ROWS);
-    if (row < m && column < n) storeProduct(startC, startOut, row, column, sumOf(e));
+    uvec2 at = uvec2(top, left) + mine.yx + SIDE * uvec2(e / ROWS, e % ROWS);
+    if (at.x < m && at.y < n) sumOf(e) = productOf(startC, at.x, at.y, sumOf(e));
+  }
+  [[unroll]] for (uint e = 0; e < ELEMENTS; e++) {
+    uvec2 at = uvec2(top, left) + mine.yx + SIDE * uvec2(e / ROWS, e % ROWS);
+    if (at.x < m && at.y < n) store(startOut + within(OUT, at.x, at.y), sumOf(e));
   }
 }

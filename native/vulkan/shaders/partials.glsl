@@ -1,8 +1,8 @@
 // A long sum is split among groups. Each leaves its part in `partials` and takes a ticket; the one that takes the last
 // adds all parts in order. So the result does not depend on timing, and needs no barrier between dispatches.
 
-layout(binding = 5) coherent buffer Partials { Real partials[]; };
-layout(binding = 6) coherent buffer Tickets { uint tickets[]; };
+layout(binding = PARTIALS) coherent buffer Partials { Real partials[]; };
+layout(binding = TICKETS) coherent buffer Tickets { uint tickets[]; };
 
 shared bool tookLastTicket;
 

@@ -42,7 +42,7 @@ void main() {
     [[unroll]] for (uint j = 0; j < AHEAD; j++) {
       uint term = i + j * lanes;
       loaded[j] =
-          term < end ? loadA(start + (STRIDED ? term * views[B].strides[0][0] : distanceOf(B, term))) : IDENTITY;
+          term < end ? loadA(start + (STRIDED ? term * views[B].dims[0].stride : distanceOf(B, term))) : IDENTITY;
     }
     [[unroll]] for (uint j = 0; j < AHEAD; j++) value = combine(value, loaded[j]);
   }

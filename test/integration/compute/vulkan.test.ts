@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
 import { checkCase } from '../../../main/compute/conformance/check';
-import { BASIC_CASES } from '../../../main/compute/conformance/suite';
+import { BASIC_CASES, fusedCases } from '../../../main/compute/conformance/suite';
 import { Graph } from '../../../main/compute/graph';
 import { NativeDevice } from '../../../main/compute/native/device';
 import { planGraph } from '../../../main/compute/planner/planner';
@@ -49,8 +49,9 @@ describe.skipIf(absent)(`Vulkan under synchronization validation ${absent ?? ''}
     expect(device.compile(readAfterWriteThroughViews()).plan.barriers).toBe(1);
   });
 
-  test('every basic operation is right and draws no complaint', () => {
-    const cases = [...BASIC_CASES, ...Object.entries(LARGE_CASES).map(([name, build]) => ({ name, build }))];
+  test('every kernel is right and draws no complaint', () => {
+    const large = Object.entries(LARGE_CASES).map(([name, build]) => ({ name, build }));
+    const cases = [...BASIC_CASES, ...fusedCases(device.info.kernels), ...large];
     const results = cases.map((each) => checkCase(device, each, { footprints: 'intervals' }));
     expect(results.filter(({ outcome }) => outcome === 'failed')).toEqual([]);
   });
@@ -59,7 +60,8 @@ describe.skipIf(absent)(`Vulkan under synchronization validation ${absent ?? ''}
     const counts = persistent('counts', 'float32', [256 * 65_537]);
     const total = persistent('total', 'float64', []);
     const graph = new Graph();
-    graph.add(counts, 1, counts);
+    const zeros = persistent('zero', 'int32', [1]).broadcast(counts.shape);
+    graph.add(counts, graph.gather(persistent('one', 'float32', [1], [1]), zeros), counts);
     graph.sum(counts, [0], total);
     const program = device.compile(graph);
     program.run(2);
