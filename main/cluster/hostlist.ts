@@ -34,6 +34,7 @@ function parseRange(text: string): Range {
 }
 
 function parsePattern(text: string): Pattern {
+  if (text.length <= MAX_NAME && !/[[\]]/.test(text)) return [text];
   const parts = text.split(/\[([^[\]]*)\]/);
   if (parts.length > 2 * MAX_BRACKETS + 1) {
     throw new HostlistError(`A name may have at most ${MAX_BRACKETS} pairs of brackets.`);
@@ -61,6 +62,7 @@ function numbersOf({ low, high, width }: Range): string[] {
 }
 
 function namesOf(pattern: Pattern): string[] {
+  if (pattern.length === 1) return pattern as string[];
   return pattern.reduce<string[]>(
     (stems, part, index) => {
       if (typeof part === 'string') return part === '' ? stems : stems.map((stem) => stem + part);

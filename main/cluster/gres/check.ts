@@ -14,6 +14,7 @@ import { checkAutoDetect, checkRecord, checkTogether, filePair } from './check-r
 import { devicesOf } from './devices';
 import type { GresFile, NodeKind } from './kinds';
 import { MAX_DEVICES, isShared } from './records';
+import { Twins } from './twins';
 
 /** Returns the GRES names that Slurm keeps. */
 function checkNames(
@@ -160,16 +161,6 @@ function checkName(checking: Checking, setting: Setting, comparison: Comparison,
   if (document.complete && kind.line.gres && !hasNameless) checkCounts(checking, comparison);
 }
 
-function isEquippedAlike({ line: a, vehcaFile }: NodeKind, { line: b, vehcaFile: other }: NodeKind): boolean {
-  const keys = ['sockets', 'coresPerSocket', 'threadsPerCore', 'state'] as const;
-  return (
-    a.gres === b.gres &&
-    a.stated === b.stated &&
-    vehcaFile === other &&
-    keys.every((key) => a.shape[key] === b.shape[key])
-  );
-}
-
 /** Checks gres.conf against the node lines, and gives each kind of node its GRES and devices. */
 export function checkGres(checking: Checking, slurm: Document, kinds: NodeKind[], gresFiles: GresFile[]): void {
   const holders = kinds.filter(({ records }) => records.some(({ nodes }) => !nodes));
@@ -186,19 +177,14 @@ export function checkGres(checking: Checking, slurm: Document, kinds: NodeKind[]
   const nodeTypes = new Set([...new Set(kinds.map(({ line }) => line.gres))].flat().map((gres) => gres?.type ?? null));
   for (const { records } of gresFiles) for (const record of records) checkRecord(checking, record, nodeTypes);
   if (kinds.length === 0) checkWithoutNodes(checking, gresFiles);
-  // Large sites have a line for each node, which differs from the last only in name and address.
-  const faultless = new Map<NodeKind['records'], NodeKind>();
+  const faultless = new Twins(checking);
   for (const kind of kinds) {
-    const twin = faultless.get(kind.records);
-    if (twin && isEquippedAlike(twin, kind)) {
-      [kind.gres, kind.devices] = [twin.gres, twin.devices];
-      continue;
-    }
+    if (faultless.equip(kind)) continue;
     const before = checking.report.calls;
     const comparisons = comparisonsOf(checking, kind);
     const gpus = comparisons.find(({ name }) => name === 'gpu');
     for (const comparison of comparisons) checkName(checking, setting, comparison, gpus);
-    if (checking.report.calls === before) faultless.set(kind.records, kind);
+    if (checking.report.calls === before) faultless.add(kind);
   }
 }
 

@@ -1,3 +1,4 @@
+import { groupBy } from '../../support/collections';
 import { type Checking, type Fix, excerpt, offeredFix, placeOf, safeFix } from '../diagnostic';
 import { atLeast } from '../release';
 import { lineEndOf, removePair, replace, setKey } from '../syntax/edit';
@@ -17,6 +18,8 @@ export interface Document {
   settings: Settings;
   /** Lines of NodeName, PartitionName and other keys that may repeat, in order. */
   records: Statement[];
+  /** The same, by their key. */
+  recordsByKey: Map<string, Statement[]>;
 }
 
 const HOMES: [Scope, string][] = [
@@ -114,7 +117,8 @@ function checkRecord(checking: Checking, scope: Scope, { pairs }: Statement, ref
 export function readDocument(checking: Checking, file: string, scope: FileScope, slurm?: Settings): Document {
   const { files, report } = checking;
   const settings = new Settings(files, file);
-  if (!Object.hasOwn(files, file)) return { present: false, complete: false, settings, records: [] };
+  if (!Object.hasOwn(files, file))
+    return { present: false, complete: false, settings, records: [], recordsByKey: new Map() };
   const { statements, complete } = readIncluded(checking, file, scope);
   const refusal = REFUSAL[scope];
   const records: Statement[] = [];
@@ -156,11 +160,11 @@ export function readDocument(checking: Checking, file: string, scope: FileScope,
   for (const [pair, key] of retired) {
     checkRetired(checking, pair, key, refusal, settings.pair(key.name) === pair ? (slurm ?? settings) : undefined);
   }
-  return { present: true, complete, settings, records };
+  return { present: true, complete, settings, records, recordsByKey: groupBy(records, ({ pairs }) => pairs[0]!.key) };
 }
 
-export function recordsOf({ records }: Document, key: string): Statement[] {
-  return records.filter(({ pairs }) => pairs[0]!.key === key);
+export function recordsOf({ recordsByKey }: Document, key: string): Statement[] {
+  return recordsByKey.get(key) ?? [];
 }
 
 /** Each record of a key, with the pairs that earlier DEFAULT lines give it ahead of its own. */
