@@ -4,9 +4,8 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { analyse } from '../../main/cluster/analyse';
 import type { ConfigFiles } from '../../main/cluster/model';
+import { median } from '../../main/compute/milliseconds';
 import { generatedSite as site } from './generated-site';
-
-const median = (times: number[]) => times.toSorted((a, b) => a - b)[times.length >> 1];
 
 function timed(work: () => unknown) {
   const times = Array.from({ length: 5 }, () => {

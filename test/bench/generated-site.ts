@@ -3,7 +3,7 @@ import { TEMPLATES } from '../../main/cluster/generate/templates';
 
 /** The files of a cluster in which every node has eight devices. Lines of VE and of GPU nodes take turns. */
 export function generatedSite(nodes: number, perLine: number) {
-  const groups = ['a300-8', 'gpu-8'].map((template, kind) => ({ ...TEMPLATES[template].group, nodes: `n${kind}` }));
+  const groups = [TEMPLATES['a300-8'], TEMPLATES['gpu-8']].map(({ group }, kind) => ({ ...group, nodes: `n${kind}` }));
   const files = generateFiles({ name: 'c', controller: 'localhost', confDir: '/etc/slurm', groups }, '');
   const namesOf = (kind: string) =>
     Array.from({ length: nodes / perLine / 2 }, (_, pair) => 2 * pair + Number(kind)).map((line) =>

@@ -14,7 +14,7 @@ import { sphericalLimits } from '../../main/workloads/swe/time-step';
 
 const [choice = 'auto', ...asked] = process.argv.slice(2);
 
-function timed(action) {
+function timed<T>(action: () => T): [T, number] {
   const start = performance.now();
   return [action(), performance.now() - start];
 }

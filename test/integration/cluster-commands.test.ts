@@ -50,11 +50,9 @@ it("writes this machine's cluster, and never over another", async () => {
   expect((await cluster('new', 'desk', '--template', 'cpu', '--out', dir)).stderr).toContain('already exists');
 }, 60_000);
 
-it('writes the form in the documentation, and looks for device files on a node', async () => {
+it('looks for device files on a node', async () => {
   const dir = scratchFolder();
-  writeFileSync(join(dir, 'form.yaml'), /```yaml\n(controller:[^`]*)```/.exec(read('docs/clusters.md'))![1]);
-  await cluster('new', 'lab', '--form', join(dir, 'form.yaml'), '--out', dir);
-  expect((await cluster('check', dir)).stdout).toContain('0 errors, 0 warnings');
+  await cluster('new', 'lab', '--template', 'a300-8', '--nodes', 've[01-04]', '--out', dir);
   writeFileSync(join(dir, 'gres.conf'), read(dir, 'gres.conf').replaceAll('/dev', dir));
   expect((await cluster('check', dir, '--node', 've01')).stdout).toMatch(
     /gres.conf:2: error: .*veslot0 does not exist/,

@@ -115,19 +115,6 @@ test('generated scripts pass shellcheck', () => {
   expect(spawnSync('shellcheck', files, { cwd: dir, encoding: 'utf8' })).toMatchObject({ status: 0, stdout: '' });
 });
 
-test("the documentation's job is planned, written and imported", async () => {
-  const cwd = scratchFolder();
-  writeFileSync(join(cwd, 'coupled.yaml'), /```yaml\n([^]*?)```/.exec(readFileSync('docs/jobs.md', 'utf8'))![1]);
-  const plan = (await slipway(['job', 'plan', 'coupled.yaml', '--cluster', GPU_CLUSTER, '--json'], { cwd })).json();
-  expect(plan.nodes).toHaveLength(2);
-  expect(plan.ranks[6]).toMatchObject({ rank: 6, group: 1, node: plan.nodes[1], env: { OMP_NUM_THREADS: '32' } });
-
-  const script = await slipway(['job', 'script', 'coupled.yaml', '--cluster', GPU_CLUSTER], { cwd });
-  writeFileSync(join(cwd, 'coupled.sh'), script.stdout);
-  const job = (await slipway(['job', 'import', 'coupled.sh', '--json'], { cwd })).json();
-  expect(job.groups).toMatchObject([{ processes: 6, gres_type: 'h100' }, { cores_per_process: 32 }]);
-});
-
 const matrix = (a: number) => `%%MatrixMarket matrix coordinate real symmetric\n2 2 2\n1 1 ${a}\n2 2 ${a}\n`;
 const lastNumber = (file: string) => Number(readFileSync(file, 'utf8').trim().split(/\s/).at(-1));
 

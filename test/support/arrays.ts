@@ -27,7 +27,7 @@ export function encodeFortran({ shape, values }: DenseArray) {
 export function encodeAs(name: string, { shape, values }: DenseArray, columns: number) {
   const rows = values.length / columns;
   const byColumns = values.map((_, at) => values[(at % rows) * columns + Math.floor(at / rows)]);
-  const pieces = (order) => [order === 'rows' ? values : byColumns];
+  const pieces = (order: string) => [order === 'rows' ? values : byColumns];
   return buffer(encodeArray(name, 'x', { shape, columns, pieces }) as AsyncIterable<Uint8Array>);
 }
 

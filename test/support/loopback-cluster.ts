@@ -138,7 +138,7 @@ export async function startLoopbackCluster(options: ClusterOptions = {}): Promis
       if (!controller.running) throw new Error(`slurmctld refused its configuration: see ${dir}/log.`);
       return (await run('sinfo', '-h', '-N', '-o', '%t').catch(() => '')).trim();
     };
-    await eventually('slurmctld', () => existsSync(join(dir, 'state/clustername')) || nodeStates(), 60_000);
+    await eventually('slurmctld', async () => existsSync(join(dir, 'state/clustername')) || nodeStates(), 60_000);
     for (const daemon of Object.values(slurmd)) daemon.start();
     const ready = options.requireIdle === false ? /^(?!unk)\w+$/ : /^idle$/;
     const registered = async () => (await nodeStates()).split('\n').every((state) => ready.test(state));

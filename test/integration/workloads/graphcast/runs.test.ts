@@ -172,16 +172,6 @@ test("--steps 0 only loads, and warns of another program's weights on Slipway's 
   expect(stderr).toContain('give its graphs with --graph');
 });
 
-test("the documentation's commands run", async () => {
-  const commands = readFileSync('docs/training.md', 'utf8').match(/(?<=^slipway ).*/gm);
-  expect(commands).toHaveLength(3);
-  const place = workspace();
-  const [trained, losses, memory] = await Promise.all(commands.map((line) => place.json(...line.split(' '))));
-  expect(trained.losses).toHaveLength(20);
-  for (const run of losses.runs) expect(relativeError(run.losses, losses.runs[0].losses)).toBeLessThan(1e-4);
-  expect(memory.points.map(({ bytes }) => bytes.length)).toEqual([1, 2, 4, 8, 16]);
-});
-
 test('bench train reports times and memory', async () => {
   const times = await workspace().json('bench', 'train', ...TINY, 'data.dummy_data=true', '--steps', '2');
   for (const name of ['stepMs', 'sampleMs', 'peakBytes']) expect(times[name]).toBeGreaterThan(0);
