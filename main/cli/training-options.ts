@@ -1,4 +1,4 @@
-import { resolve } from 'node:path';
+import { isAbsolute, resolve } from 'node:path';
 import { Option, type Command } from '@commander-js/extra-typings';
 import { UsageError } from '../support/errors';
 import { wholeNumber, type CommonOptions } from './command';
@@ -50,9 +50,11 @@ export function trainingWorkload(words: string[], options: TrainingOptions, comm
       `Both "${config}" and "${extra}" were taken as the configuration. Write overrides as key=value.`,
     );
   }
+  // Windows would put a drive before a host's own /scratch/run.
+  const absolute = (path: string): string => (isAbsolute(path) ? path : resolve(path));
   const overrides = words
     .filter(isOverride)
-    .map((word) => word.replace(/(?<=^\+*checkpoint_dir=)(?!null$).+/, (path) => JSON.stringify(resolve(path))));
+    .map((word) => word.replace(/(?<=^\+*checkpoint_dir=)(?!null$).+/, (path) => JSON.stringify(absolute(path))));
   const path = (given?: string): string | undefined => given && resolve(given);
   const { steps, partitions, replicas, method } = options;
   return {

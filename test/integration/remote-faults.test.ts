@@ -107,14 +107,19 @@ describe.concurrent('when the connection drops', () => {
   });
 });
 
+async function killedWhileSubmitting(script: string) {
+  const bench = workbench(cluster.dir, cluster);
+  const job = bench.write('job.json', shellJob(script, { name: `hold:${bench.dir}` }));
+  const command = bench.command('run', job, '--on', cluster.host);
+  await eventually('sbatch', () => existsSync(join(bench.dir, 'submitted')));
+  command.child.kill('SIGKILL');
+  await command.ended;
+  return bench;
+}
+
 describe.concurrent('when Slipway is killed', () => {
   test('in the middle of submitting, the job is found again', async ({ expect }) => {
-    const bench = workbench(cluster.dir, cluster);
-    const job = bench.write('job.json', shellJob('echo once', { name: `hold:${bench.dir}` }));
-    const command = bench.command('run', job, '--on', cluster.host);
-    await eventually('sbatch', () => existsSync(join(bench.dir, 'submitted')));
-    command.child.kill('SIGKILL');
-    await command.ended;
+    const bench = await killedWhileSubmitting('echo once');
     const [found] = await bench.api.runs.list({ refresh: true });
     expect(found.state).toBe('pending');
     bench.write('go', '');
@@ -144,12 +149,7 @@ describe.concurrent('when Slipway is killed', () => {
   });
 
   test('a job that was cancelled before its id was known is still cancelled in Slurm', async ({ expect }) => {
-    const bench = workbench(cluster.dir, cluster);
-    const job = bench.write('job.json', shellJob('sleep 600', { name: `hold:${bench.dir}` }));
-    const command = bench.command('run', job, '--on', cluster.host);
-    await eventually('sbatch', () => existsSync(join(bench.dir, 'submitted')));
-    command.child.kill('SIGKILL');
-    await command.ended;
+    const bench = await killedWhileSubmitting('sleep 600');
     const [run] = await bench.api.runs.list();
     const cancelling = bench.api.runs.cancel({ id: run.id });
     await bench.until(run, ({ cancelRequested }) => cancelRequested);

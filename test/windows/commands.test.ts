@@ -111,7 +111,12 @@ test("a solve and a training run on the host, with the kit's Node", async () => 
   await json('solve', 'in\\A.mtx', '--out', 'out\\x.mtx', ...ON);
   expect(readSolution(join(dir, 'out/x.mtx'))).toEqual(MATRIX_SOLUTION);
   expect(readdirSync(join(cluster.home, '.slipway/kits'))).toContainEqual(expect.stringMatching(/^node-/));
-  expect((await json('train', ...TINY_TRAINING, '--steps', '2', '--threads', '1', ...ON)).losses).toHaveLength(2);
+  const train = (...more: string[]) =>
+    json('train', ...TINY_TRAINING, ...more, '--steps', '2', '--threads', '1', ...ON);
+  const { id, losses } = await train();
+  expect(losses).toHaveLength(2);
+  const further = await train('load_checkpoint=true', `checkpoint_dir=${cluster.home}/.slipway/runs/${id}`);
+  expect(further.losses[0]).not.toBe(losses[0]);
 });
 
 test('a detached run is cancelled while another program has its record open', async () => {

@@ -5,7 +5,10 @@ import { type Bench, MOTION_BUDGET, count, row } from './bench';
 import type { Window } from './window';
 
 const GLOBE = '[aria-label=Owners] [role=application]';
-const GRAPHS = { 1: { grid: '256x512', level: '6' }, 10: { grid: '810x1620', level: '8' } };
+const GRAPHS: Record<number, { grid: string; level: string }> = {
+  1: { grid: '256x512', level: '6' },
+  10: { grid: '810x1620', level: '8' },
+};
 
 /** A band matrix with a dominant diagonal, whose entries have all 17 digits. */
 function writeMatrix(bench: Bench, rows: number) {
@@ -28,7 +31,7 @@ function writeMatrix(bench: Bench, rows: number) {
 export async function read(bench: Bench, scale: number) {
   const path = writeMatrix(bench, 85_000 * scale);
   const megabytes = statSync(path).size / 1e6;
-  const figure = (wholeMs: number, { readMs }) =>
+  const figure = (wholeMs: number, { readMs }: { readMs: number }) =>
     `${Math.round((1000 * megabytes) / readMs)} MB/s; solved in ${formatDuration(wholeMs)}`;
   const began = performance.now();
   const summary = await bench.json('solve', path);
