@@ -1,7 +1,7 @@
 // Writes the data of the example solves: `npx tsx scripts/solver-examples.ts`.
 import { gzipSync } from 'node:zlib';
 import { npyChunks } from '../main/formats/array-writer';
-import { npzChunks } from '../main/formats/npz';
+import { npzChunks } from '../main/formats/npz-writer';
 import { type Content, writeAtomic } from '../main/support/files';
 import { locate } from '../main/support/locations';
 import { kalmanSmoother, poissonProblem } from '../main/workloads/solver/examples';

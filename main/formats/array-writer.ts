@@ -4,8 +4,9 @@ import { UserError } from '../support/errors';
 import { formatBytes } from '../support/units';
 import { type DenseArray, elementCount } from './arrays';
 import { npyHeader } from './npy';
-import { MAX_NPZ_BYTES, npzChunks } from './npz';
-import { safetensorsHeader } from './safetensors';
+
+/** The archives are written without Zip64. */
+const MAX_NPZ_BYTES = 4 * 1024 ** 3 - 1024;
 
 /** An array that is written as it comes. Formats that hold only a table get one of `columns` columns. */
 export interface ArrayStream {
@@ -42,20 +43,27 @@ export function requireWritable(path: string, count: number): void {
 }
 
 /** A file in the format that the extension of `path` names. Formats that name their arrays use `name`. */
-export function encodeArray(
-  path: string,
-  name: string,
-  array: ArrayStream,
-): Iterable<Uint8Array> | AsyncIterable<Uint8Array> {
+export async function* encodeArray(path: string, name: string, array: ArrayStream): AsyncGenerator<Uint8Array> {
   const { shape, columns } = array;
-  const extension = extensionOf(path);
-  if (extension === '.npy') return binary(npyHeader(shape), array.pieces('rows'));
-  if (extension === '.npz') return npzChunks({ [name]: encodeArray('.npy', name, array) as Iterable<Uint8Array> });
-  if (extension === '.safetensors') {
-    return binary(safetensorsHeader([[name, { dtype: 'F64', shape }]]), array.pieces('rows'));
+  const npy = (): Iterable<Uint8Array> => binary(npyHeader(shape), array.pieces('rows'));
+  const matrixMarket = (): Iterable<Uint8Array> => {
+    const header = `%%MatrixMarket matrix array real general\n${elementCount(shape) / columns} ${columns}\n`;
+    return text(header, array.pieces('columns'), 1);
+  };
+  switch (extensionOf(path)) {
+    case '.npy':
+      return yield* npy();
+    case '.npz':
+      return yield* (await import('./npz-writer')).npzChunks({ [name]: npy() });
+    case '.safetensors': {
+      const { safetensorsHeader } = await import('./safetensors');
+      return yield* binary(safetensorsHeader([[name, { dtype: 'F64', shape }]]), array.pieces('rows'));
+    }
+    case '.csv':
+      return yield* text('', array.pieces('rows'), columns);
+    case '.gz':
+      return yield* pipeline(Readable.from(matrixMarket()), createGzip({ level: 1 }), () => undefined);
+    default:
+      return yield* matrixMarket();
   }
-  if (extension === '.csv') return text('', array.pieces('rows'), columns);
-  const header = `%%MatrixMarket matrix array real general\n${elementCount(shape) / columns} ${columns}\n`;
-  const chunks = text(header, array.pieces('columns'), 1);
-  return extension === '.gz' ? pipeline(Readable.from(chunks), createGzip({ level: 1 }), () => undefined) : chunks;
 }

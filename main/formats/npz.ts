@@ -1,6 +1,5 @@
 import { pipeline, Readable } from 'node:stream';
 import { crc32, createInflateRaw } from 'node:zlib';
-import { Zip, ZipPassThrough } from 'fflate';
 import { type Entry, openPromise } from 'yauzl';
 import { UserError, describeError } from '../support/errors';
 import { formatBytes } from '../support/units';
@@ -9,8 +8,8 @@ import { type ByteSource, inPlace, keepRuns, memoryBytes, partOf, type Runs, typ
 import { openNpy } from './npy';
 
 export const MAX_MEMBERS = 4096;
-/** Of an archive that is written, which has no Zip64, and of what is held of a compressed member. */
-export const MAX_NPZ_BYTES = 2 ** 32 - 2 ** 16;
+/** Of a compressed member, for one process. */
+const MAX_UNPACKED_BYTES = 4 * 1024 ** 3;
 const CHUNK_BYTES = 256 * 1024;
 
 function* chunksOf(bytes: ByteSource, scratch?: Buffer): Generator<Buffer> {
@@ -74,7 +73,7 @@ function compressed(member: Member): StoredBytes {
       keep({ start: 0, length: Math.min(count, length), stride: length, count: 1 }, false).catch(damaged),
     async select(runs) {
       const [bytes, remedy] = [runs.count * runs.length, 'Save it without compression, to be read in parts.'];
-      if (bytes > MAX_NPZ_BYTES) {
+      if (bytes > MAX_UNPACKED_BYTES) {
         throw new UserError(`${nameOf(member)} unpacks to ${formatBytes(bytes)}, and the limit is 4 GiB. ${remedy}`);
       }
       requireMemory(bytes, nameOf(member), remedy);
@@ -112,21 +111,4 @@ export async function openNpz(
     archive.close();
   }
   return members;
-}
-
-/** An archive of .npy files, without compression and with a fixed date, so that equal arrays give equal files. */
-export function* npzChunks(members: Readonly<Record<string, Iterable<Uint8Array>>>): Generator<Uint8Array> {
-  const ready: Uint8Array[] = [];
-  const archive = new Zip((_, chunk) => ready.push(chunk));
-  for (const [name, chunks] of Object.entries(members)) {
-    const member = Object.assign(new ZipPassThrough(`${name}.npy`), { mtime: new Date(1980, 0, 2) });
-    archive.add(member);
-    for (const chunk of chunks) {
-      member.push(chunk);
-      yield* ready.splice(0);
-    }
-    member.push(new Uint8Array(), true);
-  }
-  archive.end();
-  yield* ready;
 }

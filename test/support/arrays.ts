@@ -3,7 +3,7 @@ import { buffer } from 'node:stream/consumers';
 import { ArrayReader } from '../../main/formats/array-reader';
 import { encodeArray, npyChunks } from '../../main/formats/array-writer';
 import { type DenseArray, elementCount } from '../../main/formats/arrays';
-import { npzChunks } from '../../main/formats/npz';
+import { npzChunks } from '../../main/formats/npz-writer';
 import { LONE_READER } from '../../main/formats/readers';
 import { pickArray } from '../../main/workloads/solver/named-arrays';
 
@@ -28,7 +28,7 @@ export function encodeAs(name: string, { shape, values }: DenseArray, columns: n
   const rows = values.length / columns;
   const byColumns = values.map((_, at) => values[(at % rows) * columns + Math.floor(at / rows)]);
   const pieces = (order: string) => [order === 'rows' ? values : byColumns];
-  return buffer(encodeArray(name, 'x', { shape, columns, pieces }) as AsyncIterable<Uint8Array>);
+  return buffer(encodeArray(name, 'x', { shape, columns, pieces }));
 }
 
 export async function readArray(path: string, { threads = 1, pieceBytes = undefined as number | undefined } = {}) {

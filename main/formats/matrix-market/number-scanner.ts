@@ -4,14 +4,25 @@ const [TAB, LINE_FEED, RETURN, SPACE, PLUS, MINUS, POINT, ZERO] = Buffer.from('\
 const [LETTER_D, LETTER_E] = Buffer.from('de');
 const LOWER_CASE = 0x20;
 
+/** The number that four ASCII digits make, the first of them in the lowest byte; or -1. */
+function fourDigits(word: number): number {
+  const digits = word ^ 0x30303030;
+  if (((digits + 0x06060606) | digits) & 0xf0f0f0f0) return -1;
+  const pairs = (Math.imul(digits, 10) + (digits >> 8)) & 0x00ff00ff;
+  return (pairs & 0xff) * 100 + (pairs >> 16);
+}
+
 /**
  * Reads numbers from lines of ASCII text, with no string for each: several times faster than `Number`, and rounded
  * the same. The text must end with a line end, which stops every loop.
  */
 export class NumberScanner {
   at = 0;
+  private readonly words: DataView;
 
-  constructor(readonly bytes: Buffer) {}
+  constructor(readonly bytes: Buffer) {
+    this.words = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+  }
 
   /** Steps over spaces, and gives the byte after them. */
   skipSpaces(): number {
@@ -51,35 +62,41 @@ export class NumberScanner {
     return digits > 0 && digits < 10 && bytes[at] <= SPACE ? value : -1;
   }
 
-  /** A decimal number, whose exponent may have Fortran's D; or NaN. */
-  real(): number {
-    const { bytes } = this;
+  /** Puts a decimal number, whose exponent may have Fortran's D, or else NaN in `values`. A result would be boxed. */
+  real(values: Float64Array, index: number): void {
+    const { bytes, words } = this;
     const sign = this.skipSpaces();
-    let at = sign === MINUS || sign === PLUS ? this.at + 1 : this.at;
+    // Signs come at random, and a branch on them would be mispredicted.
+    const negative = Number(sign === MINUS);
+    let at = this.at + (negative | Number(sign === PLUS));
     const start = at;
-    // Digits gather in 32-bit integers, whose arithmetic is several times quicker than a double's.
-    let lead = 0;
-    let middle = 0;
-    let middleScale = 1;
+    let head = 0;
     let tail = 0;
     let tailDigits = 0;
     let point = -1;
-    for (; ; at++) {
+    for (const lastWord = bytes.length - 4; ; at++) {
       const digit = bytes[at] - ZERO;
-      if (digit >>> 0 >= 10) {
-        if (digit !== POINT - ZERO || point >= 0) break;
-        point = at;
-      } else if (lead < 1e8) lead = (lead * 10 + digit) | 0;
-      else if (middleScale < 1e6) {
-        middle = (middle * 10 + digit) | 0;
-        middleScale = (middleScale * 10) | 0;
-      } else {
-        tail = (tail * 10 + digit) | 0;
-        tailDigits++;
+      if (digit >>> 0 < 10) {
+        if (tailDigits === 0 && head < 1e14) head = head * 10 + digit;
+        else {
+          tail = (tail * 10 + digit) | 0;
+          tailDigits++;
+        }
+        continue;
+      }
+      if (digit !== POINT - ZERO || point >= 0) break;
+      point = at;
+      for (let four; at < lastWord && (four = fourDigits(words.getInt32(at + 1, true))) >= 0; at += 4) {
+        if (tailDigits === 0 && head < 1e11) head = head * 1e4 + four;
+        else {
+          tail = (Math.imul(tail, 1e4) + four) | 0;
+          tailDigits += 4;
+        }
       }
     }
     const end = at;
-    if (end - start === (point < 0 ? 0 : 1)) return NaN;
+    values[index] = NaN;
+    if (end - start === (point < 0 ? 0 : 1)) return;
 
     let exponent = 0;
     const letter = bytes[at] | LOWER_CASE;
@@ -87,17 +104,17 @@ export class NumberScanner {
     if (lettered || (point >= 0 && this.bareExponentAt(at))) {
       const exponentSign = bytes[lettered ? ++at : at];
       if (exponentSign === MINUS || exponentSign === PLUS) at++;
-      if ((bytes[at] - ZERO) >>> 0 >= 10) return NaN;
+      if ((bytes[at] - ZERO) >>> 0 >= 10) return;
       for (; (bytes[at] - ZERO) >>> 0 < 10; at++) exponent = Math.min(exponent * 10 + bytes[at] - ZERO, 1e8);
       if (exponentSign === MINUS) exponent = 0 - exponent;
     }
     this.at = at;
-    if (bytes[at] > SPACE) return NaN;
+    if (bytes[at] > SPACE) return;
 
     const power = point < 0 ? exponent : exponent - (end - point - 1);
-    let value = tailDigits <= 9 ? roundDecimal(lead * middleScale + middle, tail, tailDigits, power) : NaN;
+    let value = tailDigits <= 9 ? roundDecimal(head, tail, tailDigits, power) : NaN;
     if (Number.isNaN(value)) value = Number(`${bytes.toString('latin1', start, end)}e${exponent}`);
-    return sign === MINUS ? -value : value;
+    values[index] = value * (1 - 2 * negative);
   }
 
   /** Fortran drops the letter from an exponent of three digits, as in 0.25-101. */

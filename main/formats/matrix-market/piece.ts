@@ -32,15 +32,15 @@ function scan(scanner: NumberScanner, header: Header, limit: number): Omit<Piece
     }
     const i = coordinate ? scanner.index() - 1 : 0;
     const j = coordinate ? scanner.index() - 1 : 0;
-    const entry = pattern ? 1 : scanner.real();
+    if (pattern) value[count] = 1;
+    else scanner.real(value, count);
     const inside = i >= 0 && i < rows && j >= 0 && j < columns && count < limit;
-    if (!inside || !Number.isFinite(entry) || !scanner.endLine()) {
+    if (!inside || !Number.isFinite(value[count]) || !scanner.endLine()) {
       scanner.at = start;
       break;
     }
     row[count] = i;
-    column[count] = j;
-    value[count++] = entry;
+    column[count++] = j;
   }
   return { lines, count, faulty: scanner.at < length };
 }

@@ -4,11 +4,17 @@ import { type BlockMatrix, chunksOf, lengthOf } from './matrix';
 import { multiply } from './product';
 import { totals } from './ranks';
 
-function largestOf(values: Float64Array, start: number, end: number, step: number): number {
-  let most = 0;
-  for (let at = start; at < end; at += step) {
-    const magnitude = Math.abs(values[at]);
-    if (!(magnitude <= most)) most = Math.max(most, magnitude);
+/** The largest magnitude in each column of each system. NaN wins. */
+function largest(values: Float64Array, systems: number, columns: number): Float64Array {
+  const most = new Float64Array(systems * columns);
+  const length = values.length / systems;
+  for (let system = 0, at = 0; system < systems; system++) {
+    for (const end = at + length; at < end;) {
+      for (let slot = system * columns; slot < (system + 1) * columns; slot++) {
+        const magnitude = Math.abs(values[at++]);
+        if (!(magnitude <= most[slot])) most[slot] = Math.max(most[slot], magnitude);
+      }
+    }
   }
   return most;
 }
@@ -32,7 +38,7 @@ export class Accuracy {
 
   /** The residuals b − A x, and the normwise backward error ‖b − A x‖∞ / (‖A‖∞ ‖x‖∞ + ‖b‖∞) of the worst column. */
   check(rhs: Float64Array, x: Float64Array, columns: number): { residual: Float64Array; errors: Float64Array } {
-    const residual = multiply(this.matrix, this.solver.ranks, x, { columns, absolute: false });
+    const residual = multiply(this.matrix, this.solver, x, { columns, absolute: false });
     for (let index = 0; index < rhs.length; index++) residual[index] = rhs[index] - residual[index];
     const [r, solution, b] = [residual, x, rhs].map((values) => this.largest(values, columns));
     const errors = this.norms.map((norm, system) => {
@@ -68,26 +74,14 @@ export class Accuracy {
     return inverses.map((inverse, system) => inverse * norms[system]);
   }
 
-  /** The largest magnitude in each column of each system. NaN wins. */
   private largest(values: Float64Array, columns = 1): Float64Array {
-    const length = this.rows * columns;
-    // Rows go in bands that stay in the cache while their columns are gone through.
-    const band = columns * (columns === 1 ? this.rows : 64);
-    const most = new Float64Array(this.matrix.systems * columns);
-    for (let system = 0; system < this.matrix.systems; system++) {
-      for (let start = system * length, end = start + length; start < end; start += band) {
-        for (let c = 0, slot = system * columns; c < columns; c++, slot++) {
-          most[slot] = Math.max(most[slot], largestOf(values, start + c, Math.min(end, start + band), columns));
-        }
-      }
-    }
-    return totals(this.solver.ranks, most, Math.max);
+    return totals(this.solver.ranks, largest(values, this.matrix.systems, columns), Math.max);
   }
 
   /** Of D⁻¹ A D⁻¹, where D holds `roots`. */
   private scaledNorms(roots?: Float64Array): Float64Array {
     const x = roots?.map((root) => 1 / root) ?? new Float64Array(this.matrix.systems * this.rows).fill(1);
-    const sums = multiply(this.matrix, this.solver.ranks, x, { columns: 1, absolute: true });
+    const sums = multiply(this.matrix, this.solver, x, { columns: 1, absolute: true });
     return this.largest(roots ? sums.map((sum, index) => sum / roots[index]) : sums);
   }
 }

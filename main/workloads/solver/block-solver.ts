@@ -16,6 +16,8 @@ import type { HierarchySetting } from './settings';
 export const MAX_EXPANDED_STEPS = 5000;
 /** The vectors in float64 that a solve with its checks holds on the host at once. */
 const HOST_VECTORS = 4;
+/** From this many right-hand sides on, a product on the host would take longer than their solve. */
+const MANY_COLUMNS = 4;
 
 export interface SolverOptions {
   precision?: 'float64' | 'float32';
@@ -65,6 +67,7 @@ export class BlockSolver {
     this.graphs = new SolverGraphs(shape, this.hierarchy, precision, this.ranks, info.kind === 'cuda');
     const factor = this.graphs.factor();
     const later = [this.graphs.solve(columns), ...(marginals ? [this.graphs.inverse()] : [])];
+    if (this.multiplies(columns)) later.push(this.graphs.product(columns));
     this.plannedBytes = plannedBytes(info, [factor, ...later.map(({ graph }) => graph)]);
     const rows = shape.systems * lengthOf(ownShare(shape.blocks, this.ranks)) * shape.size;
     const hostBytes = 8 * rows * (HOST_VECTORS * columns + (marginals ? shape.size : 0));
@@ -124,12 +127,28 @@ export class BlockSolver {
     return this.collect(outputs);
   }
 
+  /** Whether `multiply` pays, and is true to the matrix as it was given. */
+  multiplies(columns: number): boolean {
+    const { parts } = this.graphs;
+    return columns >= MANY_COLUMNS && parts.length === 1 && parts[0].system.lower.dtype === 'float64';
+  }
+
+  /** The loaded share's part of A x. Both vectors go on into the next block, if any. */
+  multiply(x: Float64Array, columns: number): Float64Array {
+    const recorded = this.graphs.product(columns);
+    this.device.write(recorded.inputs[0], x);
+    return this.once(recorded);
+  }
+
   /** The diagonal blocks of the inverse: (system, block, n, n). */
   marginals(): Float64Array {
-    const { graph, outputs } = this.graphs.inverse();
+    return this.once(this.graphs.inverse());
+  }
+
+  private once({ graph, inputs, outputs }: Recorded): Float64Array {
     runOnce(this.device, graph);
     const values = this.collect(outputs);
-    for (const output of outputs) this.device.release(output);
+    for (const tensor of [...inputs, ...outputs]) this.device.release(tensor);
     return values;
   }
 

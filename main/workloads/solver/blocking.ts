@@ -11,7 +11,7 @@ export interface Blocking {
 }
 
 const skipsBlock = (i: number, j: number, size: number): boolean =>
-  Math.abs(i - j) > size && Math.abs(((i / size) | 0) - ((j / size) | 0)) > 1;
+  Math.abs(i - j) > size && Math.abs(i - j) + (Math.min(i, j) % size) >= 2 * size;
 
 /** Raises `size` past those that an entry rules out. */
 function widen({ row, column, value }: Entries, size: number, position?: Int32Array): number {
@@ -25,8 +25,13 @@ function widen({ row, column, value }: Entries, size: number, position?: Int32Ar
 
 /** A larger size need not fit what a smaller one did, so this goes round until no entry objects. */
 function smallestBlock({ batches }: CoordinateMatrix, ranks: Ranks, position?: Int32Array): number {
+  const accepted = batches.map(() => 0);
   for (let size = 1; ;) {
-    const own = batches.reduce((least, batch) => widen(batch, least, position), size);
+    const own = batches.reduce((least, batch, index) => {
+      const wider = accepted[index] === least ? least : widen(batch, least, position);
+      if (wider === least) accepted[index] = least;
+      return wider;
+    }, size);
     const wider = largestOver(ranks, own);
     if (wider === size) return size;
     size = wider | 0;

@@ -55,16 +55,6 @@ export interface Product {
   absolute: boolean;
 }
 
-/** Applies an entry from below the diagonal, and its mirror image. */
-export function addMirrored(value: number, row: number, column: number, product: Product): void {
-  const { x, out, columns, absolute } = product;
-  const entry = absolute ? Math.abs(value) : value;
-  for (let i = row * columns, j = column * columns, end = i + columns; i < end; i++, j++) {
-    out[i] += entry * x[j];
-    out[j] += entry * x[i];
-  }
-}
-
 export const CHUNK_VALUES = 1 << 16;
 
 /** `range` in parts that fit a cache, so that no dense copy of a whole matrix is ever held. */

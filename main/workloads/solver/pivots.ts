@@ -21,6 +21,21 @@ export function lowestBlock({ levels }: Pick<LevelStack, 'levels'>, index: numbe
   return levels.slice(0, index).reduceRight((above, level) => separatorAt(level, above), block);
 }
 
+/** Each value is a square root, so one more factor cannot take a product of this range out of a double's. */
+const [LEAST_PRODUCT, LARGEST_PRODUCT] = [1e-100, 1e100];
+
+/** Not finite unless all the values are positive. */
+function logOfProduct(values: ArrayLike<number>): number {
+  let [sum, product] = [0, 1];
+  for (let index = 0; index < values.length; index++) {
+    product *= values[index];
+    if (product > LEAST_PRODUCT && product < LARGEST_PRODUCT) continue;
+    sum += Math.log(product);
+    product = 1;
+  }
+  return sum + Math.log(product);
+}
+
 /**
  * Adds a stack's pivots to `pivots`, in the order of elimination, since a failure spoils all that follows it.
  * `place` gives the matrix's block for each of the stack's lowest level.
@@ -46,11 +61,11 @@ export function addPivots(device: Device, stack: LevelStack, place: (block: numb
     device.release(tensor);
     const rows = values.length / systems;
     for (let system = 0; system < systems; system++) {
-      let sum = 0;
-      for (let row = 0; row < rows && pivots.failedRow[system] === 0; row++) {
-        const logarithm = Math.log(values[system * rows + row]);
-        sum += logarithm;
-        if (Number.isFinite(logarithm)) continue;
+      if (pivots.failedRow[system] !== 0) continue;
+      const own = values.subarray(system * rows, (system + 1) * rows);
+      const sum = logOfProduct(own);
+      if (!Number.isFinite(sum)) {
+        const row = own.findIndex((pivot) => !(pivot > 0 && pivot < Infinity));
         const step = Math.floor(row / size);
         const chainStart = group.start + Math.floor(step / group.length) * stack.levels[index].stride;
         const block = lowestBlock(stack, index, chainStart + (step % group.length) * group.direction);

@@ -1,14 +1,16 @@
+import type { BlockSolver } from './block-solver';
 import { type BlockMatrix, lengthOf } from './matrix';
-import { type Ranks, send } from './ranks';
+import { send } from './ranks';
 
 /** A x, or |A| x, in the rows of this rank's share. Its last lower block couples it to the next rank's share. */
 export function multiply(
   matrix: BlockMatrix,
-  ranks: Ranks,
+  solver: BlockSolver,
   x: Float64Array,
   options: { columns: number; absolute: boolean },
 ): Float64Array {
   const { systems, blocks, size, share } = matrix;
+  const { ranks } = solver;
   const block = size * options.columns;
   const [own, beyond] = [lengthOf(share) * block, share.end < blocks ? block : 0];
   /** `count` values from `offset` on in each system of `values`. */
@@ -26,8 +28,9 @@ export function multiply(
     longer.set(x.subarray(system * own, (system + 1) * own), system * (own + beyond));
     longer.set(next.subarray(system * beyond, (system + 1) * beyond), system * (own + beyond) + own);
   }
-  const out = new Float64Array(longer.length);
-  matrix.multiply({ x: longer, out, ...options });
+  const onDevice = !options.absolute && solver.multiplies(options.columns);
+  const out = onDevice ? solver.multiply(longer, options.columns) : new Float64Array(longer.length);
+  if (!onDevice) matrix.multiply({ x: longer, out, ...options });
 
   const product = beyond ? cut(out, 0, own) : out;
   const previous = send(ranks, ranks.rank + 1, cut(out, own, beyond))[ranks.rank - 1] as Float64Array | undefined;

@@ -5,7 +5,7 @@ import { Graph } from '../../compute/graph';
 import { persistent, type Tensor } from '../../compute/tensor';
 import { type Hierarchy, keptCount, type Share } from './hierarchy';
 import { type Covariances, recordInverse } from './inverse';
-import type { BlockShape } from './matrix';
+import type { BlockRange, BlockShape } from './matrix';
 import type { Ranks } from './ranks';
 
 /** A share that this process holds. */
@@ -104,7 +104,28 @@ export class SolverGraphs {
     return { graph, inputs: [], outputs };
   }
 
-  private perBlock({ start, end }: Share, name: string, block: number[]): Tensor {
+  /** A x for a lone part, whose vectors go on into the next block if there is one. */
+  product(columns: number): Recorded {
+    const graph = new Graph('float64');
+    const [{ start, end, system }] = this.parts;
+    const reach = Math.min(end + 1, this.shape.blocks) - start;
+    const [x, out] = ['x', 'product'].map((name) =>
+      this.perBlock({ start: 0, end: reach }, name, [this.shape.size, columns]),
+    );
+    const add = (blocks: Tensor, from: number, to: number): void => {
+      const [count, sums] = [blocks.shape[1], out.slice(1, to, to + blocks.shape[1])];
+      graph.matmul(blocks, x.slice(1, from, from + count), { add: sums, out: sums, precision: 'exact' });
+    };
+    graph.fill(out, 0);
+    add(system.diagonal.select(2, 0), 0, 0);
+    if (reach > 1) {
+      add(system.lower.slice(1, 0, reach - 1), 0, 1);
+      add(system.lower.slice(1, 0, reach - 1).transpose(), 1, 0);
+    }
+    return { graph, inputs: [x], outputs: [out] };
+  }
+
+  private perBlock({ start, end }: BlockRange, name: string, block: number[]): Tensor {
     return persistent(name, this.dtype, [this.shape.systems, end - start, ...block]);
   }
 

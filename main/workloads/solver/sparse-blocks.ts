@@ -1,6 +1,6 @@
 import type { CoordinateMatrix, Entries } from '../../formats/entries';
 import type { Blocking } from './blocking';
-import { addMirrored, type BlockMatrix, type BlockRange, lengthOf, ownerOf, type Product } from './matrix';
+import { type BlockMatrix, type BlockRange, lengthOf, ownerOf, type Product } from './matrix';
 import { ownShare, type Ranks } from './ranks';
 import { route } from './routing';
 import { notSymmetric, type SparseMatrix, toSymmetric } from './sparse';
@@ -88,19 +88,21 @@ class SparseBlocks implements BlockMatrix {
     return { diagonal, lower };
   }
 
-  multiply(product: Product): void {
+  multiply({ x, out, columns, absolute }: Product): void {
     const { order, starts, column, value } = this.entries;
-    const { x, out, columns, absolute } = product;
     const held = lengthOf(this.share) * this.size;
     for (let i = 0; i < order; i++) {
-      for (let k = starts[i], stop = starts[i + 1]; k < stop; k++) {
-        if (column[k] >= held) continue;
-        if (column[k] !== i) {
-          addMirrored(value[k], i, column[k], product);
-          continue;
+      for (let c = 0, row = i * columns; c < columns; c++, row++) {
+        const own = x[row];
+        let sum = 0;
+        for (let k = starts[i], end = starts[i + 1]; k < end; k++) {
+          if (column[k] >= held) continue;
+          const entry = absolute ? Math.abs(value[k]) : value[k];
+          const mirror = column[k] * columns + c;
+          sum += entry * x[mirror];
+          if (mirror !== row) out[mirror] += entry * own;
         }
-        const pivot = absolute ? Math.abs(value[k]) : value[k];
-        for (let c = i * columns; c < (i + 1) * columns; c++) out[c] += pivot * x[c];
+        out[row] += sum;
       }
     }
   }

@@ -1,7 +1,6 @@
 import { type ArraySource, formatIndex, formatShape, readFinite, type StoredArray } from '../../formats/arrays';
 import { UserError } from '../../support/errors';
 import {
-  addMirrored,
   type BlockMatrix,
   type BlockRange,
   CHUNK_VALUES,
@@ -61,20 +60,13 @@ export class StoredBlocks implements BlockMatrix {
 
   multiply(product: Product): void {
     const { size, share, systems } = this;
-    const { x, out, columns, absolute } = product;
     const [held, continued] = [lengthOf(share), share.end < this.blocks];
-    const addRow = columns === 1 ? addRowToVector : addRowToColumns;
     for (const chunk of chunksOf({ start: 0, end: systems * held }, size)) {
       const { diagonal, lower } = this.fetch(chunk, (array, ...part) => array.read(...part));
-      for (let block = chunk.start, at = 0; block < chunk.end; block++) {
+      for (let block = chunk.start, at = 0; block < chunk.end; block++, at += size * size) {
         const corner = (continued ? block + Math.floor(block / held) : block) * size;
-        const coupled = continued || (block + 1) % held !== 0;
-        for (let i = 0; i < size; i++, at += size) {
-          const pivot = absolute ? Math.abs(diagonal[at + i]) : diagonal[at + i];
-          for (let c = (corner + i) * columns; c < (corner + i + 1) * columns; c++) out[c] += pivot * x[c];
-          addRow(diagonal, at, i, corner + i, corner, product);
-          if (coupled) addRow(lower, at, size, corner + size + i, corner, product);
-        }
+        addBlock(diagonal, at, size, corner, corner, product);
+        if (continued || (block + 1) % held !== 0) addBlock(lower, at, size, corner + size, corner, product);
       }
     }
   }
@@ -124,20 +116,20 @@ export class StoredBlocks implements BlockMatrix {
   }
 }
 
-/** Applies `count` entries of the matrix's row `row`, from column `corner` on, and their mirror images. */
-type RowProduct = (entries: Float64Array, at: number, count: number, row: number, corner: number, to: Product) => void;
-
-const addRowToVector: RowProduct = (entries, at, count, row, corner, { x, out, absolute }) => {
-  const own = x[row];
-  let sum = 0;
-  for (let j = 0; j < count; j++) {
-    const entry = absolute ? Math.abs(entries[at + j]) : entries[at + j];
-    sum += entry * x[corner + j];
-    out[corner + j] += entry * own;
+/** Applies what the block at row `top` and column `left` has on and below the diagonal, and its mirror image. */
+function addBlock(entries: Float64Array, at: number, size: number, top: number, left: number, product: Product): void {
+  const { x, out, columns, absolute } = product;
+  for (let c = 0; c < columns; c++) {
+    for (let i = 0, row = top * columns + c; i < size; i++, row += columns) {
+      const own = x[row];
+      const end = at + i * size + (top === left ? i : size);
+      let sum = top !== left ? 0 : own * (absolute ? Math.abs(entries[end]) : entries[end]);
+      for (let k = at + i * size, mirror = left * columns + c; k < end; k++, mirror += columns) {
+        const entry = absolute ? Math.abs(entries[k]) : entries[k];
+        sum += entry * x[mirror];
+        out[mirror] += entry * own;
+      }
+      out[row] += sum;
+    }
   }
-  out[row] += sum;
-};
-
-const addRowToColumns: RowProduct = (entries, at, count, row, corner, product) => {
-  for (let j = 0; j < count; j++) addMirrored(entries[at + j], row, corner + j, product);
-};
+}

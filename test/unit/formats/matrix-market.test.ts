@@ -14,7 +14,11 @@ const SEEDED = { seed: 4, numRuns: 3000 };
 const FILE = '%%MatrixMarket matrix coordinate real symmetric\n% a comment\n3 3 4\n1 1 2.5\n2 1 -1\n2 2 1e1\n3 3 .5\n';
 const VALUES = [2.5, -1, 0, -1, 10, 0, 0, 0, 0.5];
 
-const scan = (text: string) => new NumberScanner(Buffer.from(`${text}\n`)).real();
+function scan(text: string) {
+  const values = new Float64Array(1);
+  new NumberScanner(Buffer.from(`${text}\n`)).real(values, 0);
+  return values[0];
+}
 
 const folder = mkdtempSync(join(tmpdir(), 'slipway-test-'));
 afterAll(() => rmSync(folder, { recursive: true }));
@@ -54,7 +58,9 @@ describe('numbers', () => {
       150, 5, -0.25, 0.25e-101, -1.5e200,
     ]);
     expect(
-      ['', '.', '-', '1e', '1,5', '1.2.3', '0x10', 'nan', '1.5-2', '1-100', '1.0-1000'].map(scan).every(Number.isNaN),
+      ['', '.', '-', '1e', '1,5', '1.2.3', '0x10', 'nan', '1.5-2', '1-100', '1.0-1000', '0.12:4', '0.1/34', '0.123é']
+        .map(scan)
+        .every(Number.isNaN),
     ).toBe(true);
   });
 });

@@ -95,6 +95,33 @@ describe.for(BACK_ENDS)('the solver on $kind', { timeout: 120_000 }, ({ kind, ab
     },
   );
 
+  test('measures the backward error of a wrong answer, for few right-hand sides and for many', () => {
+    for (const [blocks, columns, options] of [
+      [1, 5, {}],
+      [6, 1, {}],
+      [6, 3, {}],
+      [6, 9, {}],
+      [6, 9, { partitions: 2 }],
+      [6, 9, { precision: 'float32' }],
+    ] as [number, number, SolverOptions][]) {
+      const systems = [1, 2].map((seed) => randomSystem(blocks, 5, seed));
+      const random = seeded(columns);
+      const [x, b] = [0, 1].map(() => systems.map((a) => a.map(() => Array.from({ length: columns }, random))));
+      const residuals = systems.map((a, s) =>
+        a.map((row, i) => b[s][i].map((side, c) => row.reduce((rest, entry, j) => rest - entry * x[s][j][c], side))),
+      );
+      const most = (table: Dense, c: number) => Math.max(...table.map((row) => Math.abs(row[c])));
+      const expected = systems.map((a, s) =>
+        Math.max(...b[s][0].map((_, c) => most(residuals[s], c) / (normOf(a) * most(x[s], c) + most(b[s], c)))),
+      );
+      const { matrix, solver } = factored(systems, 5, { columns, ...options });
+      const [flatB, flatX] = [b, x].map((values) => Float64Array.from(values.flat(2)));
+      const { residual, errors } = new Accuracy(matrix, solver).check(flatB, flatX, columns);
+      expect(relativeError(residual, residuals.flat(2))).toBeLessThan(1e-14);
+      expect(relativeError(errors, expected)).toBeLessThan(1e-14);
+    }
+  });
+
   test('names the row at which each system of a batch fails, and solves the others', () => {
     for (const size of [2, 11]) {
       const systems = Array.from({ length: 10 }, (_, index) => randomSystem(9, size, index));
