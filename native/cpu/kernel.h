@@ -13,7 +13,8 @@ enum class Isa { baseline, avx2, avx512 };
 
 struct Worker {
   int index;      // Below Recorder::threads. Results must not depend on it.
-  void* scratch;  // The thread's own, page-aligned, and rubbish at the start of each task.
+  void* scratch;  // The thread's own, page-aligned, and rubbish at the start of a task unless `resumed`.
+  bool resumed;   // The thread's last task was of this phase and replay, and the scratch memory is as that left it.
 };
 
 // Independent tasks. Each thread starts on its own run of neighbouring tasks, and then helps the others.

@@ -44,6 +44,7 @@ class BackwardTask : Backward {
 
   void tile(int64_t first, int rows) {
     const int width = block.width;
+    expect(first, rows);
     layers_.hidden(first, rows, slopes_);
     activate(rows);
     gatherCotangent(first, rows);
@@ -53,7 +54,7 @@ class BackwardTask : Backward {
     addOuterProducts(0, rows, block.outputs, outer, activations_);
 
     const Rows inner = activations_;
-    multiply(rows, width, block.outputs, outer, outputWeight_, inner);
+    multiply(layers_.ahead, rows, width, block.outputs, outer, outputWeight_, inner);
     throughActivation(first, rows, inner);
     addColumns(partials.vector(task_, kBias), rows, width, inner);
     for (int term = 0; term < block.terms; term++) {
@@ -61,11 +62,23 @@ class BackwardTask : Backward {
       addOuterProducts(term + 1, rows, input.columns, input.from(first, 0), inner);
       if (!gradient.data) continue;
       const ConstRows start = term == 0 && block.residual ? cotangent_ : ConstRows{};
-      multiplyInto(rows, input.columns, width, inner, weights_[term], gradient.from(first, 0), slopes_, start);
+      multiplyInto(layers_.ahead, rows, input.columns, width, inner, weights_[term], gradient.from(first, 0), slopes_,
+                   start);
     }
   }
 
  private:
+  // In the order of need.
+  void expect(int64_t first, int rows) {
+    Lookahead& ahead = layers_.ahead;
+    layers_.expectGathers(first, rows);
+    rowCotangent.expect(ahead, first);
+    if (sumCotangent.data) sumCotangent.expect(ahead, block.sumIndex + first, rows);
+    hiddenCotangent.expect(ahead, first);
+    for (const Array& gradient : inputGradients) gradient.expect(ahead, first);
+    layers_.expectInputs(first + rows);
+  }
+
   void activate(int rows) {
     const int width = block.width;
     for (int row = 0; row < rows; row++) {
@@ -134,7 +147,7 @@ class BackwardTask : Backward {
 
   void addOuterProducts(int index, int rows, int leftColumns, ConstRows left, ConstRows right) {
     const Rows sum = partials.matrix(task_, index);
-    multiply(leftColumns, block.width, rows, left.transposed(), right, sum, sum);
+    multiply(layers_.ahead, leftColumns, block.width, rows, left.transposed(), right, sum, sum);
   }
 
   int64_t task_;
@@ -142,6 +155,10 @@ class BackwardTask : Backward {
   Rows weights_[kMaxTerms], outputWeight_;
   Rows slopes_, activations_, outer_, cotangent_;
 };
+
+SLIPWAY_INLINE void prefetchRow(const float* row, int columns) {
+  for (int column = 0; column < columns; column += 16) __builtin_prefetch(row + column, 0, 2);
+}
 
 struct TableGradient {
   Array sums;

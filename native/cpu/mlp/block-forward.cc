@@ -42,9 +42,12 @@ struct Forward {
     if (sums.data) share = claimSegments(share);
     const int width = block.width;
     Workspace workspace(worker);
-    const Layers layers(block, workspace);
+    Layers layers(block, workspace);
     const Rows hidden = workspace.tile(width), values = workspace.tile(width);
     share.forTiles([&](int64_t first, int rows) {
+      layers.expectGathers(first, rows);
+      output.expect(layers.ahead, first);
+      layers.expectInputs(first + rows);
       layers.hidden(first, rows, hidden);
       for (int row = 0; row < rows; row++) {
         float* z = &hidden(row, 0);

@@ -34,11 +34,12 @@ Layers::Layers(const Block& block, Workspace& workspace)
       gain(workspace.copyOf(block.gain).data),
       shift(workspace.copyOf(block.shift).data) {}
 
-void Layers::hidden(int64_t first, int rows, Rows to) const {
+void Layers::hidden(int64_t first, int rows, Rows to) {
   const int width = block.width;
   for (int term = 0; term < block.terms; term++) {
     const Array& input = block.inputs[term];
-    multiply(rows, width, input.columns, input.from(first, 0), weights[term], to, term ? to : ConstRows{bias, 0});
+    multiply(ahead, rows, width, input.columns, input.from(first, 0), weights[term], to,
+             term ? to : ConstRows{bias, 0});
   }
   for (int term = 0; term < kMaxTerms && block.indices[term]; term++) {
     const Rows table = block.tables[term];
@@ -47,8 +48,19 @@ void Layers::hidden(int64_t first, int rows, Rows to) const {
   }
 }
 
-void Layers::output(int rows, ConstRows activations, Rows to) const {
-  multiply(rows, block.outputs, block.width, activations, outputWeight, to, {outputBias, 0});
+void Layers::output(int rows, ConstRows activations, Rows to) {
+  multiply(ahead, rows, block.outputs, block.width, activations, outputWeight, to, {outputBias, 0});
+}
+
+void Layers::expectGathers(int64_t first, int rows) {
+  ahead.clear();
+  for (int term = 0; term < kMaxTerms && block.indices[term]; term++) {
+    block.tables[term].expect(ahead, block.indices[term] + first, rows);
+  }
+}
+
+void Layers::expectInputs(int64_t first) {
+  for (const Array& input : block.inputs) input.expect(ahead, first);
 }
 
 // Each pass goes over all rows, so that the latency of one row's sum overlaps with the next rows.

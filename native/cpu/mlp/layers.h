@@ -26,12 +26,18 @@ struct Layers {
   const Block& block;
   Rows weights[kMaxTerms], outputWeight;
   const float *bias, *outputBias, *gain, *shift;
+  Lookahead ahead;
 
   Layers(const Block& block, Workspace& workspace);
 
   // The hidden layer before its activation.
-  void hidden(int64_t first, int rows, Rows to) const;
-  void output(int rows, ConstRows activations, Rows to) const;
+  void hidden(int64_t first, int rows, Rows to);
+  void output(int rows, ConstRows activations, Rows to);
+
+  // Starts the queue afresh with what `hidden` gathers.
+  void expectGathers(int64_t first, int rows);
+  // Adds a later tile's inputs.
+  void expectInputs(int64_t first);
 
   // Brings each row to mean 0 and variance 1, and gives the factors that did so.
   void standardise(int rows, Rows values, float* scales) const;

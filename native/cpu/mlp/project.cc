@@ -16,6 +16,11 @@ struct Projection {
         count(weights[1].data ? 2 : 1),
         width(input.columns) {}
 
+  void expect(Lookahead& ahead, int64_t first) const {
+    ahead.clear();
+    for (const Array& rows : {input, images[0], images[1]}) rows.expect(ahead, first);
+  }
+
   double nanoseconds() const { return 0.03 * input.rows * width * width * count; }
 };
 
@@ -28,10 +33,12 @@ void recordProjection(const Dispatch& dispatch, Recorder& recorder) {
     Workspace workspace(worker);
     const Rows weights[] = {workspace.transposeOf(projection.weights[0]), workspace.transposeOf(projection.weights[1])};
     const Rows spare = workspace.tile(width);
+    Lookahead ahead;
     Share(projection.input.rows, task, tasks).forTiles([&](int64_t first, int rows) {
+      projection.expect(ahead, first + rows);
       for (int term = 0; term < projection.count; term++) {
         const Rows image = projection.images[term].from(first, 0);
-        multiplyInto(rows, width, width, projection.input.from(first, 0), weights[term], image, spare);
+        multiplyInto(ahead, rows, width, width, projection.input.from(first, 0), weights[term], image, spare);
       }
     });
   });
@@ -51,14 +58,18 @@ void recordProjectionGradient(const Dispatch& dispatch, Recorder& recorder) {
         const Rows weights[] = {workspace.copyOf(projection.weights[0]), workspace.copyOf(projection.weights[1])};
         const Rows input = workspace.tile(width), total = workspace.tile(width);
         partials.clear(task);
+        Lookahead ahead;
         Share(projection.input.rows, task, tasks).forTiles([&](int64_t first, int rows) {
+          projection.expect(ahead, first + rows);
+          gradient.expect(ahead, first + rows);
           copyMatrix<float>(rows, width, projection.input.from(first, 0), input);
           if (addend.data) copyMatrix<float>(rows, width, addend.from(first, 0), total);
           for (int term = 0; term < count; term++) {
             const Rows cotangent = projection.images[term].from(first, 0), sum = partials.matrix(task, term);
-            multiply(width, width, rows, cotangent.transposed(), input, sum, sum);
+            multiply(ahead, width, width, rows, cotangent.transposed(), input, sum, sum);
             if (gradient.data)
-              multiply(rows, width, width, cotangent, weights[term], total, term || addend.data ? total : ConstRows{});
+              multiply(ahead, rows, width, width, cotangent, weights[term], total,
+                       term || addend.data ? total : ConstRows{});
           }
           if (gradient.data) copyMatrix<float>(rows, width, total, gradient.from(first, 0));
         });

@@ -9,23 +9,32 @@ namespace {
 // One more cache line per row keeps a column from falling on a few cache sets.
 constexpr int strideOf(int columns) { return padded(columns) + (columns > 64 ? 16 : 0); }
 
+// The rows of a panel of b that fit in the first-level cache, and the terms of a product between two fetches.
+constexpr int kPanelDepth = 128, kStretch = 8;
+
 struct Product {
   int depth;
   ConstRows a, b;
   Rows c;
   ConstRows start;
+  Lookahead& ahead;
 };
 
 template <int rows, int vectors>
 SLIPWAY_INLINE void multiplyTile(const Product& product, int top, int left) {
-  const auto [depth, a, b, c, start] = product;
+  const auto [depth, a, b, c, start, ahead] = product;
   Floats sums[rows][vectors];
 #pragma GCC unroll 32
   for (int i = 0; i < rows * vectors; i++) {
     const int row = i / vectors, v = i % vectors;
     sums[row][v] = start.data ? load(start.data + (top + row) * start.rowStride + left + v * kFloats) : Floats{};
   }
-  accumulateTile<float>(sums, depth, a.from(top, 0), b.data + left, b.rowStride);
+  int done = 0;
+  for (; done + kStretch <= depth; done += kStretch) {
+    ahead.fetchSome();
+    accumulateTile<float>(sums, kStretch, a.from(top, done), &b(done, left), b.rowStride);
+  }
+  accumulateTile<float>(sums, depth - done, a.from(top, done), &b(done, left), b.rowStride);
 #pragma GCC unroll 32
   for (int i = 0; i < rows * vectors; i++) {
     const int row = i / vectors, v = i % vectors;
@@ -46,13 +55,17 @@ void multiplyPanels(const Product& product, int rows, int left, int columns) {
 
 }  // namespace
 
-void multiply(int rows, int columns, int depth, ConstRows a, ConstRows b, Rows c, ConstRows start) {
-  multiplyPanels<kTileVectors>({depth, a, b, c, start}, rows, 0, columns);
+void multiply(Lookahead& ahead, int rows, int columns, int depth, ConstRows a, ConstRows b, Rows c, ConstRows start) {
+  for (int done = 0; done < depth; done += kPanelDepth, start = c) {
+    const Product part{std::min(kPanelDepth, depth - done), a.from(0, done), b.from(done, 0), c, start, ahead};
+    multiplyPanels<kTileVectors>(part, rows, 0, columns);
+  }
 }
 
-void multiplyInto(int rows, int columns, int depth, ConstRows a, ConstRows b, Rows c, Rows spare, ConstRows start) {
-  if (columns % kFloats == 0) return multiply(rows, columns, depth, a, b, c, start);
-  multiply(rows, columns, depth, a, b, spare, start);
+void multiplyInto(Lookahead& ahead, int rows, int columns, int depth, ConstRows a, ConstRows b, Rows c, Rows spare,
+                  ConstRows start) {
+  if (columns % kFloats == 0) return multiply(ahead, rows, columns, depth, a, b, c, start);
+  multiply(ahead, rows, columns, depth, a, b, spare, start);
   copyMatrix<float>(rows, columns, spare, c);
 }
 
@@ -62,20 +75,20 @@ int64_t Workspace::bytes(int width, int weights, int tiles) {
 
 Rows Workspace::matrix(int rows, int columns) {
   const Rows matrix{next_, strideOf(columns)};
-  std::memset(next_, 0, sizeof(float) * rows * matrix.rowStride);
+  if (fresh_) std::memset(next_, 0, sizeof(float) * rows * matrix.rowStride);
   next_ += rows * matrix.rowStride;
   return matrix;
 }
 
 Rows Workspace::copyOf(const Array& array) {
   const Rows copy = matrix(array.rows, array.columns);
-  if (array.data) copyMatrix<float>(array.rows, array.columns, array, copy);
+  if (fresh_ && array.data) copyMatrix<float>(array.rows, array.columns, array, copy);
   return copy;
 }
 
 Rows Workspace::transposeOf(const Array& array) {
   const Rows copy = matrix(array.columns, array.rows);
-  if (array.data) copyMatrix<float>(array.columns, array.rows, array.transposed(), copy);
+  if (fresh_ && array.data) copyMatrix<float>(array.columns, array.rows, array.transposed(), copy);
   return copy;
 }
 

@@ -1,9 +1,12 @@
 // Tiles of rows that stay in the cache while a whole block works on them.
 #pragma once
 
+#include <algorithm>
+
 #include "addon/roles.h"
 #include "cpu/gemm.h"
 #include "cpu/kernel.h"
+#include "cpu/mlp/lookahead.h"
 
 namespace slipway::cpu::SLIPWAY_ISA::mlp {
 
@@ -27,6 +30,16 @@ struct Array : Rows {
     rows = operand->rank == 2 ? operand->extent(0) : 1;
     columns = operand->extent(-1);
     rowStride = operand->rank == 2 ? operand->stride(0) : 0;
+  }
+
+  // Queues up to a tile of rows, or those that an index names.
+  void expect(Lookahead& ahead, int64_t first) const {
+    if (data && first < rows) ahead.add(&(*this)(first, 0), std::min<int64_t>(kRowsPerTile, rows - first) * columns);
+  }
+  void expect(Lookahead& ahead, const int32_t* index, int count) const {
+    for (int row = 0; data && row < count; row++) {
+      if (row == 0 || index[row] != index[row - 1]) ahead.add(&(*this)(index[row], 0), columns);
+    }
   }
 };
 
@@ -55,15 +68,11 @@ SLIPWAY_INLINE void addRow(float* to, const float* from, int columns) {
   });
 }
 
-// Asks for rows that a later step will read or write, so that they arrive during the products before it.
-SLIPWAY_INLINE void prefetchRow(const float* row, int columns) {
-  for (int column = 0; column < columns; column += 16) __builtin_prefetch(row + column, 0, 2);
-}
-
-// Hands out zeroed working matrices from a thread's scratch memory.
+// Hands out zeroed working matrices from a thread's scratch memory. The thread's later tasks of the same phase get the
+// same ones back, so that it arranges the weights once.
 class Workspace {
  public:
-  explicit Workspace(const Worker& worker) : next_(static_cast<float*>(worker.scratch)) {}
+  explicit Workspace(const Worker& worker) : next_(static_cast<float*>(worker.scratch)), fresh_(!worker.resumed) {}
 
   // Enough for that many weights and tiles, and for a block's vectors.
   static int64_t bytes(int width, int weights, int tiles);
@@ -75,13 +84,16 @@ class Workspace {
 
  private:
   float* next_;
+  bool fresh_;
 };
 
 // c = start + a b, where b and c are working rows. `start` may be c, one row (a stride of 0), or absent.
-void multiply(int rows, int columns, int depth, ConstRows a, ConstRows b, Rows c, ConstRows start = {});
+void multiply(Lookahead& ahead, int rows, int columns, int depth, ConstRows a, ConstRows b, Rows c,
+              ConstRows start = {});
 
 // The same into an operand's rows, by way of the working rows `spare` unless they are whole vectors.
-void multiplyInto(int rows, int columns, int depth, ConstRows a, ConstRows b, Rows c, Rows spare, ConstRows start = {});
+void multiplyInto(Lookahead& ahead, int rows, int columns, int depth, ConstRows a, ConstRows b, Rows c, Rows spare,
+                  ConstRows start = {});
 
 // The rows from `begin` up to `end` that one of a phase's tasks takes.
 struct Share {
@@ -96,7 +108,7 @@ struct Share {
   }
 };
 
-// A phase of forward work: enough tasks to balance the threads, yet long enough to pay for arranging the weights.
+// A phase of forward work: enough tasks to balance the threads, each of several tiles.
 int64_t forwardTasks(int64_t rows, int threads);
 
 // A task's partial gradients: square matrices, then four vectors, all of one padded width.

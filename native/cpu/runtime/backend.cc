@@ -52,34 +52,43 @@ class Pages : public Buffer {
   int64_t length_;
 };
 
+struct Work {
+  Phase phase;
+  Task task;
+};
+
 // The threads, each with its scratch memory.
 class Team {
  public:
-  explicit Team(int threads) : pool(threads), scratch_(pool.threads()), workers_(pool.threads()) {
-    for (int thread = 0; thread < pool.threads(); thread++) workers_[thread] = {thread, nullptr};
-  }
+  explicit Team(int threads) : pool(threads), members_(pool.threads()) {}
 
   void reserve(int64_t bytes) {
-    for (Worker& worker : workers_) {
-      std::unique_ptr<Pages>& pages = scratch_[worker.index];
-      if (bytes <= (pages ? pages->bytes : 0)) continue;
-      pages = std::make_unique<Pages>(bytes);
-      worker.scratch = pages->address;
+    for (Member& member : members_) {
+      if (bytes > (member.scratch ? member.scratch->bytes : 0)) member.scratch = std::make_unique<Pages>(bytes);
     }
   }
 
-  const Worker& worker(int thread) const { return workers_[thread]; }
+  void beginStep() { step_++; }
+
+  void run(const Work& work, int64_t task, int thread) {
+    Member& member = members_[thread];
+    const bool resumed = member.lastWork == &work && member.lastStep == step_;
+    member.lastWork = &work;
+    member.lastStep = step_;
+    work.task(task, {thread, member.scratch ? member.scratch->address : nullptr, resumed});
+  }
 
   Pool pool;
 
  private:
-  std::vector<std::unique_ptr<Pages>> scratch_;
-  std::vector<Worker> workers_;
-};
+  struct alignas(64) Member {
+    std::unique_ptr<Pages> scratch;
+    const Work* lastWork = nullptr;
+    int64_t lastStep = 0;
+  };
 
-struct Work {
-  Phase phase;
-  Task task;
+  std::vector<Member> members_;
+  int64_t step_ = 0;
 };
 
 // Phases that may run together, with their tasks numbered end to end.
@@ -93,15 +102,16 @@ class Step {
   }
 
   void run(Team& team) const {
+    team.beginStep();
     if (starts_.back() == 1 || nanoseconds_ < kParallelNanoseconds || team.pool.threads() == 1) {
       for (const Work* work : works_) {
-        for (int64_t task = 0; task < work->phase.tasks; task++) work->task(task, team.worker(0));
+        for (int64_t task = 0; task < work->phase.tasks; task++) team.run(*work, task, 0);
       }
       return;
     }
     team.pool.run(starts_.back(), [this, &team](int64_t task, int thread) {
       const auto index = std::ranges::upper_bound(starts_, task) - starts_.begin() - 1;
-      works_[index]->task(task - starts_[index], team.worker(thread));
+      team.run(*works_[index], task - starts_[index], thread);
     });
   }
 

@@ -10,7 +10,10 @@ import { BACK_ENDS } from '../../support/devices';
 
 // More rows than the reference interpreter can take, so that every task and every block of threads has several tiles.
 const SIZES = {
-  cpu: [{ precision: 'float32', rows: 5002, width: 40 }],
+  cpu: [
+    { precision: 'float32', rows: 5002, width: 40 },
+    { precision: 'float32', rows: 1201, width: 150 },
+  ],
   cuda: [
     { precision: 'tf32', rows: 40_001, width: 128 },
     { precision: 'bfloat16', rows: 40_002, width: 128 },
