@@ -6,11 +6,17 @@ import { locate } from '../../main/support/locations';
 /** The milliseconds to factor and solve, by the name of the method. */
 export type Peer = (blocks: number, size: number) => Record<string, number>;
 
-function build(name: string, packages: string[], compile: (prefix: string) => string[]): string {
+function install(name: string, packages: string[]): string {
   const prefix = locate('root', '.cache', 'peers', name);
+  if (existsSync(prefix)) return prefix;
+  execFileSync('micromamba', ['create', '-qy', '-p', prefix, '-c', 'conda-forge', ...packages], { stdio: 'pipe' });
+  return prefix;
+}
+
+function build(name: string, packages: string[], compile: (prefix: string) => string[]): string {
+  const prefix = install(name, packages);
   const program = `${prefix}/peer`;
   if (existsSync(program)) return program;
-  execFileSync('micromamba', ['create', '-qy', '-p', prefix, '-c', 'conda-forge', ...packages], { stdio: 'pipe' });
   const [compiler, ...flags] = compile(prefix);
   const paths = [`-I${prefix}/include`, `-L${prefix}/lib`, '-Xlinker', `-rpath=${prefix}/lib`];
   execFileSync(compiler, ['-O2', '-o', program, ...paths, ...flags], { stdio: 'pipe' });
@@ -18,6 +24,9 @@ function build(name: string, packages: string[], compile: (prefix: string) => st
 }
 
 const source = (name: string) => locate('root', 'test', 'bench', 'peers', name);
+
+// These two make OpenBLAS take slow kernels.
+const env = { ...process.env, OPENBLAS_CORETYPE: undefined, OPENBLAS_L2_SIZE: undefined };
 
 function cpuPeer(): Peer {
   const program = build('cpu', ['libblasfeo', 'libopenblas'], () => [
@@ -27,8 +36,6 @@ function cpuPeer(): Peer {
     '-l:libopenblas.so.0',
     '-lm',
   ]);
-  // These two make OpenBLAS take slow kernels.
-  const env = { ...process.env, OPENBLAS_CORETYPE: undefined, OPENBLAS_L2_SIZE: undefined };
   return (blocks, size) => {
     const runs = ['1', '2'].map((threads) => {
       const options = { encoding: 'utf8' as const, env: { ...env, OPENBLAS_NUM_THREADS: threads } };
@@ -48,10 +55,20 @@ function cudaPeer(): Peer {
   };
 }
 
-/** Undefined, after saying why, if the device has no peer or it cannot be had. */
-export function openPeer(kind: string): Peer | undefined {
+/** Solves from file to file. */
+function scipyPeer(): (matrix: string, out: string) => void {
+  const python = `${install('scipy', ['scipy'])}/bin/python`;
+  return (matrix, out) => void execFileSync(python, [source('solver_scipy.py'), matrix, out], { env });
+}
+
+export const openPeer = (kind: string) =>
+  attempt(() => (kind === 'cpu' ? cpuPeer() : kind === 'cuda' ? cudaPeer() : undefined));
+export const openFilePeer = () => attempt(scipyPeer);
+
+/** Undefined, after saying why, if the peer cannot be had. */
+function attempt<Opened>(open: () => Opened): Opened | undefined {
   try {
-    return kind === 'cpu' ? cpuPeer() : kind === 'cuda' ? cudaPeer() : undefined;
+    return open();
   } catch (error) {
     console.log(
       `The peer is left out. It needs micromamba, conda-forge and a compiler: ${String(error).split('\n')[0]}\n`,

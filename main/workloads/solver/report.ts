@@ -39,6 +39,8 @@ export interface SolveSummary {
   solveMs: number;
   /** Held on the device by one process, the dense blocks included. */
   peakBytes: number;
+  /** The most of the host's memory that any one process had in use. */
+  residentBytes: number;
   solved: number;
   failed: number;
   firstFailure?: string;

@@ -10,8 +10,8 @@ function sortByRank({ row, column, value }: Entries, ranks: number, destinations
   for (const list of wanted) for (let k = 0; k < list.length; k++) if (list[k] >= 0) counts[list[k]]++;
   const parts = Array.from(counts, emptyEntries);
   counts.fill(0);
-  for (const list of wanted) {
-    for (let k = 0; k < list.length; k++) {
+  for (let k = 0; k < value.length; k++) {
+    for (const list of wanted) {
       if (list[k] < 0) continue;
       const [part, at] = [parts[list[k]], counts[list[k]]++];
       part.row[at] = row[k];
@@ -22,7 +22,7 @@ function sortByRank({ row, column, value }: Entries, ranks: number, destinations
   return parts;
 }
 
-/** Sends each entry to the ranks that want it, a batch at a time, and empties `batches` as it goes. */
+/** Sends each entry to the ranks that want it, in the file's order, and empties `batches` as it goes. */
 export function route(batches: Entries[], ranks: Ranks, destinations: readonly Destination[]): Entries[] {
   if (ranks.size === 1) return batches.splice(0);
   const received: Entries[] = [];

@@ -9,7 +9,7 @@ import { BlockSolver } from './block-solver';
 import { checkOutputs, saveMarginals, saveReport, saveSolution } from './outputs';
 import { listNames } from './named-arrays';
 import { type Problem, readProblem } from './problem';
-import { ALONE, joinRanks, type Ranks } from './ranks';
+import { ALONE, joinRanks, largestOver, type Ranks } from './ranks';
 import { levelTimes, MAX_LISTED_SYSTEMS, outline, type SolveSummary } from './report';
 import type { SolveSettings } from './settings';
 import { blankFailures, FEW_DIGITS, solveProblem, type SystemOutcome } from './solve';
@@ -122,6 +122,7 @@ async function solveOn(
     refinements,
     ...times,
     peakBytes: device.memory.peakBytes,
+    residentBytes: largestOver(ranks, 1024 * process.resourceUsage().maxRSS),
     systems: problem.batched && matrix.systems <= MAX_LISTED_SYSTEMS ? outcomes : undefined,
   };
 }

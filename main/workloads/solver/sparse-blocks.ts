@@ -1,9 +1,9 @@
 import type { CoordinateMatrix, Entries } from '../../formats/entries';
 import type { Blocking } from './blocking';
-import { type BlockMatrix, type BlockRange, lengthOf, ownerOf, type Product } from './matrix';
+import { type BlockMatrix, type BlockRange, ownerOf, type Product, rowsOf } from './matrix';
 import { ownShare, type Ranks } from './ranks';
 import { route } from './routing';
-import { notSymmetric, type SparseMatrix, toSymmetric } from './sparse';
+import { notSymmetric, lowerTriangle, type Triangle } from './sparse';
 
 /** Each entry stays on its side of the diagonal, since it is the user's lower one that counts. */
 function moveEntries({ row, column }: Entries, position: Int32Array): void {
@@ -41,7 +41,7 @@ export function shareEntries(
     },
   ]);
   const rows = { start: share.start * size, end: Math.min(order, (share.end + 1) * size) };
-  const entries = toSymmetric(own, rows, {
+  const entries = lowerTriangle(own, rows, {
     general: matrix.symmetry === 'general',
     epsilon,
     refuse(row, column, below, above) {
@@ -52,58 +52,77 @@ export function shareEntries(
   return new SparseBlocks(entries, order, size, share);
 }
 
+function columnsOf({ column }: Triangle): BlockRange {
+  let [start, end] = [2 ** 30, 0];
+  for (let k = 0; k < column.length; k++) {
+    if (column[k] < start) start = column[k];
+    if (column[k] >= end) end = column[k] + 1;
+  }
+  return { start, end };
+}
+
+type Blocks = ReturnType<BlockMatrix['read']>;
+
+/** Puts the entries that lie in `columns` into the blocks of those columns. */
+function spread({ row, column, value }: Triangle, { start, end }: BlockRange, size: number, blocks: Blocks): void {
+  const { diagonal, lower } = blocks;
+  for (let k = 0; k < value.length; k++) {
+    if (column[k] < start || column[k] >= end || value[k] === 0) continue;
+    const i = row[k] - start;
+    const j = column[k] - start;
+    const within = j % size;
+    if (i - j + within >= size) lower[(i - size) * size + within] = value[k];
+    else diagonal[i * size + within] = diagonal[j * size + i - j + within] = value[k];
+  }
+}
+
+/** Applies the entries that lie in `own` columns, and their mirror images, to vectors that start where those do. */
+function apply({ row, column, value }: Triangle, own: BlockRange, { x, out, columns, absolute }: Product): void {
+  const { start, end } = own;
+  for (let c = 0; c < columns; c++) {
+    for (let k = 0; k < value.length; k++) {
+      if (column[k] >= end) continue;
+      const entry = absolute ? Math.abs(value[k]) : value[k];
+      const i = (row[k] - start) * columns + c;
+      const j = (column[k] - start) * columns + c;
+      out[i] += entry * x[j];
+      if (i !== j) out[j] += entry * x[i];
+    }
+  }
+}
+
 /** Stays sparse, and makes dense blocks only as they are asked for. */
 class SparseBlocks implements BlockMatrix {
   readonly systems = 1;
   readonly blocks: number;
+  private readonly spans: BlockRange[];
   private buffer = new Float64Array();
 
   constructor(
-    private readonly entries: SparseMatrix,
+    private readonly batches: readonly Triangle[],
     readonly order: number,
     readonly size: number,
     readonly share: BlockRange,
   ) {
     this.blocks = Math.ceil(order / size);
+    this.spans = batches.map(columnsOf);
   }
 
-  read({ start, end }: BlockRange): { diagonal: Float64Array; lower: Float64Array } {
-    const { size } = this;
-    const { order, starts, column, value } = this.entries;
-    const count = (end - start) * size * size;
+  read(range: BlockRange): Blocks {
+    const { order, size, share } = this;
+    const [start, end] = [range.start, range.end].map((block) => (share.start + block) * size);
+    const count = (end - start) * size;
     if (this.buffer.length < 2 * count) this.buffer = new Float64Array(2 * count);
     this.buffer.fill(0, 0, 2 * count);
-    const [diagonal, lower] = [0, count].map((from) => this.buffer.subarray(from, from + count));
-    const base = start * size;
-    for (let i = order; i < end * size; i++) diagonal[(i - base) * size + (i % size)] = 1;
-    for (let i = base; i < Math.min(order, (end + 1) * size); i++) {
-      const corner = i - (i % size);
-      for (let k = starts[i]; k < starts[i + 1]; k++) {
-        const j = column[k];
-        if (j < base || j >= end * size) continue;
-        if (j < corner) lower[(i - size - base) * size + j - corner + size] = value[k];
-        else diagonal[(i - base) * size + j - corner] = diagonal[(j - base) * size + i - corner] = value[k];
-      }
-    }
-    return { diagonal, lower };
+    const blocks = { diagonal: this.buffer.subarray(0, count), lower: this.buffer.subarray(count, 2 * count) };
+    for (let i = order; i < end; i++) blocks.diagonal[(i - start) * size + (i % size)] = 1;
+    this.spans.forEach((span, index) => {
+      if (span.start < end && span.end > start) spread(this.batches[index], { start, end }, size, blocks);
+    });
+    return blocks;
   }
 
-  multiply({ x, out, columns, absolute }: Product): void {
-    const { order, starts, column, value } = this.entries;
-    const held = lengthOf(this.share) * this.size;
-    for (let i = 0; i < order; i++) {
-      for (let c = 0, row = i * columns; c < columns; c++, row++) {
-        const own = x[row];
-        let sum = 0;
-        for (let k = starts[i], end = starts[i + 1]; k < end; k++) {
-          if (column[k] >= held) continue;
-          const entry = absolute ? Math.abs(value[k]) : value[k];
-          const mirror = column[k] * columns + c;
-          sum += entry * x[mirror];
-          if (mirror !== row) out[mirror] += entry * own;
-        }
-        out[row] += sum;
-      }
-    }
+  multiply(product: Product): void {
+    for (const batch of this.batches) apply(batch, rowsOf(this, this.share), product);
   }
 }

@@ -1,10 +1,13 @@
 import type { CoordinateMatrix, Entries } from '../../formats/entries';
 import { UserError } from '../../support/errors';
-import { type BlockRange, lengthOf, nearlySymmetric } from './matrix';
+import { type BlockRange, CHUNK_VALUES, lengthOf, nearlySymmetric } from './matrix';
 import { type Ranks, totals } from './ranks';
 
-/** A symmetric matrix as the non-zeros of its lower triangle, row by row, in no order within a row. */
-export interface SparseMatrix {
+/** Entries on and below the diagonal, of which no two share a place. */
+export type Triangle = Pick<Entries, 'row' | 'column' | 'value'>;
+
+/** Entries row by row, in no order within a row. */
+interface SparseMatrix {
   order: number;
   starts: Int32Array;
   column: Int32Array;
@@ -71,6 +74,7 @@ function byLaterIndex(batches: readonly Entries[], rows: BlockRange): SparseMatr
 }
 
 const [BELOW, ABOVE] = [1, 2];
+const BATCH_ENTRIES = CHUNK_VALUES / 8;
 
 export interface SymmetryCheck {
   /** Whether both triangles must be listed. */
@@ -80,20 +84,39 @@ export interface SymmetryCheck {
   refuse(row: number, column: number, below: number, above: number): never;
 }
 
+/** Whether the entries are all of the lower triangle, and rise strictly by `major` and then by the other index. */
+function inOrder(batches: readonly Entries[], major: 'row' | 'column'): boolean {
+  const last = Int32Array.of(-1, -1);
+  return batches.every(({ row, column }) => {
+    const [outer, inner] = major === 'row' ? [row, column] : [column, row];
+    let [i, j] = last;
+    for (let k = 0; k < row.length; i = outer[k], j = inner[k++]) {
+      if (row[k] < column[k] || outer[k] < i || (outer[k] === i && inner[k] <= j)) return false;
+    }
+    last.set([i, j]);
+    return true;
+  });
+}
+
 /**
- * The square on `rows` that `batches` lie in, numbered from its corner. Checks symmetry from the values, sums entries
- * that repeat and drops zeros.
+ * The lower triangle of a square on `rows`, in batches of neighbouring rows or columns. Checks symmetry by the values,
+ * and sums entries that repeat. Most programs write just that, which is then neither sorted nor copied.
  */
-export function toSymmetric(batches: readonly Entries[], rows: BlockRange, check: SymmetryCheck): SparseMatrix {
+export function lowerTriangle(
+  batches: readonly Entries[],
+  rows: BlockRange,
+  check: SymmetryCheck,
+): readonly Triangle[] {
+  if (!check.general && (inOrder(batches, 'column') || inOrder(batches, 'row'))) return batches;
   const { order, starts, column, value } = byLaterIndex(batches, rows);
   const { general, epsilon } = check;
   const [below, above, diagonal] = [0, 1, 2].map(() => new Float64Array(order));
   const sides = new Uint8Array(order);
+  const row = new Int32Array(value.length);
   let kept = 0;
   for (let i = 0; i < order; i++) {
     const start = starts[i];
     const end = starts[i + 1];
-    starts[i] = kept;
     for (let k = start; k < end; k++) {
       const mirrored = column[k] < 0;
       const j = (column[k] = mirrored ? ~column[k] : column[k]);
@@ -115,10 +138,13 @@ export function toSymmetric(batches: readonly Entries[], rows: BlockRange, check
       }
       below[j] = above[j] = sides[j] = 0;
       if (entry === 0) continue;
-      column[kept] = j;
+      row[kept] = rows.start + i;
+      column[kept] = rows.start + j;
       value[kept++] = entry;
     }
   }
-  starts[order] = kept;
-  return { order, starts, column: column.subarray(0, kept), value: value.subarray(0, kept) };
+  return Array.from({ length: Math.ceil(kept / BATCH_ENTRIES) }, (_, batch) => {
+    const range = [batch * BATCH_ENTRIES, Math.min(kept, (batch + 1) * BATCH_ENTRIES)];
+    return { row: row.subarray(...range), column: column.subarray(...range), value: value.subarray(...range) };
+  });
 }

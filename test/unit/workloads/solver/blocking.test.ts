@@ -107,6 +107,23 @@ describe('symmetry', () => {
     expect([...blocks.read({ start: 0, end: 1 }).diagonal]).toEqual([4, 1, 1, 4]);
   });
 
+  it('sums entries that repeat and mirrors those above, in a file of any order', () => {
+    const entries = fc.array(fc.tuple(fc.nat(3), fc.nat(3), fc.integer({ min: -2, max: 2 })), { minLength: 1 });
+    const order = fc.constantFrom([0, 1], [1, 0], [2, 2]);
+    const property = fc.property(entries, order, fc.boolean(), (drawn, [major, minor], above) => {
+      const listed = drawn
+        .map(([i, j, value]) => (above === i < j ? [i, j, value] : [j, i, value]))
+        .sort((a, b) => a[major] - b[major] || a[minor] - b[minor]);
+      const a = [0, 1, 2, 3].map(() => [0, 0, 0, 0]);
+      for (const [i, j, value] of listed) a[j][i] = a[i][j] += value;
+      const lines = listed.map(([i, j, value]) => `${i + 1} ${j + 1} ${value}`);
+      const matrix = inBlocks(['% matrix coordinate real symmetric', '4 4', ...lines].join('\n'), 2);
+      const { diagonal, lower } = matrix.read({ start: 0, end: 2 });
+      expect([...diagonal, ...lower]).toEqual([...blocksOf(a, 2), ...blocksOf(a, 2, 1), 0, 0, 0, 0]);
+    });
+    fc.assert(property, { seed: 8, numRuns: 400 });
+  });
+
   it('names an entry that breaks it', () => {
     expect(() => inBlocks(file('general', '2 1 1', '1 2 1.000001'), 2)).toThrow(
       'entry (2, 1) is 1, but entry (1, 2) is 1.000001',
