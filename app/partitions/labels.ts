@@ -1,7 +1,7 @@
 import type { GraphName, Method } from '../../main/api/partitions';
 
 export const METHODS: Record<Method | 'file', { label: string; hint: string }> = {
-  balanced: { label: 'Balanced', hint: 'Recursive bisection that evens out mesh edges and grid nodes' },
+  balanced: { label: 'Balanced', hint: 'Planes or wedges that even out mesh edges and grid nodes' },
   latlon: { label: 'Lat-lon', hint: 'Boxes of latitude and longitude, as in PhysicsNeMo' },
   id: { label: 'By ID', hint: 'Equal runs of node numbers' },
   file: { label: 'File', hint: 'Your own owners' },

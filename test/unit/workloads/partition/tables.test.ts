@@ -66,9 +66,11 @@ describe('at 256x512 and level 6', () => {
   const full = buildGraphs({ height: 256, width: 512, level: 6 });
 
   it.each(Array.from({ length: 15 }, (_, at) => at + 2))(
-    'balances mesh edges over %i parts to within two percent',
+    'balances %i parts to within two percent in mesh edges and ten in grid nodes',
     (count) => {
-      expect(summarise(full, assignOwners(full, count, 'balanced')).mesh.imbalance).toBeLessThan(1.02);
+      const { mesh, m2g } = summarise(full, assignOwners(full, count, 'balanced'));
+      expect(mesh.imbalance).toBeLessThan(1.02);
+      expect(imbalance(m2g.destinationsPerPart)).toBeLessThan(1.1);
     },
   );
 
