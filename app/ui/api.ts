@@ -1,13 +1,21 @@
 import { toRaw } from 'vue';
-import type { Bridge, Desktop, Reply } from '../../main/api/bridge';
+import type { Bridge, Desktop } from '../../main/api/bridge';
 import type { Api, CallOptions } from '../../main/api/client';
 import { twoLevelProxy } from '../../main/support/proxy';
-import { ask } from './dialogs';
+import { Connection } from './connection';
 
 export const bridge = (window as unknown as { slipway: Bridge }).slipway;
 
-const listeners = new Map<number, (reply: Reply) => void>();
-let lastId = 0;
+/** These compute at length or load native code, so they must neither stall nor crash editing and SSH. */
+const ENGINE: string[] = [
+  'devices',
+  'graph',
+  'partitions',
+  'simulations',
+  'solver',
+  'training',
+] satisfies (keyof Api)[];
+const [workbench, engine] = [new Connection('workbench'), new Connection('engine')];
 
 /** Vue's reactive proxies cannot cross to another process. */
 function plain(value: unknown): unknown {
@@ -17,42 +25,10 @@ function plain(value: unknown): unknown {
   return Object.fromEntries(Object.entries(raw).map(([key, item]) => [key, plain(item)]));
 }
 
-function call(
-  namespace: string,
-  name: string,
-  input: unknown,
-  { signal, onEvent }: CallOptions = {},
-): Promise<unknown> {
-  const id = ++lastId;
-  return new Promise((resolve, reject) => {
-    signal?.throwIfAborted();
-    const finish = (): void => {
-      listeners.delete(id);
-      signal?.removeEventListener('abort', abort);
-    };
-    const abort = (): void => {
-      finish();
-      bridge.send({ type: 'abort', id });
-      reject(signal?.reason);
-    };
-    signal?.addEventListener('abort', abort);
-    listeners.set(id, (reply) => {
-      if (reply.type === 'event') return onEvent?.(reply.event);
-      finish();
-      if (reply.type === 'result') resolve(reply.value);
-      if (reply.type === 'error') reject(Object.assign(new Error(reply.message), { name: reply.name }));
-    });
-    bridge.send({ type: 'call', id, namespace, name, input: plain(input) });
-  });
-}
-
-bridge.onReply(async (reply) => {
-  if (reply.type !== 'question') return listeners.get(reply.id)?.(reply);
-  bridge.send({ type: 'answer', id: reply.id, questionId: reply.questionId, answer: await ask(reply.question) });
-});
-
 /** The operations of main/api. A failure keeps its class's name in `error.name`. */
-export const api: Api = twoLevelProxy(call);
+export const api: Api = twoLevelProxy((namespace, name, input: unknown, options?: CallOptions) =>
+  (ENGINE.includes(namespace) ? engine : workbench).call(namespace, name, plain(input), options),
+);
 
 export const desktop = new Proxy({} as Desktop, {
   get: (_, name: keyof Desktop) => (options: unknown) => bridge.desktop(name, plain(options)),

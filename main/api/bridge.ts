@@ -1,6 +1,9 @@
 import type { Question } from './operation';
 
-/** What the window sends to the process that runs operations. */
+/** The processes that run the window's operations. The page posts one's name to itself, with a port, to reach it. */
+export type Role = 'workbench' | 'engine';
+
+/** What the window sends over such a port. */
 export type Request =
   | { type: 'call'; id: number; namespace: string; name: string; input: unknown }
   | { type: 'abort'; id: number }
@@ -31,8 +34,6 @@ export interface Desktop {
 
 /** All that the preload script exposes to the page. */
 export interface Bridge {
-  send(request: Request): void;
-  onReply(listener: (reply: Reply) => void): void;
   /** Reports the id of each command chosen in the native menu. */
   onCommand(listener: (id: string) => void): void;
   desktop(name: keyof Desktop, options: unknown): Promise<unknown>;

@@ -1,6 +1,5 @@
 export const CHANNELS = {
-  request: 'slipway:request',
-  reply: 'slipway:reply',
+  connect: 'slipway:connect',
   command: 'slipway:command',
   desktop: 'slipway:desktop',
 } as const;

@@ -6,19 +6,26 @@ export const PAGE_URL = 'slipway://app/index.html';
 
 // Styles are inline because CodeMirror and Vue set them from script.
 const CONTENT_SECURITY_POLICY =
-  "default-src 'none'; script-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data: blob:; " +
-  "base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
+  "default-src 'none'; script-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; " +
+  "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; " +
+  "require-trusted-types-for 'script'; trusted-types vue";
 
 const CONTENT_TYPES: Record<string, string> = {
   '.html': 'text/html; charset=utf-8',
   '.js': 'text/javascript',
   '.css': 'text/css',
-  '.svg': 'image/svg+xml',
 };
 
 async function serve(request: Request): Promise<Response> {
-  const path = join(import.meta.dirname, '..', 'renderer', posix.normalize(new URL(request.url).pathname));
-  const headers = { 'content-type': CONTENT_TYPES[extname(path)], 'content-security-policy': CONTENT_SECURITY_POLICY };
+  const { host, pathname } = new URL(request.url);
+  const path = join(import.meta.dirname, '..', 'renderer', posix.normalize(pathname));
+  const type = CONTENT_TYPES[extname(path)];
+  if (host !== 'app' || !type) return new Response(null, { status: 404 });
+  const headers = {
+    'content-type': type,
+    'content-security-policy': CONTENT_SECURITY_POLICY,
+    'x-content-type-options': 'nosniff',
+  };
   return readFile(path).then(
     (content) => new Response(new Uint8Array(content), { headers }),
     () => new Response(null, { status: 404 }),
@@ -31,7 +38,7 @@ export function confinePage(): void {
     { scheme: 'slipway', privileges: { standard: true, secure: true, codeCache: true } },
   ]);
   app.on('web-contents-created', (_, contents) => {
-    contents.on('will-navigate', (event) => event.preventDefault());
+    contents.on('will-frame-navigate', (event) => event.preventDefault());
     contents.on('will-attach-webview', (event) => event.preventDefault());
     contents.setWindowOpenHandler(() => ({ action: 'deny' }));
   });
@@ -39,6 +46,7 @@ export function confinePage(): void {
     protocol.handle('slipway', serve);
     session.defaultSession.setPermissionRequestHandler((_contents, _permission, grant) => grant(false));
     session.defaultSession.setPermissionCheckHandler(() => false);
+    session.defaultSession.on('will-download', (event) => event.preventDefault());
     // The spelling checker would download its dictionaries.
     session.defaultSession.setSpellCheckerLanguages([]);
   });

@@ -1,7 +1,7 @@
-import { BrowserWindow, dialog, nativeTheme } from 'electron';
+import { BrowserWindow, type MessagePortMain, app, dialog, nativeTheme } from 'electron';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import type { Request } from '../api/bridge';
+import type { Role } from '../api/bridge';
 import { locate } from '../support/locations';
 import { CHANNELS } from './channels';
 import { PAGE_URL } from './page';
@@ -27,9 +27,11 @@ export class Workbench {
         sandbox: true,
         contextIsolation: true,
         spellcheck: false,
+        devTools: !app.isPackaged,
       },
     });
     this.window.on('page-title-updated', (event) => event.preventDefault());
+    this.window.webContents.on('render-process-gone', (_, { reason }) => this.recover(reason));
     this.window.on('close', (event) => {
       if (!this.mayDiscardChanges()) return event.preventDefault();
       const { width, height } = this.window.getNormalBounds();
@@ -42,17 +44,13 @@ export class Workbench {
     this.workspace = workspace;
     this.unsaved = [];
     this.services?.stop();
-    this.services = new Services({
-      workspace,
-      sshConfig: this.sshConfig,
-      onReply: (reply) => this.window.webContents.send(CHANNELS.reply, reply),
-    });
+    this.services = new Services(workspace, this.sshConfig);
     this.window.setTitle(`${workspace.replace(homedir(), '~')} – Slipway`);
     void this.window.loadURL(PAGE_URL);
   }
 
-  send(request: Request): void {
-    this.services?.send(request);
+  connect(role: Role, port: MessagePortMain): void {
+    this.services?.connect(role, port);
   }
 
   runCommand(id: string): void {
@@ -69,5 +67,20 @@ export class Workbench {
       cancelId: 0,
     });
     return choice === 1;
+  }
+
+  private recover(reason: string): void {
+    if (reason === 'clean-exit') return;
+    const lost = this.unsaved.length > 0 ? ` Unsaved changes were lost in:\n${this.unsaved.join('\n')}` : '';
+    this.unsaved = [];
+    const choice = dialog.showMessageBoxSync(this.window, {
+      type: 'error',
+      message: `The window stopped (${reason}).`,
+      detail: `Runs are not affected.${lost}`,
+      buttons: ['Reopen', 'Quit'],
+      cancelId: 1,
+    });
+    // The page's process is still being taken down during this event.
+    setImmediate(() => (choice === 0 ? this.open(this.workspace) : this.window.close()));
   }
 }
