@@ -4,7 +4,7 @@ import { createReusableTemplate, refDebounced } from '@vueuse/core';
 import { computed, shallowRef, watch, watchEffect } from 'vue';
 import type { Policy, ProgramRun } from '../../main/api/graph';
 import { runItem } from '../runs/describe';
-import { runs } from '../runs/run-list';
+import { runs, watchRuns } from '../runs/run-list';
 import CodeEditor from '../ui/CodeEditor.vue';
 import ItemList from '../ui/ItemList.vue';
 import ScreenLayout from '../ui/ScreenLayout.vue';
@@ -27,6 +27,7 @@ import { usePrograms } from './use-programs';
 const PROGRAM = 'programs/';
 
 const [DefinePlan, ThePlan] = createReusableTemplate();
+watchRuns();
 const programs = usePrograms();
 const selection = useSelection('barriers');
 const policy = shallowRef<Policy>('levelled');
@@ -35,7 +36,8 @@ const rank = shallowRef(0);
 const items = computed(() => [
   ...(programs.files.value ?? []).map((name) => ({
     id: PROGRAM + name,
-    label: name.replace(/\.\w+$/, '') + (programs.isEdited(name) ? ' •' : ''),
+    label: name.replace(/\.\w+$/, ''),
+    isUnsaved: programs.isEdited(name),
     detail: 'Tensor program',
   })),
   ...(runs.value ?? []).filter((run) => run.hasPlan).map(runItem),
@@ -113,7 +115,7 @@ useCommands(
 </script>
 
 <template>
-  <ScreenLayout title="Barriers" :sidebar-width="180">
+  <ScreenLayout title="Barriers">
     <template #sidebar-actions>
       <UiButton variant="quiet" :icon="Plus" label="New tensor program" @click="create" />
     </template>

@@ -8,6 +8,7 @@ import StatList, { type Stat } from '../ui/StatList.vue';
 import StateMessage from '../ui/StateMessage.vue';
 import UiTabs from '../ui/UiTabs.vue';
 import { api } from '../ui/api';
+import { formatInteger } from '../ui/format';
 import { useQuery } from '../ui/use-query';
 import HazardList from './HazardList.vue';
 import MemoryMap from './MemoryMap.vue';
@@ -68,16 +69,20 @@ const stats = computed((): Stat[] => {
   const { barriers, missed, memory, approximate } = report.plan;
   const time = outcome?.replayMs;
   return [
-    { label: 'Dispatches', value: dispatches.value.length },
-    { label: 'Barriers', value: barriers, tone: barriers > report.fewestBarriers ? 'warning' : undefined },
+    { label: 'Dispatches', value: formatInteger(dispatches.value.length) },
+    {
+      label: 'Barriers',
+      value: formatInteger(barriers),
+      tone: barriers > report.fewestBarriers ? 'warning' : undefined,
+    },
     {
       label: 'Fewest possible',
-      value: approximate ? `at most ${report.fewestBarriers}` : report.fewestBarriers,
+      value: `${approximate ? 'at most ' : ''}${formatInteger(report.fewestBarriers)}`,
       hint: approximate
         ? 'So many views overlap that groups of them were treated as one'
         : 'The longest chain of hazards, minus one',
     },
-    { label: 'Missed hazards', value: missed.length, tone: missed.length ? 'error' : 'good' },
+    { label: 'Missed hazards', value: formatInteger(missed.length), tone: missed.length ? 'error' : 'good' },
     { label: 'Memory', value: formatBytes(memory.arenaBytes + memory.persistentBytes) },
     ...(time === undefined ? [] : [{ label: 'Replay', value: formatDuration(time), hint: `On ${outcome?.device}` }]),
   ];

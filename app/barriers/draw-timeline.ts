@@ -1,8 +1,9 @@
 import type { Hazard } from '../../main/api/graph';
 import { formatBytes, formatDuration } from '../../main/support/units';
+import type { Box } from '../ui/box';
 import type { Palette } from '../ui/palette';
 import { operandsOf } from './describe';
-import { AXIS_HEIGHT, MEMORY_HEIGHT, type Box, type Focus, type TimelineLayout } from './timeline-layout';
+import { AXIS_HEIGHT, MEMORY_HEIGHT, type Focus, type TimelineLayout } from './timeline-layout';
 
 export type Arrow = Pick<Hazard, 'from' | 'to' | 'kind'>;
 
@@ -27,8 +28,12 @@ function visibleLevels({ layout, viewport }: Scene): number[] {
 }
 
 function shorten(context: Context, text: string, width: number): string {
-  const ratio = width / context.measureText(text).width;
-  return ratio >= 1 ? text : `${text.slice(0, Math.max(0, Math.floor(text.length * ratio) - 1))}…`;
+  let [shown, kept] = [text, text.length];
+  while (kept > 0 && context.measureText(shown).width > width) {
+    kept = Math.min(kept - 1, Math.floor((kept * width) / context.measureText(shown).width));
+    shown = `${text.slice(0, kept)}…`;
+  }
+  return shown;
 }
 
 function drawBarriers(context: Context, scene: Scene): void {

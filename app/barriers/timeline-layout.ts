@@ -1,4 +1,5 @@
 import type { Plan } from '../../main/api/graph';
+import type { Box } from '../ui/box';
 
 /** Barrier i follows level i. */
 export type Focus = { barrier: number } | { dispatch: number };
@@ -6,13 +7,6 @@ export type Focus = { barrier: number } | { dispatch: number };
 export const AXIS_HEIGHT = 22;
 export const MEMORY_HEIGHT = 46;
 export const MAX_COLUMN_WIDTH = 220;
-
-export interface Box {
-  x: number;
-  y: number;
-  width: number;
-  height: number;
-}
 
 /** Each level's dispatches, with the critical one on top so that the critical path is a straight line. */
 export function arrange({ levels, criticalPath }: Plan): { columns: number[][]; rowOf: number[] } {

@@ -1,8 +1,8 @@
-import { useEventListener } from '@vueuse/core';
-import { onActivated, reactive, shallowRef, type ShallowRef } from 'vue';
+import { reactive, shallowRef, type ShallowRef } from 'vue';
 import { api } from '../ui/api';
-import { confirm } from '../ui/dialogs';
+import { orOverwrite } from '../ui/overwrite';
 import { useUnsaved } from '../ui/unsaved';
+import { onReturn } from '../ui/visibility';
 
 const STARTER = `tensors:
   a: { shape: [4, 4] }
@@ -49,16 +49,12 @@ export function usePrograms(): Programs {
 
   async function save(file: string): Promise<void> {
     const draft = drafts.get(file)!;
-    const { text, revision } = draft;
-    try {
-      Object.assign(draft, { revision: await api.programs.save({ file, text, revision }), saved: text });
-    } catch (error) {
-      if ((error as Error).name !== 'ChangedOnDiskError') throw error;
-      const current = await api.programs.read({ file });
-      if (!(await confirm({ title: `${file} has changed on disk`, action: 'Overwrite', danger: true }))) return;
-      draft.revision = current.revision;
-      await save(file);
-    }
+    const { text } = draft;
+    const revision = await orOverwrite(async (overwrite) => {
+      const replaced = overwrite ? await api.programs.read({ file }) : draft;
+      return api.programs.save({ file, text, revision: replaced.revision });
+    });
+    if (revision) Object.assign(draft, { revision, saved: text });
   }
 
   async function create(file: string): Promise<void> {
@@ -67,8 +63,7 @@ export function usePrograms(): Programs {
   }
 
   void refresh();
-  onActivated(refresh);
-  useEventListener('focus', refresh);
+  onReturn(refresh);
   useUnsaved(edited);
   return { files, drafts, isEdited, load, save, create };
 }

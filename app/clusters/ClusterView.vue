@@ -1,4 +1,5 @@
 <script setup lang="ts">
+import pLimit from 'p-limit';
 import { computed, nextTick, shallowRef, useTemplateRef } from 'vue';
 import type { ConfigFiles, Device, Fix, Inspection } from '../../main/api/clusters';
 import SplitPane from '../ui/SplitPane.vue';
@@ -27,15 +28,12 @@ const file = shallowRef('slurm.conf');
 const selection = shallowRef<{ node?: string; at?: { file: string; line: number } }>({});
 
 /** Checks run one at a time, so that fast typing in a large file never builds a queue. */
-let running: Promise<unknown> = Promise.resolve();
+const checkInTurn = pLimit(1);
 const query = useQuery(async (signal) => {
   const request = { files: props.files, release: props.release, ...selection.value };
-  await running;
-  signal.throwIfAborted();
-  const result = api.clusters.inspect(request);
-  running = result.catch(() => undefined);
-  emit('inspected', await result);
-  return { ...(await result), files: request.files };
+  const result = await checkInTurn(() => (signal.throwIfAborted(), api.clusters.inspect(request)));
+  emit('inspected', result);
+  return { ...result, files: request.files };
 });
 const inspection = query.data;
 const diagnostics = computed(() => inspection.value?.diagnostics ?? []);
@@ -68,7 +66,7 @@ async function applyFix({ edits }: Fix): Promise<void> {
 const fixAll = (): Promise<void> => change((files) => api.clusters.mend({ files, release: props.release }));
 
 /** Clicks may come faster than the drawing follows, so each waits for the one before and starts from its text. */
-let assigning = Promise.resolve();
+const assignInTurn = pLimit(1);
 function assign({ device, change: changeOf }: Assignment): void {
   const target = { release: props.release, node: inspection.value!.node!.name };
   const apply = async (files: ConfigFiles): Promise<ConfigFiles> => {
@@ -76,7 +74,7 @@ function assign({ device, change: changeOf }: Assignment): void {
     const now = node?.devices.at(device ?? Infinity) ?? { cores: [], hcas: node?.hostHcas ?? [] };
     return api.clusters.assign({ files, ...target, device, ...changeOf(now) });
   };
-  assigning = assigning.then(() => change(apply)).then(() => nextTick(), showError);
+  assignInTurn(() => change(apply).then(() => nextTick())).catch(showError);
 }
 
 const addProlog = (): Promise<void> =>

@@ -1,24 +1,24 @@
 <script setup lang="ts">
 import { FolderOpen, FolderOutput, Plug, Plus, Save, Unplug, Upload, X } from '@lucide/vue';
-import { useEventListener } from '@vueuse/core';
-import { computed, onActivated, shallowRef, watch } from 'vue';
+import { computed, shallowRef, watch } from 'vue';
 import type { Inspection } from '../../main/api/clusters';
 import ItemList from '../ui/ItemList.vue';
 import ScreenLayout from '../ui/ScreenLayout.vue';
 import StateMessage from '../ui/StateMessage.vue';
-import UiBadge from '../ui/UiBadge.vue';
 import UiButton from '../ui/UiButton.vue';
 import UiField from '../ui/UiField.vue';
 import { api, desktop } from '../ui/api';
 import { useCommands } from '../ui/commands';
 import { ask, confirm } from '../ui/dialogs';
+import { orOverwrite } from '../ui/overwrite';
 import { showError, showNotice } from '../ui/toasts';
 import { useQuery } from '../ui/use-query';
+import { onReturn } from '../ui/visibility';
 import ClusterView from './ClusterView.vue';
 import CopyDialog from './CopyDialog.vue';
 import NewClusterDialog from './NewClusterDialog.vue';
 import { useClusterList } from './use-cluster-list';
-import { orOverwrite, useDrafts } from './use-drafts';
+import { useDrafts } from './use-drafts';
 import { useLiveNodes } from './use-live-nodes';
 
 const { items, dir, openFolder, forget, reload } = useClusterList();
@@ -26,6 +26,7 @@ const { files, changed, error, isChanged, edit, save, revert, refresh } = useDra
 const live = useLiveNodes(dir);
 const catalogue = useQuery((signal) => api.clusters.catalogue({}, { signal })).data;
 const current = computed(() => items.value?.find(({ id }) => id === dir.value));
+const listed = computed(() => items.value?.map((item) => ({ ...item, isUnsaved: isChanged(item.id) })) ?? []);
 const dialog = shallowRef<'new' | 'copy'>();
 const inspection = shallowRef<Inspection>();
 
@@ -42,8 +43,7 @@ function reread(): void {
   reload();
   refresh();
 }
-onActivated(reread);
-useEventListener('focus', reread);
+onReturn(reread);
 
 function onCreated(folder: string): void {
   [dialog.value, dir.value] = [undefined, folder];
@@ -98,15 +98,13 @@ useCommands(
 </script>
 
 <template>
-  <ScreenLayout title="Clusters" :sidebar-width="176">
+  <ScreenLayout title="Clusters">
     <template #sidebar-actions>
       <UiButton variant="quiet" :icon="FolderOpen" label="Open a folder" @click="openFolder" />
       <UiButton variant="quiet" :icon="Plus" label="New cluster" @click="dialog = 'new'" />
     </template>
     <template #sidebar>
-      <ItemList v-model="dir" label="Clusters" :items="items ?? []">
-        <template #after="{ item }"><UiBadge v-if="isChanged(item.id)">edited</UiBadge></template>
-      </ItemList>
+      <ItemList v-model="dir" label="Clusters" :items="listed" />
     </template>
     <template #toolbar>
       <h2 v-if="current" class="ellipsis" :title="dir">{{ current.label }}</h2>

@@ -1,11 +1,12 @@
 <script setup lang="ts">
 import { computed, shallowRef, watch } from 'vue';
 import { formatCount } from '../../main/support/units';
+import HostField from '../ui/HostField.vue';
 import UiButton from '../ui/UiButton.vue';
 import UiDialog from '../ui/UiDialog.vue';
 import UiField from '../ui/UiField.vue';
 import { api } from '../ui/api';
-import HostField from './HostField.vue';
+import { useAttempt } from '../ui/use-attempt';
 
 const props = defineProps<{ dir: string; initialHost?: string }>();
 const emit = defineEmits<{ close: [] }>();
@@ -17,8 +18,6 @@ const hostDir = shallowRef('');
 const node = shallowRef('');
 const comparison = shallowRef<Awaited<ReturnType<typeof api.clusters.compare>>>();
 const installed = shallowRef<Awaited<ReturnType<typeof api.hosts.install>>>();
-const error = shallowRef<string>();
-const isBusy = shallowRef(false);
 watch([host, hostDir, node], () => (comparison.value = undefined));
 
 const lines = computed(() =>
@@ -31,28 +30,21 @@ const toneOf = (line: string): string =>
   ({ '+': 'tone-good', '-': 'tone-error', '@': 'muted', '/': 'path' })[line[0]] ?? '';
 
 /** The first step only compares. Nothing is written until its diff has been shown. */
-async function proceed(): Promise<void> {
-  const target = { host: host.value, dir: hostDir.value || undefined };
+const { isBusy, error, attempt } = useAttempt(async () => {
+  const there = hostDir.value || undefined;
   const files = comparison.value?.changes;
-  [isBusy.value, error.value] = [true, undefined];
-  try {
-    if (files?.length) installed.value = await api.hosts.install({ ...target, files });
-    else
-      comparison.value = await api.clusters.compare({
-        dir: props.dir,
-        host: target.host,
-        hostDir: target.dir,
-        node: node.value || undefined,
-      });
-  } catch (failure) {
-    [error.value, comparison.value] = [(failure as Error).message, undefined];
+  comparison.value = undefined;
+  if (files?.length) {
+    installed.value = await api.hosts.install({ host: host.value, dir: there, files });
+  } else {
+    const request = { dir: props.dir, host: host.value, hostDir: there, node: node.value || undefined };
+    comparison.value = await api.clusters.compare(request);
   }
-  isBusy.value = false;
-}
+});
 </script>
 
 <template>
-  <UiDialog title="Copy to a host" :width="760" @close="emit('close')" @submit="proceed">
+  <UiDialog title="Copy to a host" :width="760" @close="emit('close')" @submit="attempt">
     <template v-if="installed">
       <p v-for="{ path, backup } in installed" :key="path">
         Wrote <code>{{ path }}</code><template v-if="backup"

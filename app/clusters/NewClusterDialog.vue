@@ -2,12 +2,13 @@
 import { Trash2 } from '@lucide/vue';
 import { reactive, shallowRef } from 'vue';
 import type { NodeGroup, Source } from '../../main/api/clusters';
+import HostField from '../ui/HostField.vue';
 import UiButton from '../ui/UiButton.vue';
 import UiChoice from '../ui/UiChoice.vue';
 import UiDialog from '../ui/UiDialog.vue';
 import UiField from '../ui/UiField.vue';
 import { api } from '../ui/api';
-import HostField from './HostField.vue';
+import { useAttempt } from '../ui/use-attempt';
 
 const { templates } = defineProps<{ templates: Record<string, { title: string; group: NodeGroup }> }>();
 const emit = defineEmits<{ close: []; created: [dir: string] }>();
@@ -30,8 +31,6 @@ const from = shallowRef<(typeof ORIGINS)[number]['value']>('form');
 const controller = shallowRef('head');
 const host = shallowRef('');
 const groups = reactive([{ template: 'gpu-8', group: { ...templates['gpu-8'].group } }]);
-const error = shallowRef<string>();
-const isBusy = shallowRef(false);
 
 function source(): Source {
   if (from.value !== 'form') return { from: from.value, host: host.value };
@@ -39,19 +38,13 @@ function source(): Source {
   return { from: 'form', form: { controller: controller.value, groups: described } };
 }
 
-async function create(): Promise<void> {
-  isBusy.value = true;
-  try {
-    emit('created', (await api.clusters.create({ name: name.value, source: source() })).dir);
-  } catch (failure) {
-    error.value = (failure as Error).message;
-  }
-  isBusy.value = false;
-}
+const { isBusy, error, attempt } = useAttempt(async () =>
+  emit('created', (await api.clusters.create({ name: name.value, source: source() })).dir),
+);
 </script>
 
 <template>
-  <UiDialog title="New cluster" :width="600" @close="emit('close')" @submit="create">
+  <UiDialog title="New cluster" :width="600" @close="emit('close')" @submit="attempt">
     <UiField label="Name"><input v-model.trim="name" required autofocus /></UiField>
     <div class="row"><UiChoice v-model="from" label="Start from" :options="ORIGINS" /></div>
     <template v-if="from === 'form'">

@@ -43,11 +43,14 @@ watch(
   { immediate: true },
 );
 
+/** Any larger, the drawing's text would dwarf the window's. */
+const MOST_SCALE = 1.6;
+
 const pane = useElementSize(useTemplateRef('drawing'));
 /** A node of many cores is laid out wider, where that lets it be drawn larger. */
 const width = computed(() => {
   const scaleAt = (span: number): number =>
-    Math.min(pane.width.value / span, pane.height.value / layoutNode(node, hcas.value, span).height);
+    Math.min(MOST_SCALE, pane.width.value / span, pane.height.value / layoutNode(node, hcas.value, span).height);
   const wider = [1.25, 1.5, 2, 2.5].map((factor) => factor * WIDTH);
   return wider.reduce((best, span) => (scaleAt(span) > 1.1 * scaleAt(best) ? span : best), WIDTH);
 });
@@ -130,6 +133,7 @@ const hint = computed(() => {
         :hcas
         :width
         :core-style
+        :style="{ maxWidth: `${MOST_SCALE * width}px` }"
         :selected="chosen"
         :interactive="node.devices.length > 0"
         @pick="pick"
@@ -161,7 +165,9 @@ const hint = computed(() => {
 }
 .drawing > svg {
   position: absolute;
+  inset: 0;
   height: 100%;
+  margin: auto;
 }
 .tools {
   min-height: 28px;

@@ -4,6 +4,7 @@ import { computed, shallowRef, useTemplateRef } from 'vue';
 import type { Inspection } from '../../main/api/clusters';
 import FigureFrame from '../ui/FigureFrame.vue';
 import UiCanvas from '../ui/UiCanvas.vue';
+import { formatInteger } from '../ui/format';
 import { palette } from '../ui/palette';
 import { HEADING, layoutMap, nodeAt } from './partition-layout';
 import type { NodeStates } from './use-live-nodes';
@@ -109,7 +110,7 @@ function choose(position: number | undefined): void {
     <p v-else class="legend row muted">
       <span v-for="{ label, series, count } in legend" :key="label">
         <span class="swatch" :style="{ background: `var(--series-${series})` }" /> {{ label }}:
-        {{ count.toLocaleString('en-US') }}
+        {{ formatInteger(count) }}
       </span>
     </p>
   </FigureFrame>

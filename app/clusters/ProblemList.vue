@@ -1,14 +1,14 @@
 <script setup lang="ts">
-import { CircleAlert, Info, TriangleAlert, Wrench } from '@lucide/vue';
+import { Wrench } from '@lucide/vue';
 import { computed } from 'vue';
 import type { Diagnostic, Fix } from '../../main/api/clusters';
 import { formatCount } from '../../main/support/units';
+import SeverityIcon from '../ui/SeverityIcon.vue';
 import UiButton from '../ui/UiButton.vue';
 
 const { diagnostics } = defineProps<{ diagnostics: Diagnostic[]; release: string }>();
 const emit = defineEmits<{ open: [diagnostic: Diagnostic]; fix: [fix: Fix]; fixAll: [] }>();
 
-const ICONS = { error: CircleAlert, warning: TriangleAlert, info: Info };
 const MAX_LISTED = 200;
 
 const bySeverity = computed(() =>
@@ -35,13 +35,7 @@ const fixable = computed(() => diagnostics.filter(({ fix }) => fix?.safe).length
     <ul v-else class="scroll grow">
       <li v-for="item in listed" :key="`${item.file} ${item.from} ${item.severity} ${item.code}`" class="row">
         <button class="problem grow" :title="item.code" @click="emit('open', item)">
-          <component
-            :is="ICONS[item.severity]"
-            :size="14"
-            :class="`tone-${item.severity}`"
-            role="img"
-            :aria-label="item.severity"
-          />
+          <SeverityIcon :severity="item.severity" />
           <span>
             <span class="mono muted">{{ item.file }}:{{ item.line }}</span> {{ item.message }}
           </span>
@@ -93,7 +87,6 @@ ul {
   background: var(--hover);
 }
 .problem svg {
-  flex: none;
   margin-top: 2px;
 }
 </style>

@@ -1,4 +1,5 @@
 import type { Inspection } from '../../main/api/clusters';
+import { formatCount } from '../../main/support/units';
 
 /** The nodes of one partition, as a grid under a heading. */
 export interface Band {
@@ -27,7 +28,7 @@ function bandsOf({ names, partitions }: Inspection): Omit<Band, 'top'>[] {
   const bands = partitions.map(({ name, members, isDefault, state, maxTimeMinutes }) => {
     for (const member of members) placed[member] = 1;
     const facts = [
-      `${members.length.toLocaleString('en-US')} ${members.length === 1 ? 'node' : 'nodes'}`,
+      formatCount(members.length, 'node'),
       maxTimeMinutes === undefined ? [] : `up to ${timeLimit(maxTimeMinutes)}`,
       isDefault ? 'default' : [],
       state === 'UP' ? [] : state.toLowerCase(),
@@ -52,7 +53,7 @@ export function layoutMap(inspection: Inspection, width: number, height: number)
     return { bands: placed, step, columns, height: bottom };
   };
   const isFew = inspection.names.length <= 256;
-  const layouts = (isFew ? [20, 16, 14] : [14, 10, 7, 5]).map(layoutAt);
+  const layouts = (isFew ? [26, 20, 16, 14] : [14, 10, 7, 5]).map(layoutAt);
   return layouts.find((layout) => layout.height <= height) ?? layouts.at(-1)!;
 }
 

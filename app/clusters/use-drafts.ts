@@ -1,7 +1,7 @@
 import { type ComputedRef, type Ref, computed, shallowReactive } from 'vue';
 import type { ConfigFiles, Folder } from '../../main/api/clusters';
 import { api } from '../ui/api';
-import { confirm } from '../ui/dialogs';
+import { orOverwrite } from '../ui/overwrite';
 import { useUnsaved } from '../ui/unsaved';
 import { useQuery } from '../ui/use-query';
 
@@ -37,15 +37,6 @@ function merge(fresh: Folder, draft: Draft | undefined): Draft {
   const others = Object.keys(fresh.files).filter((name) => !edited.includes(name));
   const revisions = { ...only(fresh.revisions, others), ...only(draft?.saved.revisions ?? {}, edited) };
   return { saved: { ...fresh, revisions }, files: { ...fresh.files, ...only(draft?.files ?? {}, edited) } };
-}
-
-/** Tries to write, and asks before trying again over a file that has other content. */
-export async function orOverwrite<T>(write: (overwrite: boolean) => Promise<T>): Promise<T | undefined> {
-  return write(false).catch(async (failure: Error) => {
-    if (failure.name !== 'ChangedOnDiskError') throw failure;
-    const question = { title: 'Overwrite the file?', detail: failure.message, action: 'Overwrite', danger: true };
-    return (await confirm(question)) ? write(true) : undefined;
-  });
 }
 
 /** Edits are kept for every folder that was opened, until they are saved or reverted. */

@@ -1,7 +1,7 @@
-import { useIntervalFn } from '@vueuse/core';
-import { type Ref, type ShallowRef, computed, onActivated, onDeactivated, shallowRef, watch } from 'vue';
+import { type Ref, type ShallowRef, computed, shallowRef, watch } from 'vue';
 import { api } from '../ui/api';
 import { useQuery } from '../ui/use-query';
+import { usePolling } from '../ui/visibility';
 
 export type NodeStates = Map<string, { state: string; reason?: string }>;
 
@@ -31,8 +31,6 @@ export function useLiveNodes(cluster: Ref<unknown>): LiveNodes {
   });
   const error = computed(() => release.error.value ?? nodes.error.value);
 
-  const poll = useIntervalFn(() => !nodes.loading.value && !error.value && nodes.reload(), POLL_MILLISECONDS);
-  onActivated(poll.resume);
-  onDeactivated(poll.pause);
+  usePolling(() => !nodes.loading.value && !error.value && nodes.reload(), POLL_MILLISECONDS);
   return { host, states: nodes.data, release: release.data, error };
 }

@@ -1,4 +1,5 @@
 <script setup lang="ts">
+import { ChevronDown, ChevronUp } from '@lucide/vue';
 import { computed, reactive, ref, watchEffect } from 'vue';
 import type { Change, Field } from '../../main/api/jobs';
 import UiButton from '../ui/UiButton.vue';
@@ -6,7 +7,14 @@ import FormField from './FormField.vue';
 import { valueAt } from './field-text';
 import type { JobDraft } from './job-draft';
 
-const props = defineProps<{ draft: JobDraft; fields: Field[]; values: unknown; at: Change['path'] }>();
+const props = defineProps<{
+  draft: JobDraft;
+  fields: Field[];
+  values: unknown;
+  at: Change['path'];
+  /** What the fields are, as in "More resources". */
+  noun: string;
+}>();
 
 /** Setting one of these keys clears the other. */
 const RIVALS: Record<string, string> = {
@@ -41,8 +49,13 @@ function commit({ path, kind }: Field, value: unknown): Promise<void> {
       :commit="(value) => commit(field, value)"
     />
     <div v-if="usual.length < fields.length" class="more">
-      <UiButton variant="quiet" :aria-expanded="showsAll" @click="showsAll = !showsAll">
-        {{ showsAll ? 'Fewer settings' : 'More settings' }}
+      <UiButton
+        variant="link"
+        :icon="showsAll ? ChevronUp : ChevronDown"
+        :aria-expanded="showsAll"
+        @click="showsAll = !showsAll"
+      >
+        {{ showsAll ? 'Fewer' : 'More' }} {{ noun }}
       </UiButton>
     </div>
   </div>
@@ -51,12 +64,12 @@ function commit({ path, kind }: Field, value: unknown): Promise<void> {
 <style scoped>
 .grid {
   display: grid;
-  grid-template-columns: repeat(auto-fill, minmax(118px, 1fr));
+  grid-template-columns: repeat(auto-fill, minmax(max(118px, 16%), 1fr));
   gap: 6px 8px;
   align-items: start;
 }
 
 .more {
-  align-self: end;
+  grid-column: 1 / -1;
 }
 </style>

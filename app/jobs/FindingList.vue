@@ -1,18 +1,16 @@
 <script setup lang="ts">
-import { CircleAlert, Info, TriangleAlert } from '@lucide/vue';
 import type { Change, Finding } from '../../main/api/jobs';
+import SeverityIcon from '../ui/SeverityIcon.vue';
 import UiButton from '../ui/UiButton.vue';
 
 defineProps<{ findings: Finding[] }>();
 const emit = defineEmits<{ showLine: [line: number]; apply: [change: Change] }>();
-
-const ICONS = { error: CircleAlert, warning: TriangleAlert, info: Info };
 </script>
 
 <template>
   <ul class="findings scroll" aria-label="Findings" aria-live="polite">
     <li v-for="({ severity, message, line, remedies }, index) in findings" :key="index" class="row">
-      <component :is="ICONS[severity]" :size="14" :class="`icon tone-${severity}`" role="img" :aria-label="severity" />
+      <SeverityIcon :severity />
       <div class="grow row wrap">
         <span class="message">{{ message }}</span>
         <UiButton v-for="remedy in remedies" :key="remedy.label" @click="emit('apply', remedy)">
@@ -37,10 +35,6 @@ li {
   padding: 4px 12px;
   border-bottom: 1px solid var(--border);
   background: var(--surface);
-}
-
-.icon {
-  flex: none;
 }
 
 .message {

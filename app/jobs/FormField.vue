@@ -12,7 +12,7 @@ const props = defineProps<{ field: Field; value: unknown; jobFile: string; commi
 const shown = computed(() => formatValue(props.field.kind, props.value));
 const text = ref(shown.value);
 const error = ref<string>();
-const isWide = computed(() => ['file', 'words', 'pairs', 'sweep'].includes(props.field.kind));
+const isWide = computed(() => ['file', 'words', 'pairs', 'sweep', 'lines'].includes(props.field.kind));
 const options = computed(() => [...new Set([...(props.field.options ?? []).map(String), shown.value])].filter(Boolean));
 let editsUnderWay = 0;
 
@@ -62,7 +62,8 @@ const valueOf = (event: Event): string => (event.target as HTMLInputElement).val
         <option value="">{{ field.placeholder ? `default (${field.placeholder})` : 'default' }}</option>
         <option v-for="option in options" :key="option">{{ option }}</option>
       </select>
-      <input
+      <component
+        :is="field.kind === 'lines' ? 'textarea' : 'input'"
         v-else
         :value="text"
         :placeholder="field.placeholder"
@@ -81,7 +82,13 @@ const valueOf = (event: Event): string => (event.target as HTMLInputElement).val
   align-items: end;
 }
 
-input::placeholder {
+textarea {
+  font: 12px/1.5 var(--mono);
+  field-sizing: content;
+  resize: none;
+}
+
+::placeholder {
   font-style: italic;
 }
 

@@ -56,8 +56,9 @@ const duplicate = (): Promise<void> =>
       :fields="forms.workloads[kind]"
       :values="group.workload"
       :at="[...at, 'workload']"
+      :noun="`${kind} settings`"
     />
-    <FieldGrid :draft :fields :values="group" :at />
+    <FieldGrid :draft :fields :values="group" :at noun="resources" />
   </div>
 </template>
 

@@ -21,7 +21,7 @@ function addGroup(): Promise<void> {
 
 <template>
   <div v-if="draft.values" class="column grow scroll padded">
-    <FieldGrid :draft :fields="forms.job" :values="draft.values" :at="[]" />
+    <FieldGrid :draft :fields="forms.job" :values="draft.values" :at="[]" noun="job settings" />
     <GroupForm
       v-for="(_, index) in draft.values.groups"
       :key="index"

@@ -20,7 +20,7 @@ const { items, selected, draft: opened, create, remove } = useJobs();
 const { data: catalogue } = useQuery(() => api.jobs.catalogue({}));
 const draft = computed(() => (opened.error.value ? undefined : opened.data.value));
 const { all: places, current: place, chosen } = usePlaces(() => draft.value);
-const hosts = computed(() => [...new Set(places.value.flatMap(({ host }) => host ?? []))]);
+const firstHost = computed(() => places.value.find(({ host }) => host)?.host);
 const offered = shallowRef<InstanceType<typeof NewJobDialog>['templates']>();
 
 async function newJob(): Promise<void> {
@@ -50,15 +50,13 @@ useCommands(
 </script>
 
 <template>
-  <ScreenLayout title="Jobs" :sidebar-width="168">
+  <ScreenLayout title="Jobs">
     <template #sidebar-actions>
       <UiButton variant="quiet" :icon="FileInput" label="Import an sbatch script" @click="importScript" />
       <UiButton variant="quiet" :icon="Plus" label="New job" @click="newJob" />
     </template>
     <template #sidebar>
-      <ItemList v-model="selected" label="Jobs" :items="items ?? []">
-        <template #after="{ item }"><span v-if="item.isUnsaved" role="img" aria-label="unsaved">●</span></template>
-      </ItemList>
+      <ItemList v-model="selected" label="Jobs" :items="items ?? []" />
     </template>
     <template v-if="draft" #toolbar>
       <UiField label="Place on" inline>
@@ -67,7 +65,8 @@ useCommands(
         </select>
       </UiField>
       <span class="grow" />
-      <RunButtons :draft :hosts :usual-host="place?.host" />
+      <UiButton :icon="Save" :disabled="!draft.isUnsaved" @click="draft.save()">Save</UiButton>
+      <RunButtons :draft :first-host :usual-host="place?.host" />
     </template>
 
     <JobDesigner v-if="draft && catalogue" :draft :forms="catalogue.forms" :place>
@@ -75,7 +74,6 @@ useCommands(
         <UiButton variant="quiet" :icon="Undo2" label="Undo" :disabled="!draft.canUndo" @click="draft.undo()" />
         <UiButton variant="quiet" :icon="Redo2" label="Redo" :disabled="!draft.canRedo" @click="draft.redo()" />
         <UiButton variant="quiet" :icon="Trash2" label="Delete the job" @click="remove(draft)" />
-        <UiButton variant="quiet" :icon="Save" :disabled="!draft.isUnsaved" @click="draft.save()">Save</UiButton>
       </template>
     </JobDesigner>
     <StateMessage

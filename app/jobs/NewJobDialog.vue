@@ -3,6 +3,7 @@ import { computed, ref } from 'vue';
 import UiButton from '../ui/UiButton.vue';
 import UiDialog from '../ui/UiDialog.vue';
 import UiField from '../ui/UiField.vue';
+import { useAttempt } from '../ui/use-attempt';
 
 const props = defineProps<{
   /** An imported script is offered as the only template. */
@@ -14,20 +15,15 @@ const emit = defineEmits<{ close: [] }>();
 const chosen = ref(props.templates[0].id);
 const template = computed(() => props.templates.find(({ id }) => id === chosen.value)!);
 const name = ref('');
-const error = ref<string>();
 
-async function submit(): Promise<void> {
-  try {
-    await props.create(name.value || chosen.value, template.value.text);
-    emit('close');
-  } catch (failure) {
-    error.value = (failure as Error).message;
-  }
-}
+const { isBusy, error, attempt } = useAttempt(async () => {
+  await props.create(name.value || chosen.value, template.value.text);
+  emit('close');
+});
 </script>
 
 <template>
-  <UiDialog title="New job" :width="560" @close="emit('close')" @submit="submit">
+  <UiDialog title="New job" :width="560" @close="emit('close')" @submit="attempt">
     <UiField label="Start from">
       <select v-model="chosen">
         <option v-for="{ id, title } in templates" :key="id" :value="id">{{ title }}</option>
@@ -37,7 +33,7 @@ async function submit(): Promise<void> {
     <pre class="preview scroll" tabindex="0">{{ template.text }}</pre>
     <template #actions>
       <UiButton @click="emit('close')">Cancel</UiButton>
-      <UiButton variant="primary" type="submit">Create</UiButton>
+      <UiButton variant="primary" type="submit" :disabled="isBusy">Create</UiButton>
     </template>
   </UiDialog>
 </template>

@@ -12,7 +12,7 @@ const { tiles, groups } = defineProps<{ tiles: Tile[]; groups: string[] }>();
 const MAX_TILES = 48;
 const [GAP, CAPTION] = [10, 20];
 /** How far a node may shrink or grow from its natural width. */
-const [LEAST_SCALE, MOST_SCALE] = [0.8, 1.6];
+const [LEAST_SCALE, MOST_SCALE] = [0.8, 1.4];
 
 const { width, height: room } = useElementSize(useTemplateRef('frame'));
 const columns = computed(() =>

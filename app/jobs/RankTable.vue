@@ -1,17 +1,30 @@
 <script setup lang="ts">
-import { computed, shallowRef } from 'vue';
+import { computed, shallowRef, watch } from 'vue';
 import type { Rank, Target } from '../../main/api/jobs';
 import DataTable from '../ui/DataTable.vue';
 import StateMessage from '../ui/StateMessage.vue';
+import UiField from '../ui/UiField.vue';
 import { api } from '../ui/api';
 import type { Column } from '../ui/data-table';
+import { formatInteger } from '../ui/format';
 import { useQuery } from '../ui/use-query';
+
+const PAGE = 10_000;
 
 const props = defineProps<{ file: string; text: string; target: Target }>();
 
-const { data: plan } = useQuery((signal) =>
-  api.jobs.plan({ file: props.file, text: props.text, ...props.target }, { signal }),
+const from = shallowRef(0);
+const { data: plan, error } = useQuery((signal) =>
+  api.jobs.ranks({ file: props.file, text: props.text, ...props.target, from: from.value, count: PAGE }, { signal }),
 );
+const pages = computed(() => {
+  const total = plan.value?.total ?? 0;
+  return Array.from({ length: Math.ceil(total / PAGE) }, (_, page) => page * PAGE).map((first) => ({
+    first,
+    label: `ranks ${formatInteger(first)} to ${formatInteger(Math.min(total, first + PAGE) - 1)}`,
+  }));
+});
+watch(pages, ({ length }) => from.value >= length * PAGE && (from.value = 0));
 
 const chosen = shallowRef<number>();
 const shown = computed(() => plan.value?.ranks.find(({ rank }) => rank === chosen.value));
@@ -33,7 +46,13 @@ const columns = computed((): Column<Rank>[] => [
 </script>
 
 <template>
-  <template v-if="plan">
+  <StateMessage v-if="error" kind="error" title="The ranks cannot be listed" :detail="error" />
+  <template v-else-if="plan">
+    <UiField v-if="pages.length > 1" label="Show" inline class="pages">
+      <select v-model="from">
+        <option v-for="{ first, label } in pages" :key="first" :value="first">{{ label }}</option>
+      </select>
+    </UiField>
     <DataTable
       label="Ranks"
       :columns
@@ -47,6 +66,9 @@ const columns = computed((): Column<Rank>[] => [
 </template>
 
 <style scoped>
+.pages {
+  padding: 4px 12px;
+}
 .environment {
   padding: 6px 12px;
   border-top: 1px solid var(--border);

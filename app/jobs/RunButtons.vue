@@ -1,15 +1,15 @@
 <script setup lang="ts">
 import { Play, Send } from '@lucide/vue';
 import { ref, shallowRef } from 'vue';
+import HostField from '../ui/HostField.vue';
 import UiButton from '../ui/UiButton.vue';
 import UiDialog from '../ui/UiDialog.vue';
-import UiField from '../ui/UiField.vue';
 import { api } from '../ui/api';
 import { useCommands } from '../ui/commands';
 import { navigate } from '../ui/navigation';
 import type { JobDraft } from './job-draft';
 
-const props = defineProps<{ draft: JobDraft; hosts: string[]; usualHost?: string }>();
+const props = defineProps<{ draft: JobDraft; usualHost?: string; firstHost?: string }>();
 
 const starting = shallowRef<{ label: string; cancel: AbortController }>();
 const isAsking = ref(false);
@@ -31,7 +31,7 @@ async function start(on?: string): Promise<void> {
 }
 
 function askForHost(): void {
-  host.value = props.usualHost ?? (host.value || (props.hosts[0] ?? ''));
+  host.value = props.usualHost ?? (host.value || (props.firstHost ?? ''));
   isAsking.value = true;
 }
 
@@ -51,17 +51,9 @@ useCommands(
     <UiButton :icon="Send" @click="askForHost">Run on a host…</UiButton>
     <UiButton variant="primary" :icon="Play" @click="start()">Run here</UiButton>
   </template>
-  <UiDialog
-    v-if="isAsking"
-    :title="`Run ${draft.name} on a host`"
-    @close="isAsking = false"
-    @submit="start(host.trim())"
-  >
-    <UiField label="Host">
-      <input v-model="host" list="job-hosts" required pattern="\s*\S+\s*" placeholder="user@login.example.org" />
-    </UiField>
-    <datalist id="job-hosts"><option v-for="name in hosts" :key="name" :value="name" /></datalist>
-    <p class="muted">A name from your SSH configuration, or user@address. The job is placed anew on that host.</p>
+  <UiDialog v-if="isAsking" :title="`Run ${draft.name} on a host`" @close="isAsking = false" @submit="start(host)">
+    <HostField v-model="host" />
+    <p class="muted">The job is placed anew on that host, and its files are sent there.</p>
     <template #actions>
       <UiButton @click="isAsking = false">Cancel</UiButton>
       <UiButton variant="primary" type="submit">Run</UiButton>

@@ -14,6 +14,7 @@ const splitValues = (text: string): string[] => text.split(/(?<!\\),/).map((valu
 export function formatValue(kind: Kind, value: unknown): string {
   if (value === undefined || value === null) return '';
   if (kind === 'words') return join(listOf(value));
+  if (kind === 'lines') return listOf(value).join('\n');
   if (typeof value !== 'object') return String(value);
   if (kind !== 'pairs' && kind !== 'sweep') return JSON.stringify(value);
   return entriesOf(value)
@@ -53,6 +54,7 @@ export function parseValue({ kind, options }: Pick<Field, 'kind' | 'options'>, t
   if (kind === 'choice') return options?.find((option) => String(option) === text) ?? text;
   if (kind === 'flag') return true;
   if (kind === 'words') return parseWords(text);
+  if (kind === 'lines') return text.split('\n').flatMap((line) => line.trim() || []);
   if (kind === 'pairs') return parsePairs(text, String);
   if (kind === 'sweep') return parsePairs(text, splitValues);
   return kind === 'json' ? parseJson(text) : text;

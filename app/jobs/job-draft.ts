@@ -1,7 +1,8 @@
+import pLimit from 'p-limit';
 import { shallowReactive, shallowRef } from 'vue';
 import type { Change, JobValues } from '../../main/api/jobs';
 import { api } from '../ui/api';
-import { confirm } from '../ui/dialogs';
+import { orOverwrite } from '../ui/overwrite';
 
 const MAX_UNDO = 200;
 /** Typing in the text editor with no longer a pause is undone together. */
@@ -15,7 +16,7 @@ export class JobDraft {
   private readonly past = shallowReactive<string[]>([]);
   private readonly future = shallowReactive<string[]>([]);
   private lastEdit = { source: '', time: 0 };
-  private queue: Promise<unknown> = Promise.resolve();
+  private readonly queue = pLimit(1);
 
   constructor(
     readonly name: string,
@@ -80,19 +81,13 @@ export class JobDraft {
   }
 
   /** The text, once the edits that are on their way have arrived. */
-  async settled(): Promise<string> {
-    await this.queue;
-    return this.text;
+  settled(): Promise<string> {
+    return this.queue(() => this.text);
   }
 
   async save(): Promise<void> {
     const request = { file: this.file, text: await this.settled(), revision: this.saved.value.revision };
-    const revision = await api.jobs.save(request).catch(async (error: Error) => {
-      if (error.name !== 'ChangedOnDiskError') throw error;
-      const detail = 'Another program changed the file after it was opened here. Overwriting discards those changes.';
-      const overwrite = await confirm({ title: `Overwrite ${this.name}?`, detail, action: 'Overwrite', danger: true });
-      return overwrite ? api.jobs.save({ ...request, overwrite }) : undefined;
-    });
+    const revision = await orOverwrite((overwrite) => api.jobs.save({ ...request, overwrite }));
     if (revision) this.saved.value = { text: request.text, revision };
     this.lastEdit.source = '';
   }
@@ -126,10 +121,9 @@ export class JobDraft {
 
   /** Each step works on the text that the one before it left. */
   private inTurn(step: () => void | Promise<void>): Promise<void> {
-    const done = this.queue.then(step).then(async () => {
+    return this.queue(async () => {
+      await step();
       this.read.value = await api.jobs.values({ text: this.text });
     });
-    this.queue = done.catch(() => {});
-    return done;
   }
 }

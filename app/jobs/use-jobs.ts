@@ -1,10 +1,11 @@
-import { useEventListener, useLocalStorage } from '@vueuse/core';
-import { computed, onActivated, shallowReactive, watch, type ComputedRef, type Ref } from 'vue';
+import { useLocalStorage } from '@vueuse/core';
+import { computed, shallowReactive, watch, type ComputedRef, type Ref } from 'vue';
 import { api } from '../ui/api';
 import { confirm } from '../ui/dialogs';
 import { useSelection } from '../ui/navigation';
 import { useUnsaved } from '../ui/unsaved';
 import { useQuery, type Query } from '../ui/use-query';
+import { onReturn } from '../ui/visibility';
 import { JobDraft } from './job-draft';
 
 const FIRST_EXAMPLE = 'hybrid';
@@ -23,8 +24,7 @@ export function useJobs(): Jobs {
   const drafts = shallowReactive(new Map<string, JobDraft>());
   const selected = useSelection('jobs');
   useUnsaved(() => [...drafts.values()].filter((draft) => draft.isUnsaved).map(({ name }) => `Job ${name}`));
-  onActivated(files.reload);
-  useEventListener('focus', files.reload);
+  onReturn(files.reload);
 
   // A draft stays listed when its file goes, so that its changes can still be saved.
   const listed = computed(() => {

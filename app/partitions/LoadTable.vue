@@ -4,9 +4,10 @@ import type { GraphName, PartitionReport } from '../../main/api/partitions';
 import { formatBytes } from '../../main/support/units';
 import DataTable from '../ui/DataTable.vue';
 import type { Column } from '../ui/data-table';
+import { formatInteger } from '../ui/format';
 import { palette } from '../ui/palette';
 import type { Query } from '../ui/use-query';
-import { GRAPHS, count, sum } from './labels';
+import { GRAPHS, sum } from './labels';
 
 const { report, show, memory, measured } = defineProps<{
   report: PartitionReport;
@@ -21,7 +22,7 @@ const parts = computed(() => Array.from({ length: report.parts }, (_, part) => p
 const busiest = computed(() => Math.max(1, ...graph.value.edgesPerPart));
 const planned = computed(() => (memory.loading.value || memory.error.value ? undefined : memory.data.value));
 
-function figures(id: string, label: string, values: number[] | undefined, format = count): Column<number> {
+function figures(id: string, label: string, values: number[] | undefined, format = formatInteger): Column<number> {
   const text = (part: number): string => (values?.[part] === undefined ? '…' : format(values[part]));
   return { id, label, numeric: true, width: 'minmax(56px, 1fr)', value: (part) => values?.[part], text };
 }
@@ -66,7 +67,7 @@ const columns = computed((): Column<number>[] => {
           <span class="grow"
             ><span class="bar" :style="{ width: `${(100 * graph.edgesPerPart[row]) / busiest}%` }"
           /></span>
-          {{ count(graph.edgesPerPart[row]) }}
+          {{ formatInteger(graph.edgesPerPart[row]) }}
         </div>
       </template>
     </DataTable>

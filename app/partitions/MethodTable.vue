@@ -3,7 +3,8 @@ import { computed } from 'vue';
 import type { MethodOutcome, PartitionReport, PartitionSummary } from '../../main/api/partitions';
 import DataTable from '../ui/DataTable.vue';
 import type { Column } from '../ui/data-table';
-import { METHODS, count, excess, sum } from './labels';
+import { formatInteger } from '../ui/format';
+import { METHODS, excess, sum } from './labels';
 
 type Row = Omit<MethodOutcome, 'method'> & Pick<PartitionReport, 'method'>;
 
@@ -24,8 +25,8 @@ const columns: Column<Row>[] = [
   { id: 'method', label: 'Method', width: '76px', value: ({ method }) => METHODS[method].label },
   { ...figure('Mesh', ({ mesh }) => mesh.imbalance, excess), unit: 'imbalance' },
   { ...figure('Grid', ({ m2g }) => m2g.imbalance, excess), unit: 'imbalance' },
-  figure('Mesh halo', ({ mesh }) => mesh.halo, count),
-  figure('All halos', (graphs) => sum(Object.values(graphs).map(({ halo }) => halo)), count),
+  figure('Mesh halo', ({ mesh }) => mesh.halo, formatInteger),
+  figure('All halos', (graphs) => sum(Object.values(graphs).map(({ halo }) => halo)), formatInteger),
 ];
 </script>
 

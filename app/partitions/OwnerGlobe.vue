@@ -13,6 +13,8 @@ import { GRAPHS } from './labels';
 
 /** More numbers than this would hide the parts. */
 const MAX_LABELS = 64;
+/** The radius, in pixels, from which the parts' numbers are drawn larger. */
+const LARGE_GLOBE = 350;
 const OPACITY = { halo: 1, owned: 0.55, elsewhere: 0.14 };
 
 const { picture } = defineProps<{ picture?: PartitionPicture & { focus?: number }; error?: string }>();
@@ -56,6 +58,7 @@ function overlay(context: CanvasRenderingContext2D, projection: Projection): voi
   if (centres.length > 3 * MAX_LABELS) return;
   Object.assign(context, { textAlign: 'center', textBaseline: 'middle', lineWidth: 3, lineJoin: 'round' });
   Object.assign(context, { fillStyle: palette.value.text, strokeStyle: palette.value.background });
+  if (projection.scale > LARGE_GLOBE) context.font = context.font.replace(/\d+px/, '16px');
   for (let part = 0; 3 * part < centres.length; part++) {
     const [x, y, z] = centres.subarray(3 * part);
     const point = Math.hypot(x, y, z) > 0.4 && projection.project(x, y, z);

@@ -7,12 +7,13 @@ import StatList, { type Stat } from '../ui/StatList.vue';
 import StateMessage from '../ui/StateMessage.vue';
 import UiButton from '../ui/UiButton.vue';
 import { api } from '../ui/api';
+import { formatInteger } from '../ui/format';
 import { useQuery } from '../ui/use-query';
 import LoadTable from './LoadTable.vue';
 import MethodTable from './MethodTable.vue';
 import OwnerGlobe from './OwnerGlobe.vue';
 import TrafficMatrix from './TrafficMatrix.vue';
-import { GRAPHS, count, excess, sum } from './labels';
+import { GRAPHS, excess, sum } from './labels';
 
 const props = defineProps<{
   source: PartitionSource;
@@ -58,13 +59,13 @@ const stats = computed((): Stat[] => {
   const hint = 'The busiest part over the mean. Every exchange waits for it.';
   return [
     ...(props.progress ?? []),
-    { label: 'Mesh nodes', value: count(meshNodes) },
-    { label: 'Grid nodes', value: count(gridNodes) },
+    { label: 'Mesh nodes', value: formatInteger(meshNodes) },
+    { label: 'Grid nodes', value: formatInteger(gridNodes) },
     { label: 'Mesh imbalance', value: excess(graphs.mesh.imbalance), tone: toneOf(graphs.mesh.imbalance), hint },
     { label: 'Grid imbalance', value: excess(graphs.m2g.imbalance), tone: toneOf(graphs.m2g.imbalance), hint },
     {
       label: `${GRAPHS[show.value].label} halo`,
-      value: `${count(halo)} rows`,
+      value: `${formatInteger(halo)} rows`,
       hint: 'Rows that cross in one exchange',
     },
     { label: 'Edges cut', value: `${((100 * cutEdges) / Math.max(1, sum(edgesPerPart))).toFixed(1)}%` },

@@ -2,9 +2,10 @@
 import { interpolateBlues } from 'd3-scale-chromatic';
 import { computed, shallowRef } from 'vue';
 import UiCanvas from '../ui/UiCanvas.vue';
-import type { Box } from '../ui/globe/projection';
+import type { Box } from '../ui/box';
+import { formatInteger } from '../ui/format';
 import { palette } from '../ui/palette';
-import { count, sum } from './labels';
+import { sum } from './labels';
 
 const AXIS = 36;
 const LEGEND = 58;
@@ -14,7 +15,9 @@ const focus = defineModel<number>('focus');
 
 const pointed = shallowRef('');
 const most = computed(() => Math.max(1, ...traffic.map((row) => Math.max(...row))));
-const label = computed(() => `Rows sent between ${traffic.length} parts: ${count(sum(traffic.map(sum)))} in all`);
+const label = computed(
+  () => `Rows sent between ${traffic.length} parts: ${formatInteger(sum(traffic.map(sum)))} in all`,
+);
 /** More traffic stands out more from the background, in either theme. */
 const darkness = (share: number): number => (palette.value.dark ? 1 - 0.8 * share : 0.15 + 0.85 * share);
 const shade = (share: number): string => interpolateBlues(darkness(share));
@@ -28,7 +31,7 @@ const boxIn = (width: number, height: number): Box => ({
 function drawCells(context: CanvasRenderingContext2D, box: Box): void {
   const [width, height] = [box.width / traffic.length, box.height / traffic.length];
   const gap = height > 8 ? 1 : 0;
-  const numbered = height > 12 && width > context.measureText(count(most.value)).width + 4;
+  const numbered = height > 12 && width > context.measureText(formatInteger(most.value)).width + 4;
   traffic.forEach((row, sender) =>
     row.forEach((rows, receiver) => {
       if (rows === 0) return;
@@ -36,7 +39,7 @@ function drawCells(context: CanvasRenderingContext2D, box: Box): void {
       context.fillStyle = shade(rows / most.value);
       context.fillRect(x, y, Math.max(1, width - gap), Math.max(1, height - gap));
       context.fillStyle = darkness(rows / most.value) > 0.65 ? 'white' : 'black';
-      if (numbered) context.fillText(count(rows), x + width / 2, y + height / 2);
+      if (numbered) context.fillText(formatInteger(rows), x + width / 2, y + height / 2);
     }),
   );
   if (focus.value === undefined) return;
@@ -65,7 +68,7 @@ function drawAxes(context: CanvasRenderingContext2D, box: Box): void {
   context.fillText('Rows per exchange', -box.y - box.height / 2, bar + 20);
   context.restore();
   context.textAlign = 'left';
-  context.fillText(count(most.value), bar + 11, box.y + 6);
+  context.fillText(formatInteger(most.value), bar + 11, box.y + 6);
   context.fillText('0', bar + 11, box.y + box.height - 5);
   context.fillStyle = ramp;
   context.fillRect(bar, box.y, 8, box.height);
@@ -89,7 +92,9 @@ function cellUnder({ offsetX, offsetY, currentTarget }: MouseEvent): [sender: nu
 
 function point(event: MouseEvent): void {
   const cell = cellUnder(event);
-  pointed.value = cell ? `Part ${cell[0]} sends ${count(traffic[cell[0]][cell[1]])} rows to part ${cell[1]}` : '';
+  pointed.value = cell
+    ? `Part ${cell[0]} sends ${formatInteger(traffic[cell[0]][cell[1]])} rows to part ${cell[1]}`
+    : '';
 }
 </script>
 

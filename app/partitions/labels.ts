@@ -13,8 +13,6 @@ export const GRAPHS: Record<GraphName, { label: string; hint: string }> = {
   m2g: { label: 'Decoder', hint: 'From mesh nodes to grid nodes' },
 };
 
-export const count = (value: number): string => value.toLocaleString('en-US');
-
 /** How far the busiest part is over the mean. */
 export const excess = (imbalance: number): string => `+${(100 * (imbalance - 1)).toFixed(1)}%`;
 

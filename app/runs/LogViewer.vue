@@ -1,6 +1,5 @@
 <script setup lang="ts">
 import { ArrowDownToLine, ChevronDown, ChevronUp } from '@lucide/vue';
-import { useVirtualizer } from '@tanstack/vue-virtual';
 import { computed, onScopeDispose, shallowRef, useTemplateRef, watch } from 'vue';
 import type { LogName } from '../../main/api/runs';
 import { formatBytes } from '../../main/support/units';
@@ -8,6 +7,7 @@ import StateMessage from '../ui/StateMessage.vue';
 import UiButton from '../ui/UiButton.vue';
 import { api } from '../ui/api';
 import { useCommands } from '../ui/commands';
+import { useRows } from '../ui/use-rows';
 import { LINE_HEIGHT, useLogWindow } from './use-log-window';
 
 const MAX_LINE_LENGTH = 5000;
@@ -25,14 +25,7 @@ const match = shallowRef<number>();
 const searchState = shallowRef('');
 let searching: AbortController | undefined;
 
-const virtualizer = useVirtualizer(
-  computed(() => ({
-    count: page.value?.lines.length ?? 0,
-    getScrollElement: () => scroller.value,
-    estimateSize: () => LINE_HEIGHT,
-    overscan: 30,
-  })),
-);
+const { drawn, totalHeight } = useRows(scroller, () => ({ count: page.value?.lines.length ?? 0, height: LINE_HEIGHT }));
 const matchIndex = computed(() => page.value?.lines.findLastIndex(({ offset }) => offset <= (match.value ?? -1)));
 const pattern = computed(() => query.value && new RegExp(`(${query.value.replaceAll(/\W/g, '\\$&')})`, 'i'));
 
@@ -105,9 +98,9 @@ useCommands({ id: 'log.find', title: 'Find in the log', keys: 'Ctrl+F', run: () 
       @keydown.home.prevent="goTo(0)"
       @keydown.end.prevent="goToEnd"
     >
-      <div :style="{ height: `${virtualizer.getTotalSize()}px`, lineHeight: `${LINE_HEIGHT}px` }">
+      <div :style="{ height: totalHeight, lineHeight: `${LINE_HEIGHT}px` }">
         <div
-          v-for="{ index, start } in virtualizer.getVirtualItems()"
+          v-for="{ index, start } in drawn"
           :key="page.lines[index]?.offset"
           :class="['line', { current: index === matchIndex && match! < page.end }]"
           :style="{ top: `${start}px` }"

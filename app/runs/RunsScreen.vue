@@ -1,8 +1,6 @@
 <script setup lang="ts">
 import { RefreshCw } from '@lucide/vue';
-import { useIntervalFn } from '@vueuse/core';
-import { computed, onActivated, onDeactivated, shallowRef, watch } from 'vue';
-import type { QueuedJob } from '../../main/api/hosts';
+import { computed, shallowRef, watch } from 'vue';
 import DataTable from '../ui/DataTable.vue';
 import ScreenLayout from '../ui/ScreenLayout.vue';
 import StateMessage from '../ui/StateMessage.vue';
@@ -15,10 +13,9 @@ import QueuedJobDetail from './QueuedJobDetail.vue';
 import RunActions from './RunActions.vue';
 import RunDetail from './RunDetail.vue';
 import RunState from './RunState.vue';
-import { COLUMNS, type Row, filterRows, queueRow, runRow, withoutOwn } from './rows';
+import { COLUMNS, type Row, filterRows, hasKey, runRow, withoutOwn } from './rows';
 import { runs, runsError, watchRuns } from './run-list';
-
-const QUEUE_EVERY_MS = 30_000;
+import { useQueue } from './use-queue';
 
 const selection = useSelection('runs');
 const overlaid = shallowRef<string[]>([]);
@@ -26,15 +23,7 @@ const filter = shallowRef('');
 const queueHost = shallowRef('');
 
 const hosts = useQuery(() => api.hosts.list());
-const queue = useQuery(async (signal) => {
-  const host = queueHost.value;
-  const rows: Row[] = [];
-  const onEvent = (jobs: QueuedJob[]): number => rows.push(...jobs.map((job) => queueRow(host, job)));
-  if (host) await api.hosts.queueInBatches({ host }, { signal, onEvent });
-  return { host, rows };
-});
-// After a failure, asking again could mean asking the user for a password again.
-const polling = useIntervalFn(() => queue.loading.value || queue.error.value || queue.reload(), QUEUE_EVERY_MS);
+const queue = useQueue(queueHost);
 
 // The rows stay the same objects while runs only make progress, so that a long queue is not sorted again each time.
 const own = computed<Row[]>((before) => {
@@ -49,9 +38,10 @@ const runsById = computed(() => new Map(runs.value?.map((run) => [run.id, run]))
 const shownOthers = computed(() => filterRows(others.value, filter.value));
 const rows = computed(() => filterRows(own.value, filter.value).concat(shownOthers.value));
 
-const isCurrent = ({ key }: Row): boolean => key === selection.value;
+// This is asked of every row, so it reads nothing reactive.
+const isSelected = computed(() => hasKey(selection.value, ...overlaid.value));
 const run = computed(() => runsById.value.get(selection.value ?? ''));
-const job = computed(() => (run.value ? undefined : others.value.find(isCurrent)?.job));
+const job = computed(() => (run.value ? undefined : others.value.find(hasKey(selection.value))?.job));
 const overlayIds = computed(() =>
   overlaid.value.filter((id) => runs.value?.some((other) => other.id === id && other.kind === run.value?.kind)),
 );
@@ -79,13 +69,11 @@ watch(
   { immediate: true },
 );
 watchRuns();
-onActivated(polling.resume);
-onDeactivated(polling.pause);
 useCommands({ id: 'runs.refresh', title: 'Refresh the runs', keys: 'F5', run: refresh });
 </script>
 
 <template>
-  <ScreenLayout title="Runs" :sidebar-width="370">
+  <ScreenLayout title="Runs" wide>
     <template #sidebar-actions>
       <select v-if="hosts.data.value?.length" v-model="queueHost" class="hosts" aria-label="Also list the queue of">
         <option value="">My runs only</option>
@@ -102,7 +90,11 @@ useCommands({ id: 'runs.refresh', title: 'Refresh the runs', keys: 'F5', run: re
         placeholder="Filter by name, state, host or id"
       />
       <p v-if="queue.error.value" class="padded tone-error" role="alert">{{ queue.error.value }}</p>
-      <p v-else-if="queueHost && queue.data.value?.host !== queueHost" class="hint muted" role="status">
+      <p
+        v-else-if="queueHost && !(queue.data.value?.host === queueHost && queue.data.value.isWhole)"
+        class="hint muted"
+        role="status"
+      >
         Reading the queue of {{ queueHost }}…
       </p>
       <DataTable
@@ -111,7 +103,7 @@ useCommands({ id: 'runs.refresh', title: 'Refresh the runs', keys: 'F5', run: re
         :aria-busy="queue.loading.value"
         :columns="COLUMNS"
         :rows
-        :is-selected="(row) => isCurrent(row) || overlaid.includes(row.key)"
+        :is-selected
         @select="select"
       >
         <template #name="{ row }">

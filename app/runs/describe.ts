@@ -1,3 +1,4 @@
+import { useMemoize } from '@vueuse/core';
 import type { QueuedJob } from '../../main/api/hosts';
 import type { Run, RunState } from '../../main/api/runs';
 
@@ -28,9 +29,16 @@ export function stateOf(run: Run): { label: string; tone: Tone } {
   return run.remote?.held ? { label: 'Held', tone: 'warning' } : STATES[run.state];
 }
 
+const describeQueueState = useMemoize(
+  (state: string): { label: string; tone: Tone } => ({
+    label: state[0] + state.slice(1).toLowerCase().replaceAll('_', ' '),
+    tone: STATES[state.toLowerCase() as RunState]?.tone,
+  }),
+  { getKey: (state) => state },
+);
+
 export function queueStateOf({ state }: QueuedJob): { label: string; tone: Tone } {
-  const label = state[0] + state.slice(1).toLowerCase().replaceAll('_', ' ');
-  return { label, tone: STATES[state.toLowerCase() as RunState]?.tone };
+  return describeQueueState(state);
 }
 
 export function percent(share: number): string {

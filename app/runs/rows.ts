@@ -18,7 +18,7 @@ export interface Row {
 
 export const COLUMNS: Column<Row>[] = [
   { id: 'name', label: 'Name', value: ({ name }) => name, width: 'minmax(70px, 5fr)' },
-  { id: 'state', label: 'State', value: ({ label }) => label, width: '72px' },
+  { id: 'state', label: 'State', value: ({ label }) => label, width: '76px' },
   { id: 'where', label: 'Where', value: ({ where }) => where, width: 'minmax(40px, 3.2fr)' },
   {
     id: 'time',
@@ -36,13 +36,18 @@ export function runRow(run: Run): Row {
 
 export function queueRow(host: string, job: QueuedJob): Row {
   const { id, name, user, start } = job;
-  return { key: `${host} ${id}`, name, where: `${user}@${host}`, ...queueStateOf(job), time: start, job };
+  const { label, tone } = queueStateOf(job);
+  return { key: `${host} ${id}`, name, where: `${user}@${host}`, label, tone, time: start, job };
+}
+
+export function hasKey(...keys: (string | undefined)[]): (row: Row) => boolean {
+  return ({ key }) => keys.includes(key);
 }
 
 /** The queue without the jobs that are listed as runs already. */
 export function withoutOwn(queue: Row[], own: Row[], host: string): Row[] {
   const ids = new Set(own.filter(({ where }) => where === host).map(({ jobId }) => Number(jobId)));
-  return queue.filter(({ job }) => !ids.has(Number.parseInt(job?.id ?? '')));
+  return ids.size === 0 ? queue : queue.filter(({ job }) => !ids.has(Number.parseInt(job?.id ?? '')));
 }
 
 export function filterRows(rows: Row[], filter: string): Row[] {

@@ -1,7 +1,7 @@
-import { useIntervalFn } from '@vueuse/core';
-import { type Ref, type ShallowRef, nextTick, onActivated, onDeactivated, shallowRef, watch } from 'vue';
+import { type Ref, type ShallowRef, nextTick, onActivated, shallowRef, watch } from 'vue';
 import type { LogName, LogPage } from '../../main/api/runs';
 import { api } from '../ui/api';
+import { usePolling } from '../ui/visibility';
 
 export const LINE_HEIGHT = 18;
 const PAGE_BYTES = 96 * 1024;
@@ -87,13 +87,9 @@ export function useLogWindow(
     await (following.value ? goToEnd() : load(around(position.value), keepPlace));
   }
 
-  const polling = useIntervalFn(() => source.live && poll(), POLL_MS);
+  usePolling(() => source.live && poll(), POLL_MS);
   watch(() => source.live, poll);
-  onActivated(() => {
-    polling.resume();
-    void (following.value ? goToEnd() : goTo(position.value));
-  });
-  onDeactivated(polling.pause);
+  onActivated(() => (following.value ? goToEnd() : goTo(position.value)));
   void goToEnd();
   return { page, error, following, position, goTo, goToEnd, onScroll };
 }

@@ -17,8 +17,11 @@ import PromptDialog from './PromptDialog.vue';
 import ToastStack from './ToastStack.vue';
 import { SCREENS } from './screens';
 
+/** Reading thousands of runs would hold up the first screen, which needs none. */
+const FIRST_SCREEN_MS = 2000;
+
 const { data: opened, error } = useQuery(async () => (workspace.value = await api.workspace.open()));
-watchOnce(opened, () => watchRuns());
+watchOnce(opened, () => setTimeout(watchRuns, FIRST_SCREEN_MS));
 const screen = computed(() => SCREENS.find(({ id }) => id === currentScreen.value)!);
 const paletteOpen = shallowRef(false);
 const devicesOpen = shallowRef(false);

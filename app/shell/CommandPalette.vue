@@ -3,14 +3,16 @@ import { computed, nextTick, shallowRef, useId, watch } from 'vue';
 import UiDialog from '../ui/UiDialog.vue';
 import { availableCommands, type Command } from '../ui/commands';
 
+const MOST_LISTED = 100;
+
 const emit = defineEmits<{ close: [] }>();
 const filter = shallowRef('');
 
 const matches = computed(() => {
   const words = filter.value.toLowerCase().split(/\s+/);
-  return availableCommands().filter(
-    ({ id, title }) => id !== 'palette' && words.every((word) => title.toLowerCase().includes(word)),
-  );
+  return availableCommands()
+    .filter(({ id, title }) => id !== 'palette' && words.every((word) => title.toLowerCase().includes(word)))
+    .slice(0, MOST_LISTED);
 });
 
 // An index rather than an element, so that Enter finds the right command however fast it follows the typing.

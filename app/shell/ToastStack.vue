@@ -1,5 +1,6 @@
 <script setup lang="ts">
-import { CircleAlert, Info, X } from '@lucide/vue';
+import { X } from '@lucide/vue';
+import SeverityIcon from '../ui/SeverityIcon.vue';
 import UiButton from '../ui/UiButton.vue';
 import { dismiss, toasts } from '../ui/toasts';
 </script>
@@ -12,12 +13,7 @@ import { dismiss, toasts } from '../ui/toasts';
       class="toast floating row"
       :role="toast.tone === 'error' ? 'alert' : 'status'"
     >
-      <component
-        :is="toast.tone === 'error' ? CircleAlert : Info"
-        :size="16"
-        :class="`tone-${toast.tone}`"
-        aria-hidden="true"
-      />
+      <SeverityIcon :severity="toast.tone" />
       <p class="grow">{{ toast.message }}</p>
       <UiButton v-if="toast.action" @click="toast.action.run()">{{ toast.action.label }}</UiButton>
       <UiButton variant="quiet" :icon="X" label="Dismiss" @click="dismiss(toast)" />

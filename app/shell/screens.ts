@@ -9,21 +9,14 @@ export interface Screen {
   component: Component;
 }
 
-const modules = import.meta.glob<Component>('../*/*Screen.vue', { import: 'default' });
-
-function screen(id: ScreenId, title: string, icon: Component): Screen {
-  return {
-    id,
-    title,
-    icon,
-    component: defineAsyncComponent(async () => modules[`../${id}/${title}Screen.vue`]?.() ?? { render: () => null }),
-  };
+function screen(id: ScreenId, title: string, icon: Component, load: () => Promise<Component>): Screen {
+  return { id, title, icon, component: defineAsyncComponent(load) };
 }
 
 export const SCREENS = [
-  screen('clusters', 'Clusters', Server),
-  screen('jobs', 'Jobs', Boxes),
-  screen('runs', 'Runs', Activity),
-  screen('partitions', 'Partitions', Globe),
-  screen('barriers', 'Barriers', Workflow),
+  screen('clusters', 'Clusters', Server, () => import('../clusters/ClustersScreen.vue')),
+  screen('jobs', 'Jobs', Boxes, () => import('../jobs/JobsScreen.vue')),
+  screen('runs', 'Runs', Activity, () => import('../runs/RunsScreen.vue')),
+  screen('partitions', 'Partitions', Globe, () => import('../partitions/PartitionsScreen.vue')),
+  screen('barriers', 'Barriers', Workflow, () => import('../barriers/BarriersScreen.vue')),
 ];

@@ -1,11 +1,11 @@
 <script setup lang="ts" generic="Row">
 import { Download } from '@lucide/vue';
-import { useVirtualizer } from '@tanstack/vue-virtual';
-import { computed, shallowRef, useId, useTemplateRef } from 'vue';
+import { computed, shallowRef, useTemplateRef } from 'vue';
 import UiButton from './UiButton.vue';
 import { useCommands } from './commands';
 import { sortRows, type Column, type Sorting } from './data-table';
 import { exportCsv } from './export';
+import { useRows } from './use-rows';
 
 const ROW_HEIGHT = 26;
 
@@ -22,20 +22,15 @@ const emit = defineEmits<{
   open: [];
 }>();
 
-const id = useId();
 const scroller = useTemplateRef('scroller');
 const sorting = shallowRef<Sorting>();
 const sorted = computed(() => sortRows(props.rows, props.columns, sorting.value));
 const widths = computed(() => props.columns.map(({ width }) => width ?? 'minmax(70px, 1fr)').join(' '));
-const virtualizer = useVirtualizer(
-  computed(() => ({
-    count: sorted.value.length,
-    getScrollElement: () => scroller.value,
-    estimateSize: () => ROW_HEIGHT,
-    scrollPaddingEnd: ROW_HEIGHT,
-    overscan: 8,
-  })),
-);
+const { drawn, totalHeight, idOf, drawnId, reveal, follow } = useRows(scroller, () => ({
+  count: sorted.value.length,
+  height: ROW_HEIGHT,
+  headHeight: ROW_HEIGHT,
+}));
 const selectedIndex = computed(() => (props.isSelected ? sorted.value.findIndex(props.isSelected) : -1));
 
 function sortBy(column: string): void {
@@ -47,15 +42,12 @@ function sortBy(column: string): void {
 let reached: number | undefined;
 
 function move(event: KeyboardEvent): void {
-  const count = sorted.value.length;
-  const step = { ArrowDown: 1, ArrowUp: -1, PageDown: 20, PageUp: -20, End: count, Home: -count }[event.key];
-  if (!step || !count || !props.isSelected) return;
-  event.preventDefault();
-  const from = Math.min(count - 1, (event.shiftKey ? reached : undefined) ?? selectedIndex.value);
-  const index = Math.min(count - 1, Math.max(0, from + step));
+  const from = Math.min(sorted.value.length - 1, (event.shiftKey ? reached : undefined) ?? selectedIndex.value);
+  const index = props.isSelected && follow(event, from);
+  if (!props.isSelected || index === undefined) return;
   reached = event.shiftKey ? index : undefined;
   if (index === from && event.shiftKey) return;
-  virtualizer.value.scrollToIndex(index);
+  reveal(index);
   // Turning back gives up the row that is left.
   const isShrinking = event.shiftKey && from >= 0 && props.isSelected(sorted.value[index]);
   emit('select', sorted.value[isShrinking ? from : index], event);
@@ -84,11 +76,7 @@ useCommands(() => [
       tabindex="0"
       :aria-label="label"
       :aria-rowcount="sorted.length + 1"
-      :aria-activedescendant="
-        virtualizer.getVirtualItems().some((item) => item.index === selectedIndex)
-          ? `${id}-${selectedIndex}`
-          : undefined
-      "
+      :aria-activedescendant="drawnId(selectedIndex)"
       @keydown="move"
       @keydown.enter.self="emit('open')"
       @pointerdown="reached = undefined"
@@ -104,11 +92,11 @@ useCommands(() => [
           <button class="muted ellipsis" type="button" @click="sortBy(column.id)">{{ column.label }}</button>
         </div>
       </div>
-      <div role="rowgroup" class="body" :style="{ height: `${virtualizer.getTotalSize()}px` }">
+      <div role="rowgroup" class="body" :style="{ height: totalHeight }">
         <div
-          v-for="{ index, start } in virtualizer.getVirtualItems()"
-          :id="`${id}-${index}`"
-          :key="index"
+          v-for="({ index, start }, slot) in drawn"
+          :id="idOf(index)"
+          :key="slot"
           role="row"
           class="line"
           :style="{ top: `${start}px` }"

@@ -3,7 +3,7 @@ import { Download } from '@lucide/vue';
 import { useTemplateRef } from 'vue';
 import UiButton from './UiButton.vue';
 import { useCommands } from './commands';
-import { exportPng, exportSvg } from './export';
+import { exportPng, exportSvg } from './export-picture';
 import { showNotice } from './toasts';
 
 const { title } = defineProps<{ title: string }>();

@@ -1,7 +1,8 @@
 <script setup lang="ts">
 import { computed, useId } from 'vue';
 import type { ClusterNode } from '../../main/api/clusters';
-import { type Box, type NodePart, type PartStyle, WIDTH, deviceName, hcasOf, layoutNode } from './node-layout';
+import type { Box } from './box';
+import { type NodePart, type PartStyle, WIDTH, deviceName, hcasOf, layoutNode } from './node-layout';
 
 const props = defineProps<{
   node: ClusterNode;

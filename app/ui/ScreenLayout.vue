@@ -1,36 +1,44 @@
 <script setup lang="ts">
 import { onActivated, onMounted, useTemplateRef } from 'vue';
 
-const { sidebarWidth = 200 } = defineProps<{ title: string; sidebarWidth?: number }>();
+defineProps<{
+  title: string;
+  /** The sidebar holds a table rather than a list of names. */
+  wide?: boolean;
+}>();
 
 const heading = useTemplateRef('heading');
+// Hiding a screen takes it out of the document, which forgets the focus and how far everything was scrolled.
 let lastFocused: HTMLElement | undefined;
+const scrolled = new Map<Element, ScrollToOptions>();
 
-function remember({ target }: FocusEvent): void {
+function rememberFocus({ target }: FocusEvent): void {
   lastFocused = target as HTMLElement;
 }
 
-/** The keyboard carries on where it left this screen, or else from the top. */
-function takeFocus(): void {
+function rememberScroll({ target }: Event): void {
+  const element = target as Element;
+  for (const other of scrolled.keys()) if (!other.isConnected) scrolled.delete(other);
+  scrolled.set(element, { top: element.scrollTop, left: element.scrollLeft });
+}
+
+function carryOn(): void {
+  for (const [element, position] of scrolled) element.scrollTo(position);
   (lastFocused?.isConnected ? lastFocused : heading.value)?.focus({ preventScroll: true });
 }
-onMounted(takeFocus);
-onActivated(takeFocus);
+onMounted(carryOn);
+onActivated(carryOn);
 </script>
 
 <template>
-  <div
-    class="screen grow"
-    :style="{ gridTemplateColumns: `${$slots.sidebar ? `${sidebarWidth}px` : 'auto'} 1fr` }"
-    @focusin="remember"
-  >
-    <div :class="['bar row', { side: $slots.sidebar }]">
+  <div :class="['screen grow', { wide }]" @focusin="rememberFocus" @scroll.capture.passive="rememberScroll">
+    <div class="bar row side">
       <h1 ref="heading" class="grow" tabindex="-1">{{ title }}</h1>
       <slot name="sidebar-actions" />
     </div>
-    <div v-if="$slots.sidebar" class="side pane"><slot name="sidebar" /></div>
+    <div class="side pane"><slot name="sidebar" /></div>
     <div class="bar row tools"><slot name="toolbar" /></div>
-    <div :class="['pane', { wide: !$slots.sidebar }]"><slot /></div>
+    <div class="pane"><slot /></div>
   </div>
 </template>
 
@@ -38,6 +46,10 @@ onActivated(takeFocus);
 .screen {
   display: grid;
   grid-template-rows: auto minmax(0, 1fr);
+  grid-template-columns: clamp(176px, 11vw, 280px) 1fr;
+}
+.wide {
+  grid-template-columns: clamp(370px, 22vw, 560px) 1fr;
 }
 .bar {
   flex-wrap: wrap;
@@ -62,8 +74,5 @@ h1 {
   flex-direction: column;
   min-width: 0;
   overflow: hidden;
-}
-.wide {
-  grid-column: 1 / -1;
 }
 </style>

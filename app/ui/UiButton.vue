@@ -2,7 +2,7 @@
 import type { Component } from 'vue';
 
 const { variant = 'normal', type = 'button' } = defineProps<{
-  variant?: 'normal' | 'primary' | 'danger' | 'quiet';
+  variant?: 'normal' | 'primary' | 'danger' | 'quiet' | 'link';
   type?: 'button' | 'submit';
   icon?: Component;
   /** The name of a button that shows only its icon. */
@@ -36,9 +36,17 @@ const { variant = 'normal', type = 'button' } = defineProps<{
   width: 26px;
   padding: 0;
 }
-.quiet {
+.quiet,
+.link {
   border-color: transparent;
   background: none;
+}
+.link {
+  gap: 4px;
+  height: 24px;
+  padding: 0 4px 0 0;
+  color: var(--accent);
+  font-size: 12px;
 }
 .button:hover:enabled {
   background: var(--hover);

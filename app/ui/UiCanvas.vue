@@ -17,8 +17,11 @@ const { pixelRatio } = useDevicePixelRatio();
 
 watchPostEffect(() => {
   if (!canvas.value || !width.value || !height.value) return;
-  canvas.value.width = Math.round(width.value * pixelRatio.value);
-  canvas.value.height = Math.round(height.value * pixelRatio.value);
+  canvas.value.width = Math.floor(width.value * pixelRatio.value);
+  canvas.value.height = Math.floor(height.value * pixelRatio.value);
+  // Stretched by a fraction of a pixel, the picture's text would blur.
+  canvas.value.style.width = `${canvas.value.width / pixelRatio.value}px`;
+  canvas.value.style.height = `${canvas.value.height / pixelRatio.value}px`;
   const context = canvas.value.getContext('2d')!;
   context.scale(pixelRatio.value, pixelRatio.value);
   context.font = palette.value.font;
@@ -41,7 +44,7 @@ defineExpose({ width, height });
 }
 canvas {
   position: absolute;
-  width: 100%;
-  height: 100%;
+  max-width: 100%;
+  max-height: 100%;
 }
 </style>

@@ -9,7 +9,13 @@ import { EditorState, type Extension } from '@codemirror/state';
 import { EditorView, drawSelection, highlightSpecialChars, keymap, lineNumbers } from '@codemirror/view';
 import { tags } from '@lezer/highlight';
 
-const LANGUAGES = { yaml, shell: (): Extension => StreamLanguage.define(shell) };
+/** To the shell a directive is a comment, but it is what a batch script is read for. */
+const batchScript: typeof shell = {
+  ...shell,
+  token: (stream, state) => (stream.sol() && stream.match(/^#SBATCH\b.*/) ? 'keyword' : shell.token(stream, state)),
+};
+
+const LANGUAGES = { yaml, shell: (): Extension => StreamLanguage.define(batchScript) };
 
 export type Language = keyof typeof LANGUAGES;
 

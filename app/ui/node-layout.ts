@@ -1,11 +1,5 @@
 import type { ClusterNode } from '../../main/api/clusters';
-
-export interface Box {
-  x: number;
-  y: number;
-  width: number;
-  height: number;
-}
+import type { Box } from './box';
 
 /** A part of a node. An index is a core's id, a socket's, or a position in `devices` or among the HCAs. */
 export interface NodePart {

@@ -22,7 +22,7 @@ export interface QueuedJob extends QueueRow {
 /** However often screens ask, the controller is asked no more often than this. */
 const FRESH_FOR_MS = 2000;
 
-const QUEUE_BATCH = 500;
+const QUEUE_BATCH = 1000;
 
 const onHost = z.object({ host: z.string().min(1) });
 

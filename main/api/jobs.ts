@@ -57,6 +57,15 @@ export const plan = operation(placing, async (input, context) => {
   };
 });
 
+/** Some of those ranks. The window takes a large job's a page at a time. */
+export const ranks = operation(
+  placing.extend({ from: z.int().min(0), count: z.int().min(1) }),
+  async (input, context) => {
+    const { groups, ranks } = await plan.run(input, context);
+    return { groups, total: ranks.length, ranks: ranks.slice(input.from, input.from + input.count) };
+  },
+);
+
 export const script = operation(placing, async (input, context) => {
   const { script = '', plan, findings } = await requirePlan(await withText(input), context, 'script');
   return { script, launcher: plan.launcher, allocation: plan.allocation, notes: findings };

@@ -6,9 +6,10 @@ import { groupKeys, jobKeys } from './schema';
 
 /**
  * How a value is typed: "number" also takes text such as "1/3"; "words" is a list written as in a shell; "pairs" is
- * NAME=VALUE words; "sweep" is NAME=A,B,C words; "json" is anything else.
+ * NAME=VALUE words; "sweep" is NAME=A,B,C words; "lines" is a list with an entry on each line; "json" is
+ * anything else.
  */
-export type FieldKind = 'text' | 'file' | 'number' | 'flag' | 'choice' | 'words' | 'pairs' | 'sweep' | 'json';
+export type FieldKind = 'text' | 'file' | 'number' | 'flag' | 'choice' | 'words' | 'pairs' | 'sweep' | 'lines' | 'json';
 
 export interface Field {
   /** From the job, group or workload. */
@@ -52,13 +53,16 @@ function fieldsOf<Key extends string>(
 type Schema = z.core.JSONSchema.JSONSchema;
 
 function kindOf(schema: Schema): Pick<Field, 'kind' | 'options'> {
-  const { type, enum: options } = (schema.anyOf?.find((one) => one.type !== 'null') ?? schema) as Schema;
+  const { type, items, enum: options } = (schema.anyOf?.find((one) => one.type !== 'null') ?? schema) as Schema;
   if (options) return { kind: 'choice', options: options as Field['options'] };
   if (type === 'boolean') return { kind: 'choice', options: [true, false] };
   if (schema.file === 'input') return { kind: 'file' };
+  if ((items as Schema | undefined)?.type === 'string') return { kind: 'lines' };
   if (type === 'number' || type === 'integer' || schema.anyOf) return { kind: type === 'array' ? 'json' : 'number' };
   return { kind: type === 'string' ? 'text' : 'json' };
 }
+
+const SPELLED_OUT: Record<string, string> = { dt: 'Time step', out: 'Output file', rhs: 'Right-hand side' };
 
 function workloadFields({ properties = {}, required = [] }: Schema, prefix: string[] = []): Field[] {
   return Object.entries(properties as Record<string, Schema>).flatMap(([key, schema]): Field[] => {
@@ -73,10 +77,11 @@ function workloadFields({ properties = {}, required = [] }: Schema, prefix: stri
     return [
       {
         path,
-        label: words[0].toUpperCase() + words.slice(1),
+        label: SPELLED_OUT[key] ?? words[0].toUpperCase() + words.slice(1),
         hint: schema.description,
-        placeholder: typeof fallback === 'string' ? fallback : JSON.stringify(fallback),
-        advanced: !required.includes(key) && (prefix.length > 0 || !/^(out|steps|device|case|grid)$/.test(key)),
+        placeholder: Array.isArray(fallback) ? schema.description : fallback?.toString(),
+        advanced:
+          !required.includes(key) && (prefix.length > 0 || !/^(out|steps|device|case|grid|overrides|rhs)$/.test(key)),
         ...kindOf(schema),
       },
     ];

@@ -1,4 +1,4 @@
-import { stat } from 'node:fs/promises';
+import { statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import pLimit from 'p-limit';
 import { describeError } from '../support/errors';
@@ -15,6 +15,15 @@ function unreadable(dir: string, createdAt: number, error: unknown): Run {
   return { ...blanks, format: RUN_FORMAT, id, name: id, dir, createdAt, state: 'lost', reason: describeError(error) };
 }
 
+/** Synchronous, since the window asks twice a second, and thousands of promises would keep a core busy. */
+function versionOf(dir: string): number | undefined {
+  try {
+    return statSync(join(dir, RECORD_FILE)).mtimeMs;
+  } catch {
+    return undefined;
+  }
+}
+
 /** Lists a workspace's runs, newest first and without their summaries. Finished runs are read only once. */
 export function runLister(workspace: string): () => Promise<Run[]> {
   let known = new Map<string, { version: number; run: Run }>();
@@ -22,7 +31,7 @@ export function runLister(workspace: string): () => Promise<Run[]> {
     const before = known;
     const entries = await pLimit(OPEN_FILES).map(await listRunIds(workspace), async (id) => {
       const dir = join(runsFolder(workspace), id);
-      const version = (await stat(join(dir, RECORD_FILE)).catch(() => undefined))?.mtimeMs;
+      const version = versionOf(dir);
       if (version === undefined) return [];
       const cached = before.get(id);
       if (cached?.version === version && isFinished(cached.run.state)) return [[id, cached] as const];

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { isDeepStrictEqual } from 'node:util';
 import { type Caller, Host } from '../remote/host';
 import { listHostAliases } from '../remote/host-list';
 import { LoginError } from '../remote/transport';
@@ -29,10 +30,10 @@ export async function watchRuns(workspace: string, caller: Caller, report: (runs
   const busy = new Set<string>();
   // A workspace may come from anyone, so it can make Slipway log in only to hosts that the user has configured.
   const mayLogIn = new Set(await listHostAliases(caller.sshConfig).catch(() => []));
-  for (let reported = ''; ; await sleep(LIST_EVERY_MS, undefined, { signal: caller.signal })) {
+  for (let reported: Run[] | undefined; ; await sleep(LIST_EVERY_MS, undefined, { signal: caller.signal })) {
     const runs = await list();
-    if (JSON.stringify(runs) !== reported) report(runs);
-    reported = JSON.stringify(runs);
+    if (!isDeepStrictEqual(runs, reported)) report(runs);
+    reported = runs;
     for (const { dir, host } of unfinishedRemote(runs).filter(({ dir }) => !busy.has(dir))) {
       if (!mayLogIn.has(host) && !new Host(host, caller).connected) {
         if (!notices.has(dir)) notices.set(dir, `Not connected to ${host}. Refresh to log in.`);

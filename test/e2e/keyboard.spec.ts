@@ -23,11 +23,10 @@ async function tabTo(target: Locator) {
 test('a job is opened, run and its result read by keyboard alone', async ({ launch }) => {
   const { page } = await launch();
   const { keyboard } = page;
-  const job = (name: string) => page.getByRole('option', { name });
+  const jobs = page.getByRole('listbox', { name: 'Jobs' });
   await expect(page.getByLabel('Job name')).toHaveValue('hybrid');
-  await tabTo(job('hybrid'));
+  await tabTo(jobs);
   await keyboard.press('ArrowDown');
-  await keyboard.press('Enter');
   await expect(page.getByLabel('Job name')).toHaveValue('kalman');
   await keyboard.press('Control+Enter');
 
@@ -38,10 +37,10 @@ test('a job is opened, run and its result read by keyboard alone', async ({ laun
   await expect(page.getByLabel('Time per level').getByText('level 1')).toBeVisible();
 
   await keyboard.press('Control+2');
-  await expect(job('kalman')).toBeFocused();
+  await expect(jobs).toBeFocused();
   await runCommand(page, 'open poisson');
   await expect(page.getByLabel('Job name')).toHaveValue('poisson');
-  await expect(job('poisson')).toBeFocused();
+  await expect(jobs.getByRole('option', { selected: true })).toHaveText('poisson');
   await runCommand(page, 'run here');
   await expect(page.getByText('The first 16 of 64 blocks of size 64')).toBeVisible();
 

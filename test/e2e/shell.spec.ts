@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync } from 'node:fs';
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '../support/app';
 
@@ -7,8 +7,11 @@ test('the page is confined', async ({ launch }) => {
   expect(await page.evaluate('[typeof require, typeof process]')).toEqual(['undefined', 'undefined']);
   expect(await page.evaluate(() => window.open('about:blank') === null)).toBe(true);
 
+  await expect(page.evaluate(() => (document.body.innerHTML = '<b>text</b>'))).rejects.toThrow('TrustedHTML');
   const inlineScriptRan = await page.evaluate(() => {
-    document.body.append(Object.assign(document.createElement('script'), { textContent: 'window.ran = true' }));
+    const script = document.createElement('script');
+    script.append('window.ran = true');
+    document.body.append(script);
     return 'ran' in window;
   });
   expect(inlineScriptRan).toBe(false);
@@ -23,11 +26,52 @@ test('the page is confined', async ({ launch }) => {
     ({ BrowserWindow }) =>
       new Promise((done) => {
         const { webContents } = BrowserWindow.getAllWindows()[0];
-        webContents.once('will-navigate', (event) => done(event.defaultPrevented));
+        webContents.once('will-frame-navigate', (event) => done(event.defaultPrevented));
         void webContents.executeJavaScript("location.href = 'slipway://app/other.html'");
       }),
   );
   expect(await navigation).toBe(true);
+});
+
+test('the window outlives its engine, and reopens after its page has crashed', async ({ launch }) => {
+  const window = await launch();
+  const { app, page } = window;
+  await window.goTo('Barriers');
+  await expect(page.getByRole('region', { name: 'Hazards' })).toBeVisible();
+  const engine = await app.evaluate(
+    ({ app }) => app.getAppMetrics().find(({ name }) => name === 'Slipway engine')!.pid,
+  );
+  process.kill(engine, 'SIGSTOP');
+  await window.goTo('Partitions');
+  await expect(page.getByText('Building the graphs')).toBeVisible();
+  process.kill(engine, 'SIGKILL');
+  await expect(page.getByRole('alert')).toContainText('engine process stopped');
+  await page.getByRole('button', { name: 'Try again' }).click();
+  await expect(page.getByText('40,962')).toBeVisible();
+
+  const told = await app.evaluate(
+    ({ BrowserWindow, dialog }) =>
+      new Promise((done) => {
+        const { webContents } = BrowserWindow.getAllWindows()[0];
+        dialog.showMessageBoxSync = (_, { detail }) => (webContents.once('did-finish-load', () => done(detail)), 0);
+        process.kill(webContents.getOSProcessId(), 'SIGKILL');
+      }),
+  );
+  expect(told).toBe('Runs are not affected.');
+});
+
+test('a long list keeps its place while another screen is shown', async ({ launch, scratch }) => {
+  const workspace = join(scratch, 'many');
+  mkdirSync(join(workspace, 'jobs'), { recursive: true });
+  for (let i = 100; i < 400; i++) writeFileSync(join(workspace, 'jobs', `job-${i}.yaml`), 'executable: "true"');
+  const window = await launch({ workspace });
+  const { page } = window;
+  await page.getByRole('listbox').press('End');
+  const last = page.getByRole('option', { name: 'job-399' });
+  await expect(last).toBeInViewport();
+  await window.goTo('Runs');
+  await window.goTo('Jobs');
+  await expect(last).toBeInViewport();
 });
 
 test('an empty workspace says what to do, and the palette works from the keyboard', async ({ launch, scratch }) => {

@@ -1,3 +1,4 @@
+import { formatInteger } from '../../ui/format';
 import { drawFrame } from '../../ui/globe/axes';
 import { palette } from '../../ui/palette';
 import { separatorAt, type Strand } from './tiers';
@@ -73,7 +74,7 @@ export function drawTiers(
 
   const blocks = new Set([0, 0.25, 0.5, 0.75, 1].map((share) => span.start + Math.round(share * (span.count - 1))));
   const ticks = [...blocks].map((block): [string, number] => [
-    (block + 1).toLocaleString('en-US'),
+    formatInteger(block + 1),
     (xOf(block) - box.x) / box.width,
   ]);
   drawFrame(

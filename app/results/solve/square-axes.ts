@@ -1,5 +1,6 @@
+import type { Box } from '../../ui/box';
+import { formatInteger } from '../../ui/format';
 import { drawFrame } from '../../ui/globe/axes';
-import type { Box } from '../../ui/globe/projection';
 
 const [LEFT, BOTTOM, MARGIN] = [52, 22, 8];
 
@@ -16,7 +17,7 @@ export function drawIndexAxes(context: CanvasRenderingContext2D, box: Box, acros
   const ticks = ([name, count]: Axis, from: number): [string, number][] => [
     ['1', from],
     [name, 0.5],
-    [count.toLocaleString('en-US'), 1 - from],
+    [formatInteger(count), 1 - from],
   ];
   drawFrame(context, box, ticks(across, 0), ticks(down, 1));
 }

@@ -65,7 +65,7 @@ const panels = computed(() => {
   <StateMessage v-if="error" kind="error" title="The forecast cannot be read" :detail="error" />
   <StateMessage v-else-if="!forecast" kind="loading" title="Reading the forecast" />
   <section v-else class="column" :aria-label="`Forecast after ${formatCount(forecast.trainedSteps, 'training step')}`">
-    <div class="panels grow">
+    <div :class="['panels', view.kind]">
       <FigureFrame v-for="{ title, field, scale, quantity } in panels" :key="title" :title>
         <FieldView v-model:view="view" :field :scale :quantity :unit="forecast.unit" />
       </FigureFrame>
@@ -89,6 +89,10 @@ const panels = computed(() => {
   display: grid;
   grid-template-columns: repeat(3, minmax(0, 1fr));
   gap: 12px;
+  height: clamp(220px, 33cqw + 60px, 44cqh);
+}
+.map {
+  height: calc(100cqw / 6 + 70px);
 }
 .slider {
   flex: 1 0 280px;

@@ -85,6 +85,9 @@ const stats = computed((): Stat[] => {
 </template>
 
 <style scoped>
+.results {
+  container-type: size;
+}
 .top {
   flex: none;
   justify-content: space-between;
@@ -94,10 +97,10 @@ const stats = computed((): Stat[] => {
   column-gap: 16px;
 }
 .loss {
-  flex: 4 0 190px;
+  flex: 1 0 190px;
 }
 .forecast {
-  flex: 5 0 250px;
+  flex: none;
 }
 .experiments {
   display: grid;

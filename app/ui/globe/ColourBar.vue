@@ -1,6 +1,7 @@
 <script setup lang="ts">
+import { computed } from 'vue';
 import UiCanvas from '../UiCanvas.vue';
-import { formatValue } from '../format';
+import { formatRounded } from '../format';
 import { palette } from '../palette';
 import { type ColourScale, RAMPS } from './field';
 import { Raster } from './raster';
@@ -13,6 +14,13 @@ const { scale, label } = defineProps<{
 
 const raster = new Raster();
 
+/** With three digits of the range, however far that lies from zero. */
+const ends = computed(() => {
+  const { low, high } = scale;
+  const digits = 3 + Math.max(0, Math.ceil(Math.log10(Math.max(-low, high) / (high - low))));
+  return [low, high].map((end) => formatRounded(end, Math.min(digits || 3, 17)));
+});
+
 function draw(context: CanvasRenderingContext2D, width: number): void {
   const box = { x: Math.max(0, (width - 420) / 2), y: 2, width: Math.min(width, 420), height: 9 };
   const ramp = RAMPS[scale.kind];
@@ -20,7 +28,7 @@ function draw(context: CanvasRenderingContext2D, width: number): void {
     pixels.forEach((_, at) => (pixels[at] = ramp[Math.floor(((at % columns) * ramp.length) / columns)])),
   );
   context.fillStyle = palette.value.text;
-  [formatValue(scale.low), label, formatValue(scale.high)].forEach((text, at) => {
+  [ends.value[0], label, ends.value[1]].forEach((text, at) => {
     context.textAlign = (['left', 'center', 'right'] as const)[at];
     context.fillText(text, box.x + (at * box.width) / 2, 25);
   });
@@ -29,7 +37,7 @@ function draw(context: CanvasRenderingContext2D, width: number): void {
 
 <template>
   <div class="bar column">
-    <UiCanvas :label="`${label}, from ${formatValue(scale.low)} to ${formatValue(scale.high)}`" :draw />
+    <UiCanvas :label="`${label}, from ${ends[0]} to ${ends[1]}`" :draw />
   </div>
 </template>
 

@@ -45,9 +45,23 @@ function drawPlane(context: CanvasRenderingContext2D, width: number, height: num
 </script>
 
 <template>
-  <div class="column grow">
+  <div :class="['field column grow', field.layout === 'plane' ? 'plane' : view.kind]">
     <UiCanvas v-if="field.layout === 'plane'" :label="`${label} on the periodic square`" :draw="drawPlane" />
     <SphereView v-else v-model:view="view" :label="`${label} on a ${view.kind}`" :shader :describe />
     <ColourBar :scale :label />
   </div>
 </template>
+
+<style scoped>
+.field {
+  justify-content: center;
+  container-type: inline-size;
+}
+/* A picture that its width holds back takes no more height than it fills, so that the colour bar stays beside it. */
+.field > :first-child {
+  max-height: 100cqw;
+}
+.map > :first-child {
+  max-height: calc(50cqw + 6px);
+}
+</style>

@@ -1,5 +1,6 @@
 <script setup lang="ts">
-import { useTemplateRef } from 'vue';
+import { refAutoReset } from '@vueuse/core';
+import { useTemplateRef, watch } from 'vue';
 import UiCanvas from '../UiCanvas.vue';
 import { drawGraticule } from './axes';
 import { DEGREE, Projection, type View, formatPosition, initialView } from './projection';
@@ -7,6 +8,9 @@ import { Raster, type Shader } from './raster';
 
 const KEY_TURN = 10;
 const MAX_ZOOM = 8;
+/** Few enough to shade at every frame on one core. The picture sharpens once it has been still for a moment. */
+const MOVING_PIXELS = 200_000;
+const STILL_AFTER_MS = 150;
 
 const props = defineProps<{
   label: string;
@@ -22,12 +26,14 @@ const view = defineModel<View>('view', { required: true });
 
 const canvas = useTemplateRef('canvas');
 const readout = useTemplateRef('readout');
-const raster = new Raster();
+const [sharp, coarse] = [new Raster(), new Raster(MOVING_PIXELS)];
+const moving = refAutoReset(false, STILL_AFTER_MS);
+watch(view, () => (moving.value = true));
 let drag: { x: number; y: number; from: View; moved: boolean } | undefined;
 
 function draw(context: CanvasRenderingContext2D, width: number, height: number): void {
   const projection = new Projection({ ...view.value }, width, height);
-  raster.drawSphere(context, projection, props.shader);
+  (moving.value ? coarse : sharp).drawSphere(context, projection, props.shader);
   drawGraticule(context, projection);
   props.overlay?.(context, projection);
 }

@@ -1,5 +1,6 @@
+import type { Box } from '../box';
 import { palette } from '../palette';
-import { type Box, DEGREE, type Projection, formatPosition } from './projection';
+import { DEGREE, type Projection, formatPosition } from './projection';
 
 /** A label, and its place from 0 (left or bottom) to 1. */
 type Tick = [label: string, place: number];

@@ -1,3 +1,5 @@
+import type { Box } from '../box';
+
 export interface View {
   kind: 'globe' | 'map';
   /** The point in the middle, in degrees. A map uses only the longitude. */
@@ -16,13 +18,6 @@ export const VIEW_KINDS = [
 export const DEGREE = Math.PI / 180;
 /** Room for the axes of a map. */
 const MARGIN = { left: 38, right: 8, top: 8, bottom: 20 };
-
-export interface Box {
-  x: number;
-  y: number;
-  width: number;
-  height: number;
-}
 
 /** The largest box of the given width over height that leaves room for axes. */
 export function plotBox(width: number, height: number, aspect: number): Box {

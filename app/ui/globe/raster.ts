@@ -1,10 +1,11 @@
-import { type Box, DEGREE, type Projection } from './projection';
+import type { Box } from '../box';
+import { DEGREE, type Projection } from './projection';
 
 /** The colour at a point, in radians, as a pixel of `ImageData` read as one little-endian number. */
 export type Shader = (latitude: number, longitude: number) => number;
 
-/** Enough for a sharp picture, and few enough to shade 30 times a second on one core. */
-const MAX_PIXELS = 280_000;
+/** Enough for a sharp picture on a large display. */
+const MOST_PIXELS = 1_500_000;
 
 /** Shades a picture pixel by pixel in software, since many users have no WebGL. */
 export class Raster {
@@ -13,6 +14,8 @@ export class Raster {
   /** Latitude and relative longitude under each pixel. Turning about the axis leaves them as they are. */
   private angles = new Float32Array();
   private anglesKey = '';
+
+  constructor(private readonly mostPixels = MOST_PIXELS) {}
 
   drawSphere(context: CanvasRenderingContext2D, projection: Projection, shader: Shader): void {
     const { box, view, scale } = projection;
@@ -33,7 +36,7 @@ export class Raster {
     box: Box,
     fill: (pixels: Uint32Array, columns: number, rows: number) => void,
   ): void {
-    const density = Math.min(devicePixelRatio, Math.sqrt(MAX_PIXELS / (box.width * box.height)));
+    const density = Math.min(devicePixelRatio, Math.sqrt(this.mostPixels / (box.width * box.height)));
     const [columns, rows] = [Math.ceil(box.width * density), Math.ceil(box.height * density)];
     if (this.image.width !== columns || this.image.height !== rows) {
       this.image = new ImageData(columns, rows);

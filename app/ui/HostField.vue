@@ -1,8 +1,8 @@
 <script setup lang="ts">
 import { useId } from 'vue';
-import UiField from '../ui/UiField.vue';
-import { api } from '../ui/api';
-import { useQuery } from '../ui/use-query';
+import UiField from './UiField.vue';
+import { api } from './api';
+import { useQuery } from './use-query';
 
 const host = defineModel<string>({ required: true });
 const id = useId();
