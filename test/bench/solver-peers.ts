@@ -47,7 +47,11 @@ function cpuPeer(): Peer {
 }
 
 function cudaPeer(): Peer {
-  const program = build('cuda', ['libcudss-dev=0.7.1'], () => ['nvcc', source('cudss.cpp'), '-lcudss']);
+  const program = build('cuda', ['libcudss-dev=0.7.1', 'cuda-version=13'], () => [
+    'nvcc',
+    source('cudss.cpp'),
+    '-lcudss',
+  ]);
   return (blocks, size) => {
     const text = execFileSync(program, [`${blocks}`, `${size}`], { encoding: 'utf8' });
     const [, factor, solve] = /factor +([\d.]+) +solve +([\d.]+)/.exec(text) ?? [];

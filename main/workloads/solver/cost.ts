@@ -13,6 +13,8 @@ export interface CostModel {
   chains: number;
   /** A shorter stride at the bottom would take working memory past twice the dense blocks. */
   leastStride: number;
+  /** Further strides to try at the bottom, where a device streams long chains from memory faster than short ones. */
+  longStrides?: number[];
 }
 
 export type Processor = Pick<DeviceInfo, 'kind' | 'processors' | 'vectorBytes'>;
@@ -36,14 +38,20 @@ function cpuCost({ processors, vectorBytes }: Processor, { systems, size }: Bloc
     for (const { count, length, width } of chainGroups(level)) {
       const chains = systems * count;
       const packed = size <= MAX_LANE_SIZE && chains >= lanes / 2;
-      const task = (length + 0.7) * (packed ? inLanes(width) : alone(width));
+      // Each lane starts new streams from memory, which small blocks take several steps to get going.
+      const task = packed ? (length + 0.7 + 48 / (size ** 2 + 4)) * inLanes(width) : (length + 0.7) * alone(width);
       total += task * (packed ? Math.ceil(chains / lanes) : chains);
       longest = Math.max(longest, task);
     }
     const shared = Math.max(longest, total / processors + (total > 2.5 * longest ? longest / 4 : 0));
     return 0.3 + Math.min(total, shared + 15);
   };
-  return { microseconds, chains: processors / systems, leastStride: 5 };
+  return {
+    microseconds,
+    chains: processors / systems,
+    leastStride: 5,
+    longStrides: size <= MAX_LANE_SIZE ? [127, 255, 1023] : [],
+  };
 }
 
 /** Up to each block size, the chains that fit the registers and shared memory of a multiprocessor. */

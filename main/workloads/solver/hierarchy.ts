@@ -54,13 +54,14 @@ function cutLevel(blocks: number, stride: number, endLength: number, kept: Kept)
 
 function cheapest(blocks: number, kept: Kept, cost: CostModel): Level[] {
   const keptCount = Number(kept.first) + Number(kept.last);
+  const bottomStrides = [...STRIDES.filter((stride) => stride >= cost.leastStride), ...(cost.longStrides ?? [])];
   const known = new Map<number, { levels: Level[]; time: number }>();
   const search = (count: number): { levels: Level[]; time: number } => {
     let best = known.get(count);
     if (best) return best;
     const closing = closingLevel(count, kept);
     best = { levels: [closing], time: cost.microseconds(closing) };
-    const strides = STRIDES.filter((stride) => stride < count && (count < blocks || stride >= cost.leastStride));
+    const strides = (count < blocks ? STRIDES : bottomStrides).filter((stride) => stride < count);
     const cuts = strides.flatMap((stride) => [stride - 1, 0].map((ends) => cutLevel(count, stride, ends, kept)));
     if (keptCount === 0 && count > 2) cuts.push(fromBothEnds(count)[0]);
     // Just as many chains as the device takes at once.
