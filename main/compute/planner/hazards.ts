@@ -1,7 +1,9 @@
 import { BYTES } from '../dtype';
 import { sizeOf, spanOf, type Layout } from '../layout';
-import { ElementHistory, SMALLEST_SUMMARY, ViewHistory, type Access, type Budget, type History } from './histories';
+import { ElementHistory } from './element-history';
+import type { Access, History } from './history';
 import type { Hazard, HazardKind, Plan, PlanStorage } from './plan';
+import { SMALLEST_SUMMARY, ViewHistory, type Budget } from './view-history';
 
 export interface OrderingEdge {
   view: number;
@@ -11,6 +13,7 @@ export interface OrderingEdge {
 type Program = Pick<Plan, 'storages' | 'views' | 'dispatches'>;
 type Ordering = readonly (readonly OrderingEdge[])[];
 type Found = Pick<Plan, 'hazards' | 'summarised' | 'approximate'>;
+type Traffic = Record<'length' | 'accesses' | 'elements', number>;
 
 const lengthOf = ({ bytes, dtype }: PlanStorage): number => bytes / BYTES[dtype];
 
@@ -20,20 +23,23 @@ const asInterval = (view: Layout): Layout => ({ offset: view.offset, shape: [spa
 const [MANY_ACCESSES, FEW_ELEMENTS] = [24, 48];
 
 /** Rather than lengthen the chain, the planner follows about this many elements in all, one by one. */
-const AFFORDABLE_ELEMENTS = 2 ** 22;
+const AFFORDABLE_ELEMENTS = 2 ** 23;
 
-/** The elements touched per access of each storage, or infinity where following them cannot pay. */
-function elementsPerAccess({ storages, views, dispatches }: Program, layouts: readonly Layout[]): number[] {
-  const [accesses, elements] = [storages.map(() => 0), storages.map(() => 0)];
+/** From this many accesses on, comparing views that may well overlap is not tried before following their elements. */
+const CROWD = 1000;
+
+/** How often each storage is accessed, and how many elements that touches in all. */
+function trafficOf({ storages, views, dispatches }: Program, layouts: readonly Layout[]): Traffic[] {
+  const traffic = storages.map((storage) => ({ length: lengthOf(storage), accesses: 0, elements: 0 }));
+  const count = (view: number): void => {
+    traffic[views[view].storage].accesses++;
+    traffic[views[view].storage].elements += sizeOf(layouts[view].shape);
+  };
   for (const { inputs, outputs } of dispatches) {
-    for (const view of inputs.concat(outputs)) {
-      accesses[views[view].storage]++;
-      elements[views[view].storage] += sizeOf(layouts[view].shape);
-    }
+    inputs.forEach(count);
+    outputs.forEach(count);
   }
-  return storages.map((storage, index) =>
-    accesses[index] < MANY_ACCESSES ? Infinity : Math.max(lengthOf(storage), elements[index]) / accesses[index],
-  );
+  return traffic;
 }
 
 /** Of one dispatch's hazards, those that decide its level: under levelling, and under a policy of program order. */
@@ -45,17 +51,17 @@ function decisive(hazards: Hazard[], levels: Int32Array): Hazard[] {
 
 /** With `exactOnly`, it stops at the first group of accesses that is treated as one interval. */
 function follow(
-  { storages, views, dispatches }: Program,
+  { views, dispatches }: Program,
   ordering: Ordering,
   layouts: readonly Layout[],
-  byElement: readonly boolean[],
+  byElement: readonly (Traffic | false)[],
   exactOnly = false,
 ): Found {
   const levels = new Int32Array(dispatches.length);
   const allowance = 50_000 + 4 * dispatches.length;
   const budget: Budget = { pairs: allowance, summarised: false, levelOf: (index) => levels[index] };
-  const histories = storages.map((storage, index): History =>
-    byElement[index] ? new ElementHistory(lengthOf(storage)) : new ViewHistory(budget),
+  const histories = byElement.map((traffic): History =>
+    traffic ? new ElementHistory(traffic.length, traffic.elements) : new ViewHistory(budget),
   );
   const historyOf = (view: number): History => histories[views[view].storage];
   const hazards: Hazard[] = [];
@@ -91,10 +97,15 @@ function follow(
 /** The hazards from the bytes that dispatches touch, in order of the dispatch that waits, and at most one per pair. */
 export function findHazards(program: Program, ordering: Ordering, footprints: 'exact' | 'intervals'): Found {
   const layouts = footprints === 'exact' ? program.views : program.views.map(asInterval);
-  const costs = elementsPerAccess(program, layouts);
-  const accesses = program.dispatches.reduce((sum, { inputs, outputs }) => sum + inputs.length + outputs.length, 0);
-  const cheap = costs.map((cost) => cost <= FEW_ELEMENTS);
-  const affordable = costs.map((cost, index) => cheap[index] || cost * accesses <= AFFORDABLE_ELEMENTS);
+  const traffic = trafficOf(program, layouts);
+  const allAccesses = traffic.reduce((sum, { accesses }) => sum + accesses, 0);
+  const costOf = ({ length, accesses, elements }: Traffic): number =>
+    accesses < MANY_ACCESSES ? Infinity : Math.max(length, elements) / accesses;
+  const isSmall = (each: Traffic): boolean => costOf(each) <= FEW_ELEMENTS;
+  const isAffordable = (each: Traffic): boolean => isSmall(each) || costOf(each) * allAccesses <= AFFORDABLE_ELEMENTS;
+  const isCrowded = ({ length, accesses, elements }: Traffic): boolean => accesses >= CROWD && elements > 2 * length;
+  const affordable = traffic.map((each) => isAffordable(each) && each);
+  const cheap = affordable.map((each) => each && (isSmall(each) || isCrowded(each)) && each);
   const canRetry = affordable.some((each, index) => each !== cheap[index]);
   const found = follow(program, ordering, layouts, cheap, canRetry);
   return found.approximate && canRetry ? follow(program, ordering, layouts, affordable) : found;

@@ -16,10 +16,14 @@ function termsOf(...layouts: Layout[]): Term[] {
   const terms: Term[] = [];
   for (const { shape, strides } of layouts) {
     for (let dim = shape.length - 1; dim >= 0; dim--) {
-      if (strides[dim] > 0 && shape[dim] > 1) terms.push({ stride: strides[dim], most: shape[dim] - 1 });
+      if (strides[dim] === 0 || shape[dim] <= 1) continue;
+      // For so few terms, inserting each in place takes a fraction of the time of `sort`.
+      let at = terms.length;
+      for (; at > 0 && terms[at - 1].stride > strides[dim]; at--) terms[at] = terms[at - 1];
+      terms[at] = { stride: strides[dim], most: shape[dim] - 1 };
     }
   }
-  return terms.sort((a, b) => a.stride - b.stride);
+  return terms;
 }
 
 /** Largest stride first. A term is folded into a smaller one whose multiples leave no gap between its own. */
@@ -63,7 +67,8 @@ function reachable(terms: Term[], total: number): boolean {
 
 /** Whether two views of one storage share an element. Exact, except that it says yes past a limit on work. */
 export function mayOverlap(a: Layout, b: Layout): boolean {
-  const [spanA, spanB] = [spanOf(a), spanOf(b)];
+  const spanA = spanOf(a);
+  const spanB = spanOf(b);
   if (spanA === 0 || spanB === 0 || a.offset >= b.offset + spanB || b.offset >= a.offset + spanA) return false;
   // Counting b's indices from its last element makes every coefficient positive.
   return a.offset === b.offset || reachable(termsOf(a, b), b.offset + spanB - 1 - a.offset);
@@ -71,9 +76,10 @@ export function mayOverlap(a: Layout, b: Layout): boolean {
 
 /** Whether every element of `inner` is surely in `outer`. It may say no when they are. */
 export function surelyCovers(outer: Layout, inner: Layout): boolean {
-  const [around, inside] = [foldedTermsOf(outer), foldedTermsOf(inner)];
   let shift = inner.offset - outer.offset;
-  if (shift < 0 || spanOf(outer) === 0) return false;
+  const span = spanOf(outer);
+  if (shift < 0 || span === 0 || shift + spanOf(inner) > span) return false;
+  const [around, inside] = [foldedTermsOf(outer), foldedTermsOf(inner)];
   // Express inner's start and each of its steps in outer's coordinates, and see that none runs out of range.
   for (const { stride, most } of around) {
     let used = Math.floor(shift / stride);

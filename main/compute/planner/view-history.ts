@@ -1,55 +1,7 @@
-import { forEachPosition, spanOf, type Layout } from '../layout';
+import { spanOf, type Layout } from '../layout';
 import { AccessIndex, type Indexed } from './access-index';
+import type { Access, History, Meet } from './history';
 import { mayOverlap, surelyCovers } from './overlap';
-
-export interface Access {
-  dispatch: number;
-  view: number;
-  layout: Layout;
-}
-
-type Meet = (earlier: Access) => void;
-
-/** What is outstanding on one storage. An overwritten access is not: its conflicts are the write's too. */
-export interface History {
-  /** Meets the writes that a view must wait for. */
-  look(layout: Layout, meetWrite: Meet): void;
-  noteRead(access: Access): void;
-  write(access: Access, meetRead: Meet, meetWrite: Meet): void;
-}
-
-interface Readers {
-  access: Access;
-  earlier?: Readers;
-}
-
-/** Follows each element, at a cost in proportion to the elements touched. This suits many small views. */
-export class ElementHistory implements History {
-  private readonly writers: (Access | undefined)[];
-  private readonly readers: (Readers | undefined)[];
-
-  constructor(length: number) {
-    this.writers = new Array<undefined>(length);
-    this.readers = new Array<undefined>(length);
-  }
-
-  look(layout: Layout, meetWrite: Meet): void {
-    forEachPosition(layout, (at) => this.writers[at] && meetWrite(this.writers[at]));
-  }
-
-  noteRead(access: Access): void {
-    forEachPosition(access.layout, (at) => (this.readers[at] = { access, earlier: this.readers[at] }));
-  }
-
-  write(access: Access, meetRead: Meet, meetWrite: Meet): void {
-    forEachPosition(access.layout, (at) => {
-      for (let readers = this.readers[at]; readers; readers = readers.earlier) meetRead(readers.access);
-      if (this.writers[at]) meetWrite(this.writers[at]);
-      this.readers[at] = undefined;
-      this.writers[at] = access;
-    });
-  }
-}
 
 /** What the view histories of one plan share. */
 export interface Budget {
