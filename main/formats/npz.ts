@@ -7,7 +7,7 @@ import { requireMemory, type StoredArray } from './arrays';
 import { type ByteSource, inPlace, keepRuns, memoryBytes, partOf, type Runs, type StoredBytes } from './bytes';
 import { openNpy } from './npy';
 
-export const MAX_MEMBERS = 4096;
+const MAX_MEMBERS = 4096;
 /** Of a compressed member, for one process. */
 const MAX_UNPACKED_BYTES = 4 * 1024 ** 3;
 const CHUNK_BYTES = 256 * 1024;

@@ -6,8 +6,8 @@ import { type ByteSource, inPlace, memoryBytes } from './bytes';
 import { ELEMENT_ARRAYS, type ElementType, type Elements, valuesOf } from './elements';
 import { storedArray } from './stored-array';
 
-export const MAX_FILE_BYTES = 2 * 1024 ** 3 - 1;
-export const MAX_HEADER_BYTES = 16 * 1024 ** 2;
+const MAX_FILE_BYTES = 2 * 1024 ** 3 - 1;
+const MAX_HEADER_BYTES = 16 * 1024 ** 2;
 const LENGTH_BYTES = 8;
 const METADATA = '__metadata__';
 

@@ -21,7 +21,7 @@ export const source = z.object({
 export type PartitionSource = z.output<typeof source>;
 
 /** Graphs with what has been worked out from them. */
-export class LoadedGraphs {
+class LoadedGraphs {
   private readonly cells = new Map<NodeKind, Int32Array>();
   private readonly assigned = new Map<string, Owners>();
 

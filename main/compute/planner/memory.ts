@@ -1,7 +1,7 @@
 import type { Plan, PlanStorage } from './plan';
 
 /** Suits every back end's buffer offsets, and keeps threads off each other's cache lines. */
-export const ALIGNMENT = 256;
+const ALIGNMENT = 256;
 
 const padded = (bytes: number): number => Math.ceil(bytes / ALIGNMENT) * ALIGNMENT;
 

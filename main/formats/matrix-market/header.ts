@@ -3,8 +3,8 @@ import { type CoordinateMatrix, SYMMETRIES } from '../entries';
 import { NumberScanner } from './number-scanner';
 import { linesOf, MAX_LINE_BYTES, type Text } from './text';
 
-export const MAX_ORDER = 999_999_999;
-export const MAX_ENTRIES = 2 ** 31 - 1;
+const MAX_ORDER = 999_999_999;
+const MAX_ENTRIES = 2 ** 31 - 1;
 export const OVERLONG = `the line is longer than ${MAX_LINE_BYTES} bytes. Is this a Matrix Market file?`;
 const FIELDS = ['real', 'double', 'integer', 'unsigned-integer', 'pattern'];
 

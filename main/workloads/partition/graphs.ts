@@ -49,8 +49,8 @@ export interface GraphSize {
   level: number;
 }
 
-export const MAX_LEVEL = 9;
-export const MAX_GRID_NODES = 2 ** 25;
+const MAX_LEVEL = 9;
+const MAX_GRID_NODES = 2 ** 25;
 const DEGREE = Math.PI / 180;
 const RADIUS_OVER_LONGEST_SIDE = 0.6;
 

@@ -17,7 +17,7 @@ const ICOSAHEDRON_FACES = [
 const ROOT_FACES = 20;
 const MAX_NEIGHBOURS = 6;
 
-export function meshNodeCount(level: number): number {
+function meshNodeCount(level: number): number {
   return 10 * 4 ** level + 2;
 }
 

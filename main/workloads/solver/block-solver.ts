@@ -13,7 +13,7 @@ import { ALONE, ownShare, type Ranks, totals } from './ranks';
 import type { HierarchySetting } from './settings';
 
 /** Each step of an expansion is about fifteen dispatches. */
-export const MAX_EXPANDED_STEPS = 5000;
+const MAX_EXPANDED_STEPS = 5000;
 /** The vectors in float64 that a solve with its checks holds on the host at once. */
 const HOST_VECTORS = 4;
 /** From this many right-hand sides on, a product on the host would take longer than their solve. */

@@ -8,7 +8,7 @@ import { chooseStep, sphericalLimits } from './time-step';
 import { type Real, SphericalTransform } from './transform';
 
 /** All steps of a sample are unrolled into one plan. */
-export const MAX_SAMPLE_STEPS = 2000;
+const MAX_SAMPLE_STEPS = 2000;
 
 export interface SamplerOptions extends Grid {
   /** Seconds from a sample's input to its target. */

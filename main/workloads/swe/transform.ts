@@ -12,8 +12,8 @@ import * as harmonics from './harmonics';
 export type Real = 'float32' | 'float64';
 
 /** Past this, the Legendre table alone is over 4 GiB in float64. */
-export const MAX_HEIGHT = 2048;
-export const MIN_HEIGHT = 4;
+const MAX_HEIGHT = 2048;
+const MIN_HEIGHT = 4;
 
 /**
  * `solver`: rows from the north, columns from longitude 0. `graph`: GraphCast's grid nodes, rows from the south and

@@ -25,7 +25,7 @@ export interface LayoutRequest {
   partitionSize: number;
 }
 
-export const MAX_WORKERS = 1024;
+const MAX_WORKERS = 1024;
 
 /** A replica's partitions have consecutive ranks, which keeps the frequent halo exchanges on the nearest links. */
 export const rankOf = (layout: Layout, { replica, partition }: Worker): number =>
