@@ -14,7 +14,8 @@ export async function selfCheck(device: Device, all = false): Promise<CaseResult
     import('./conformance/check'),
   ]);
   const cases = [...BASIC_CASES, ...fusedCases(device.info.kernels)];
-  return cases.filter(({ quick }) => all || quick).map((each) => checkCase(device, each));
+  const chosen = cases.filter(({ quick }) => all || quick === true || quick === device.info.kind);
+  return chosen.map((each) => checkCase(device, each));
 }
 
 /** An empty file whose name stands for one device of one machine, and one build. Clusters share home folders. */

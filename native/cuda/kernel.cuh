@@ -1,5 +1,5 @@
 // How a CUDA kernel is written. Every .cu file below native/cuda is compiled for sm_80, with PTX for later chips, and
-// for sm_90a. Guard wgmma with `#ifdef __CUDA_ARCH_FEAT_SM90_ALL`, and launch it only where computeCapability is 90.
+// for sm_90a. Guard wgmma with `kHasWarpgroups`. New PTX goes in instructions.cuh, and in its twin in test/emulator.
 #pragma once
 
 #include <cuda_runtime.h>
@@ -14,7 +14,6 @@ void check(cudaError_t status, const char* step);
 struct Context {
   cudaStream_t stream;
   int multiprocessors;
-  int computeCapability;
   int64_t sharedMemoryBytes;  // The most that a block can have.
 
   // Launches on the stream, raising the kernel's limit on dynamic shared memory if need be.

@@ -1,3 +1,4 @@
+import type { DeviceKind } from '../device';
 import type { DType, Precision } from '../dtype';
 import type { Graph } from '../graph';
 import { sizeOf, type Shape } from '../layout';
@@ -12,8 +13,8 @@ export interface ConformanceCase {
   precision?: Precision;
   /** The largest error, as a share of a result's largest magnitude. By default it follows from the narrowest type. */
   tolerance?: number;
-  /** Also part of a device's first-use check, so it should take a few milliseconds in the interpreter. */
-  quick?: boolean;
+  /** Also part of the first-use check of all devices, or of one kind, so the interpreter should be quick at it. */
+  quick?: boolean | DeviceKind;
 }
 
 /** Seeded persistent tensors for a case. */

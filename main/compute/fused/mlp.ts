@@ -4,7 +4,7 @@ import type { Graph } from '../graph';
 import { sameShape } from '../layout';
 import { defineFused, demand, type Call } from '../operation';
 import type { Tensor } from '../tensor';
-import { blockCases } from './mlp/cases';
+import { blockCases, wideGradientCases } from './mlp/cases';
 import { expandBlock, expandBlockGradient, type BlockAttributes } from './mlp/expansion';
 import { cpuPartials, cudaPartialBytes, cudaScratch, cudaSlabBytes, kernelAccepts, NARROW } from './mlp/kernels';
 import { callWithRoles, rolesOf, termsOf } from './mlp/roles';
@@ -103,7 +103,7 @@ export const mlpGradient = defineFused<Attributes>({
       ...(scatters ? [{ dtype: 'float32' as const, shape: [rows, width] }] : []),
     ];
   },
-  cases: blockCases(mlp, 'backward'),
+  cases: [...blockCases(mlp, 'backward'), ...wideGradientCases(mlp)],
 });
 
 export const mlpBlock = defineFused<Attributes>({

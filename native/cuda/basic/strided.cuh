@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "cuda/instructions.cuh"
 #include "cuda/kernel.cuh"
 
 namespace slipway::cuda {
@@ -53,19 +54,6 @@ inline bool packsAlong(const Operand& operand, int along, int width = 4) {
   }
   return fits;
 }
-
-template <class T, int width>
-struct alignas(sizeof(T) * width < 16 ? sizeof(T) * width : 16) Pack {
-  T at[width];
-
-  template <class To>
-  __device__ Pack<To, width> as() const {
-    Pack<To, width> result;
-#pragma unroll
-    for (int i = 0; i < width; i++) result.at[i] = static_cast<To>(at[i]);
-    return result;
-  }
-};
 
 template <class Stored, int width>
 __device__ Pack<Stored, width>& packAt(void* data, int64_t offset) {

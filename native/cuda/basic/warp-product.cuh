@@ -44,9 +44,7 @@ struct TensorCore {
     if constexpr (bfloat16) {
       return value;
     } else {
-      uint32_t bits;
-      asm("cvt.rna.tf32.f32 %0, %1;" : "=r"(bits) : "f"(value));
-      return __uint_as_float(bits);
+      return roundToTf32(value);
     }
   }
 
@@ -65,16 +63,9 @@ struct TensorCore {
         const uint2 upper = pair(a, i), lower = pair(a, i + 1);
 #pragma unroll
         for (int j = 0; j < 4; j++) {
-#define SLIPWAY_MMA(shape, type)                                                                   \
-  asm("mma.sync.aligned." shape ".row.col.f32." type "." type                                      \
-      ".f32 {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};"                                 \
-      : "+f"(sums[i][j][0]), "+f"(sums[i][j][1]), "+f"(sums[i + 1][j][0]), "+f"(sums[i + 1][j][1]) \
-      : "r"(upper.x), "r"(lower.x), "r"(upper.y), "r"(lower.y), "r"(right[j].x), "r"(right[j].y))
-          if constexpr (bfloat16) {
-            SLIPWAY_MMA("m16n8k16", "bf16");
-          } else {
-            SLIPWAY_MMA("m16n8k8", "tf32");
-          }
+          float d[4] = {sums[i][j][0], sums[i][j][1], sums[i + 1][j][0], sums[i + 1][j][1]};
+          warpMultiply<Staged>(d, {upper.x, lower.x, upper.y, lower.y}, right[j].x, right[j].y);
+          sums[i][j][0] = d[0], sums[i][j][1] = d[1], sums[i + 1][j][0] = d[2], sums[i + 1][j][1] = d[3];
         }
       }
     }
@@ -95,9 +86,7 @@ struct Float64 {
 #pragma unroll
       for (int step = 0; step < 4 * rows; step++) {
         const int i = step / 4, j = step % 4;
-        asm("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0,%1}, {%2}, {%3}, {%0,%1};"
-            : "+d"(sums[i][j][0]), "+d"(sums[i][j][1])
-            : "d"(a[(8 * i + g) * kPitch + k + t]), "d"(b[(8 * j + g) * kPitch + k + t]));
+        warpMultiply(sums[i][j], a[(8 * i + g) * kPitch + k + t], b[(8 * j + g) * kPitch + k + t]);
       }
     }
   }

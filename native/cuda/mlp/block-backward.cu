@@ -154,8 +154,10 @@ void launchStages(Launch& launch, int blocks, const BlockBackward& arguments, co
 }  // namespace
 
 void blockBackward(Launch& launch, const BlockBackward& arguments) {
-  if (blockBackwardOnChip(launch, arguments)) return;
   const Block& block = arguments.block;
+  if (suitsHopper(launch, arguments)) {
+    return (block.width <= kWidestResident ? blockBackwardOnChip : blockBackwardByLayer)(launch, arguments);
+  }
   const auto takeRows = [&](int width) { return launch.takeTable(block.rows, std::max(width, 8)); };
   const bool narrow = block.inputs[0].width <= kNarrow;
   Scratch scratch{takeRows(block.width), takeRows(block.width), takeRows(block.outputWeight.rows),

@@ -7,12 +7,7 @@ namespace slipway::cuda::mlp {
 namespace {
 
 template <class T, int D>
-constexpr Occupancy kOccupancy = D <= 64                      ? Occupancy{256, 2}
-                                 : D == 128 && kIsBfloat16<T> ? Occupancy{384, 1}
-                                                              : Occupancy{256, 1};
-
-template <class T, int D>
-__global__ void __launch_bounds__(kOccupancy<T, D>.threads, kOccupancy<T, D>.blocks)
+__global__ void __launch_bounds__(kForwardOccupancy<T, D>.threads, kForwardOccupancy<T, D>.blocks)
     forwardRows(const __grid_constant__ BlockForward arguments, const __grid_constant__ Table spill, Supply supply,
                 int sumsOffset) {
   constexpr bool kCanSum = D <= kWidestResident;
@@ -67,7 +62,7 @@ void blockForward(Launch& launch, BlockForward arguments) {
   sequence.push_back({block.outputWeight, false});
   withInstance(launch, block.width, [&](auto instance) {
     using T = typename decltype(instance)::T;
-    constexpr int D = decltype(instance)::D, kThreads = kOccupancy<T, D>.threads;
+    constexpr int D = decltype(instance)::D, kThreads = kForwardOccupancy<T, D>.threads;
     const SharedPlan<T, D> plan(launch, block.terms + 1, sequence, sizeof(Vectors<D>));
     const int withSums = plan.bytes + kThreads / 32 * RunningSums<T, D>::kWarpBytes;
     const bool resident = D <= kWidestResident && plan.supply.slots > 0;
@@ -75,7 +70,7 @@ void blockForward(Launch& launch, BlockForward arguments) {
     if (!arguments.sumIndex && !arguments.output.data) arguments.output = launch.takeTable(block.rows, block.width);
     const bool spillsApart = !Held<T, D>::kInRegisters && arguments.output.width != block.width;
     const Table spill = spillsApart ? launch.takeTable(block.rows, block.width) : arguments.output;
-    launch.launch(forwardRows<T, D>, blocksFor(launch, kOccupancy<T, D>, block.rows), kThreads,
+    launch.launch(forwardRows<T, D>, blocksFor(launch, kForwardOccupancy<T, D>, block.rows), kThreads,
                   arguments.sumIndex ? withSums : plan.bytes, arguments, spill, plan.supply, plan.bytes);
   });
   if (!arguments.sumIndex) sumRows(launch, arguments.output, arguments.segments);

@@ -5,7 +5,7 @@
 // to match when they are staged. So rows go from memory through a chain of products and back without any shuffling.
 #pragma once
 
-#include "cuda/mlp/instructions.cuh"
+#include "cuda/instructions.cuh"
 #include "cuda/mlp/launch.cuh"
 
 #define SLIPWAY_UNROLL(index, count) _Pragma("unroll") for (int index = 0; index < (count); ++index)

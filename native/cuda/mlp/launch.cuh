@@ -83,8 +83,10 @@ struct Launch : Context {
 
 void blockForward(Launch& launch, BlockForward arguments);
 void blockBackward(Launch& launch, const BlockBackward& arguments);
-// A faster form for Hopper, if it suits the block. Says whether it did.
-bool blockBackwardOnChip(Launch& launch, const BlockBackward& arguments);
+// Two faster forms for the blocks that suit Hopper's instructions: up to 128 columns, and above.
+bool suitsHopper(const Launch& launch, const BlockBackward& arguments);
+void blockBackwardOnChip(Launch& launch, const BlockBackward& arguments);
+void blockBackwardByLayer(Launch& launch, const BlockBackward& arguments);
 void projectForward(Launch& launch, const Projection& arguments);
 void projectBackward(Launch& launch, const Projection& arguments);
 

@@ -63,20 +63,27 @@ struct Gathered {
   }
 };
 
+// Sums over a row that one warp holds. Rows that several warps share have a type of their own like this.
+struct WholeRow {
+  static constexpr int kParts = 1;
+
+  SLIPWAY_INLINE float total(float value) const { return rowTotal(value); }
+};
+
 // Brings each row to mean 0 and variance 1 over its `width` columns, and gives the factors that did so.
-template <int D>
-SLIPWAY_INLINE void standardise(Sums<D>& sums, int width, float (&scales)[2]) {
+template <int D, class Row = WholeRow>
+SLIPWAY_INLINE void standardise(Sums<D>& sums, int width, float (&scales)[2], Row across = {}) {
   const float share = fastReciprocal(width);
   SLIPWAY_UNROLL(row, 2) {
     float totals[2] = {}, squares[2] = {};
     SLIPWAY_UNROLL(chunk, D / kChunk) SLIPWAY_UNROLL(value, 8) totals[value % 2] += sums(chunk, row, value);
-    const float mean = rowTotal(totals[0] + totals[1]) * share;
+    const float mean = across.total(totals[0] + totals[1]) * share;
     SLIPWAY_UNROLL(chunk, D / kChunk) SLIPWAY_UNROLL(value, 8) {
       const float centred = sums(chunk, row, value) -= mean;
       squares[value % 2] += centred * centred;
     }
     // The columns past `width` were zero, and so have added mean^2 each.
-    const float variance = (rowTotal(squares[0] + squares[1]) - (D - width) * mean * mean) * share;
+    const float variance = (across.total(squares[0] + squares[1]) - (Row::kParts * D - width) * mean * mean) * share;
     scales[row] = rsqrtf(fmaxf(variance, 0) + kNormEpsilon);
     SLIPWAY_UNROLL(chunk, D / kChunk) SLIPWAY_UNROLL(value, 8) sums(chunk, row, value) *= scales[row];
   }

@@ -6,14 +6,14 @@
 namespace slipway::cuda::mlp {
 
 // Sums the gradients of gain and shift over a block's tiles, a column per lane and chunk.
-template <class T, int D>
+template <class T, int D, class Row = WholeRow>
 struct NormGradient {
   float gain[D / kChunk] = {}, shift[D / kChunk] = {};
 
   // Calls `emit(chunk, piece)` with the cotangent of the rows before they were standardised.
   template <class Cotangent, class Emit>
   SLIPWAY_INLINE void backward(Sums<D>& standard, const float (&scales)[2], const Cotangent& cotangent,
-                               const float* gains, int width, Emit emit) {
+                               const float* gains, int width, Emit emit, Row across = {}) {
     float mean[2] = {}, slant[2] = {};
     forPieces<T, D>(cotangent, [&](int chunk, const Piece<T>& piece) {
       const Broadcast<T> factor(gains, chunk);
@@ -33,7 +33,7 @@ struct NormGradient {
       pin(gain[chunk]), pin(shift[chunk]);
     });
     const float share = fastReciprocal(width);
-    SLIPWAY_UNROLL(row, 2) mean[row] = rowTotal(mean[row]) * share, slant[row] = rowTotal(slant[row]) * share;
+    SLIPWAY_UNROLL(row, 2) mean[row] = across.total(mean[row]) * share, slant[row] = across.total(slant[row]) * share;
     forPieces<T, D>(cotangent, [&](int chunk, Piece<T> piece) {
       // Unpacking again is cheaper than keeping the first pass's values. Adding a zero that it cannot see makes the
       // compiler do so.
@@ -48,7 +48,7 @@ struct NormGradient {
     });
   }
 
-  // Writes this block's [gain, shift] partial sums. Overwrites the start of shared memory.
+  // Writes this block's [gain, shift] partial sums for each part of a row. Overwrites the start of shared memory.
   SLIPWAY_INLINE void finish(float* partials) const {
     auto* byWarp = reinterpret_cast<float(*)[2 * D]>(sharedMemory());
     awaitCopies<0>();
@@ -59,10 +59,11 @@ struct NormGradient {
       byWarp[threadIdx.x / 32][D + column] = shift[chunk];
     }
     __syncthreads();
-    for (int column = threadIdx.x; column < 2 * D; column += blockDim.x) {
+    SLIPWAY_UNROLL(part, Row::kParts) for (int column = threadIdx.x; column < 2 * D; column += blockDim.x) {
+      const unsigned warps = blockDim.x / 32 / Row::kParts;
       float total = 0;
-      for (int warp = 0; warp < blockDim.x / 32; ++warp) total += byWarp[warp][column];
-      partials[blockIdx.x * 2 * D + column] = total;
+      for (int warp = 0; warp < warps; ++warp) total += byWarp[part * warps + warp][column];
+      partials[(blockIdx.x * Row::kParts + part) * 2 * D + column] = total;
     }
   }
 };

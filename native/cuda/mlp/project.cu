@@ -4,13 +4,8 @@
 namespace slipway::cuda::mlp {
 namespace {
 
-template <class T, int D>
-constexpr Occupancy kOccupancy = D <= 64                      ? Occupancy{256, 2}
-                                 : D == 128 && kIsBfloat16<T> ? Occupancy{384, 1}
-                                                              : Occupancy{256, 1};
-
 template <class T, int D, bool Back>
-__global__ void __launch_bounds__(kOccupancy<T, D>.threads, kOccupancy<T, D>.blocks)
+__global__ void __launch_bounds__(kForwardOccupancy<T, D>.threads, kForwardOccupancy<T, D>.blocks)
     projectRows(const __grid_constant__ Projection arguments, Supply supply) {
   Weights<T, D> weights{sharedMemory(), supply};
   const Walk walk = Walk::dealt(arguments.rows, weights.inStep());
@@ -49,8 +44,8 @@ void project(Launch& launch, const Projection& arguments) {
     using T = typename decltype(instance)::T;
     constexpr int D = decltype(instance)::D;
     const SharedPlan<T, D> plan(launch, arguments.count, sequence, 0);
-    launch.launch(projectRows<T, D, Back>, blocksFor(launch, kOccupancy<T, D>, arguments.rows),
-                  kOccupancy<T, D>.threads, plan.bytes, arguments, plan.supply);
+    launch.launch(projectRows<T, D, Back>, blocksFor(launch, kForwardOccupancy<T, D>, arguments.rows),
+                  kForwardOccupancy<T, D>.threads, plan.bytes, arguments, plan.supply);
   });
 }
 

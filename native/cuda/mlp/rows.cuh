@@ -53,6 +53,13 @@ struct Cursor {
     }
   }
 
+  // The same rows without their first columns.
+  SLIPWAY_INLINE Cursor from(int column) const {
+    Cursor rest = *this;
+    SLIPWAY_UNROLL(row, 2) rest.start[row] += column, rest.remaining[row] -= column;
+    return rest;
+  }
+
   SLIPWAY_INLINE Piece<T> load(int chunk) const {
     Piece<T> piece;
     SLIPWAY_UNROLL(row, 2) SLIPWAY_UNROLL(part, 8 / kVector) {

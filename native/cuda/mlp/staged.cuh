@@ -5,6 +5,11 @@
 
 namespace slipway::cuda::mlp {
 
+// Describes an unswizzled operand in shared memory by the bytes between its 8 x 16-byte cores.
+SLIPWAY_INLINE uint64_t describeOperand(uint32_t address, uint32_t innerBytes, uint32_t outerBytes) {
+  return (address >> 4 | innerBytes >> 4 << 16) | uint64_t(outerBytes >> 4) << 32;
+}
+
 // An Outputs x Inputs part of a weight, as cores of 8 outputs x 16 bytes: what both ldmatrix and wgmma read.
 template <class T, int Outputs, int Inputs>
 struct Staged {

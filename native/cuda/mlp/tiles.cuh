@@ -39,6 +39,11 @@ struct Occupancy {
   int threads, blocks;
 };
 
+template <class T, int D>
+constexpr Occupancy kForwardOccupancy = D <= 64                      ? Occupancy{256, 2}
+                                        : D == 128 && kIsBfloat16<T> ? Occupancy{384, 1}
+                                                                     : Occupancy{256, 1};
+
 // One product in a tile's sequence.
 struct Use {
   Matrix weight;

@@ -86,7 +86,7 @@ class CudaBackend : public Backend {
 
   std::unique_ptr<Recording> record(const Schedule& schedule) override {
     select();
-    const Context context{stream_, info_.processors, info_.computeCapability, info_.sharedMemoryBytes};
+    const Context context{stream_, info_.processors, info_.sharedMemoryBytes};
     return recordGraph(schedule, context, ordinal_);
   }
 

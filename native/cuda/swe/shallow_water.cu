@@ -1,6 +1,7 @@
 // A spherical step moves a few megabytes, all within L2, so it is bound by latency: three launches, each about one wave
 // of blocks. The operations' `supports` check that the shared memory asked for here exists.
 #include "cpu/swe/formulas.h"
+#include "cuda/instructions.cuh"
 #include "cuda/kernel.cuh"
 
 namespace slipway::cuda {
@@ -12,17 +13,6 @@ constexpr int kWarp = 32;
 constexpr int kWideBlock = 896;  // One thread for each of the 10 rows of 87 degrees at T85.
 constexpr int kFluxRows = 2 * kFluxFields;
 constexpr int kLatitudes = 2;  // To a block of the fluxes.
-
-template <class T, int count>
-struct alignas(count * sizeof(T) < 16 ? count * sizeof(T) : 16) Pack {
-  T at[count];
-};
-
-template <class T>
-__device__ T* sharedMemory() {
-  extern __shared__ __align__(16) unsigned char bytes[];
-  return reinterpret_cast<T*>(bytes);
-}
 
 // A block takes one order and a warp's width of rings; each of its warps takes a field.
 template <class T>

@@ -12,7 +12,7 @@ import { NARROW } from './kernels';
 export type Pass = 'forward' | 'backward' | 'derived';
 
 /** A case's operands, every one of which is a variable to differentiate by. */
-class Variables {
+export class Variables {
   readonly all: Tensor[] = [];
 
   constructor(
@@ -97,6 +97,8 @@ function edgeAmidOthers(variables: Variables, rows: number, width: number): Bloc
   };
 }
 
+type Description = (variables: Variables, rows: number, width: number) => Block;
+
 /** The kinds of block that a graph network has. */
 const BLOCKS = {
   edge,
@@ -124,7 +126,7 @@ const BLOCKS = {
     bias: variables.vector(width),
     output: { weight: variables.weights(3, width)[0], bias: variables.vector(3) },
   }),
-} satisfies Record<string, (variables: Variables, rows: number, width: number) => Block>;
+} satisfies Record<string, Description>;
 
 export interface Size {
   precision: Precision;
@@ -175,15 +177,31 @@ function caseOf(
   };
 }
 
+export function blockCase(
+  build: typeof mlp,
+  kind: string,
+  pass: Pass,
+  size: Size,
+  describe: Description,
+): ConformanceCase {
+  return caseOf(`${kind} block`, pass, size, (graph, variables) => {
+    const { rows, sums } = build(graph, describe(variables, size.rows, size.width));
+    return [rows ?? [], sums ?? []].flat();
+  });
+}
+
 export function blockCases(build: typeof mlp, pass: Pass, sizes = SIZES): ConformanceCase[] {
   return Object.entries(BLOCKS).flatMap(([kind, describe]) =>
-    sizes.map((size) =>
-      caseOf(`${kind} block`, pass, size, (graph, variables) => {
-        const { rows, sums } = build(graph, describe(variables, size.rows, size.width));
-        return [rows ?? [], sums ?? []].flat();
-      }),
-    ),
+    sizes.map((size) => blockCase(build, kind, pass, size, describe)),
   );
+}
+
+/** Hopper has kernels of its own for these. Three tiles of rows take a block once round their pipelines. */
+export function wideGradientCases(build: typeof mlp): ConformanceCase[] {
+  return (['edge', 'constant embedder'] as const).map((kind) => ({
+    ...blockCase(build, kind, 'backward', { precision: 'bfloat16', rows: 190, width: 200 }, BLOCKS[kind]),
+    quick: 'cuda',
+  }));
 }
 
 /** The input is a result too, so that its gradient is added to an earlier one. */

@@ -1,20 +1,9 @@
-// The PTX instructions that the perceptron kernels use.
+// The PTX instructions that kernels use. test/emulator has a twin of this file, for the host.
 #pragma once
 
-#include <cuda_runtime.h>
+#include "cuda/elements.cuh"
 
-#include <cstdint>
-
-#define SLIPWAY_INLINE __device__ __forceinline__
-
-namespace slipway::cuda::mlp {
-
-// The two ways to store activations. Products of float32 values are TF32.
-struct Bfloat16 {
-  uint16_t bits;
-};
-template <class T>
-constexpr bool kIsBfloat16 = sizeof(T) == 2;
+namespace slipway::cuda {
 
 #ifdef __CUDA_ARCH_FEAT_SM90_ALL
 constexpr bool kHasWarpgroups = true;
@@ -22,9 +11,10 @@ constexpr bool kHasWarpgroups = true;
 constexpr bool kHasWarpgroups = false;
 #endif
 
-SLIPWAY_INLINE char* sharedMemory() {
+template <class T = char>
+SLIPWAY_INLINE T* sharedMemory() {
   extern __shared__ __align__(128) char memory[];
-  return memory;
+  return reinterpret_cast<T*>(memory);
 }
 
 // threadIdx.x, read afresh. Addresses derived from it are then not kept across tiles, which would spill registers.
@@ -58,6 +48,12 @@ SLIPWAY_INLINE uint32_t addBfloat16Pairs(uint32_t a, uint32_t b) {
   constexpr uint32_t kOnes = 0x3f803f80;
   asm("fma.rn.bf16x2 %0, %0, %1, %2;" : "+r"(a) : "r"(kOnes), "r"(b));
   return a;
+}
+
+SLIPWAY_INLINE float roundToTf32(float value) {
+  uint32_t bits;
+  asm("cvt.rna.tf32.f32 %0, %1;" : "=r"(bits) : "f"(value));
+  return __uint_as_float(bits);
 }
 
 SLIPWAY_INLINE float fastTanh(float x) {
@@ -139,9 +135,11 @@ SLIPWAY_INLINE void warpMultiply(float* d, const uint32_t (&a)[4], uint32_t b0, 
   }
 }
 
-// Describes an unswizzled operand in shared memory by the bytes between its 8 x 16-byte cores.
-SLIPWAY_INLINE uint64_t describeOperand(uint32_t address, uint32_t innerBytes, uint32_t outerBytes) {
-  return (address >> 4 | innerBytes >> 4 << 16) | uint64_t(outerBytes >> 4) << 32;
+// The same in float64, for d[8 x 8].
+SLIPWAY_INLINE void warpMultiply(double (&d)[2], double a, double b) {
+  asm("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0,%1}, {%2}, {%3}, {%0,%1};"
+      : "+d"(d[0]), "+d"(d[1])
+      : "d"(a), "d"(b));
 }
 
 // Four warps' d[64 x 64] += a b, in the background. Each warp's registers are laid out as for `warpMultiply`.
@@ -160,7 +158,7 @@ SLIPWAY_INLINE void warpgroupMultiply(float* d, const uint32_t (&a)[4], uint64_t
   }
 }
 
-// The same for bfloat16 d[64 x 128], with both operands in shared memory.
+// The same for bfloat16 d[64 x 128], [64 x 64] or [64 x 8], with both operands in shared memory.
 template <bool TransposedA, bool TransposedB>
 SLIPWAY_INLINE void warpgroupMultiply(float (&d)[64], uint64_t a, uint64_t b) {
   asm volatile(
@@ -170,6 +168,14 @@ SLIPWAY_INLINE void warpgroupMultiply(float (&d)[64], uint64_t a, uint64_t b) {
       "%44,%45,%46,%47,%48,%49,%50,%51,%52,%53,%54,%55,%56,%57,%58,%59,%60,%61,%62,%63}, %64, %65, 1, 1, 1, %66, %67;"
       : SLIPWAY_SUMS32(d), SLIPWAY_SUMS16(d, 32), SLIPWAY_SUMS16(d, 48)
       : "l"(a), "l"(b), "n"(int(TransposedA)), "n"(int(TransposedB)));
+}
+
+template <bool TransposedA, bool TransposedB>
+SLIPWAY_INLINE void warpgroupMultiply(float (&d)[32], uint64_t a, uint64_t b) {
+  asm volatile("wgmma.mma_async.sync.aligned.m64n64k16.f32.bf16.bf16 " SLIPWAY_REGISTERS32
+               ", %32, %33, 1, 1, 1, %34, %35;"
+               : SLIPWAY_SUMS32(d)
+               : "l"(a), "l"(b), "n"(int(TransposedA)), "n"(int(TransposedB)));
 }
 
 template <bool TransposedA, bool TransposedB>
@@ -208,4 +214,4 @@ SLIPWAY_INLINE void publishToWarpgroup() {
   asm volatile("fence.proxy.async.shared::cta;\nbar.sync %0, 128;" ::"r"(1 + threadIdx.x / 128) : "memory");
 }
 
-}  // namespace slipway::cuda::mlp
+}  // namespace slipway::cuda
