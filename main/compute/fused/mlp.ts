@@ -4,7 +4,7 @@ import type { Graph } from '../graph';
 import { sameShape } from '../layout';
 import { defineFused, demand, type Call } from '../operation';
 import type { Tensor } from '../tensor';
-import { blockCases, wideGradientCases } from './mlp/cases';
+import { blockCases, divergedCases, wideGradientCases } from './mlp/cases';
 import { expandBlock, expandBlockGradient, type BlockAttributes } from './mlp/expansion';
 import { cpuPartials, cudaPartialBytes, cudaScratch, cudaSlabBytes, kernelAccepts, NARROW } from './mlp/kernels';
 import { callWithRoles, rolesOf, termsOf } from './mlp/roles';
@@ -127,7 +127,7 @@ export const mlpBlock = defineFused<Attributes>({
     const inputs = { ...given, ...Object.fromEntries(cotangents) };
     graph.call(mlpGradient, callWithRoles(inputs, Object.fromEntries(gradients), call.attributes));
   },
-  cases: blockCases(mlp, 'forward'),
+  cases: [...blockCases(mlp, 'forward'), ...divergedCases(mlp)],
 });
 
 /** Under the bfloat16 precision, results wider than four columns are stored as bfloat16. */

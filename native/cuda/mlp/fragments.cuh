@@ -32,10 +32,11 @@ SLIPWAY_INLINE int columnInCore(int core, int index) {
   return core / 4 * kChunk + columnOf<T>(index / 2, core % 4 * 2 + index % 2);
 }
 
-// Tensor cores drop the low 13 bits of a float32; this makes that a rounding to nearest.
+// Tensor cores drop the low 13 bits of a float32; this makes that a rounding to nearest. The GPU's NaN is
+// 0x7fffffff, which the addition alone would carry over to -0. Hopper adds and compares in one instruction.
 template <class T>
 SLIPWAY_INLINE uint32_t roundOperand(uint32_t word) {
-  return kIsBfloat16<T> ? word : word + 0x1000;
+  return kIsBfloat16<T> ? word : max(int(word + 0x1000), int(word));
 }
 
 template <class T>

@@ -204,6 +204,18 @@ export function wideGradientCases(build: typeof mlp): ConformanceCase[] {
   }));
 }
 
+/** A run that diverges must show it in the loss, so no rounding may turn NaN into a number. */
+export function divergedCases(build: typeof mlp): ConformanceCase[] {
+  return (['tf32', 'bfloat16'] as const).map((precision) =>
+    blockCase(build, 'diverged', 'forward', { precision, rows: 11, width: 8 }, (variables, rows, width) => {
+      const block = BLOCKS.head(variables, rows, width);
+      const values = Float64Array.from({ length: rows * width }, (_, at) => (at === width ? NaN : Math.sin(at)));
+      const [{ x, weight }] = block.dense;
+      return { ...block, dense: [{ x: variables.data.values(x.dtype, x.shape, values), weight }] };
+    }),
+  );
+}
+
 /** The input is a result too, so that its gradient is added to an earlier one. */
 export function projectionCases(build: typeof project, pass: Pass, sizes = SIZES): ConformanceCase[] {
   return sizes.map((size) =>
