@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
 import { resolve } from 'node:path';
 import { electronRuntime } from '../../main/cli/electron-runtime';
 import { UsageError, UserError } from '../../main/support/errors';
@@ -37,6 +38,11 @@ const USUAL: Stages = {
 /** These run only when named. */
 const SLOW: Stages = {
   sanitize,
+  emulator(filters) {
+    run('cmake', ['-S', 'test/emulator', '-B', 'build/emulator', '--log-level=warning']);
+    run('cmake', ['--build', 'build/emulator', '--parallel', String(availableParallelism())]);
+    run('vitest', ['run', '--config', 'test/emulator/vitest.config.ts', ...filters]);
+  },
   async install(filters) {
     await (await import('./package')).default();
     playwright('install', filters);

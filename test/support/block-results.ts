@@ -1,0 +1,38 @@
+import { CaseData, type ConformanceCase } from '../../main/compute/conformance/case';
+import type { Device } from '../../main/compute/device';
+import { mlp } from '../../main/compute/fused/mlp';
+import { blockCases, projectionCases, type Size } from '../../main/compute/fused/mlp/cases';
+import { project } from '../../main/compute/fused/project';
+import { Graph } from '../../main/compute/graph';
+
+// More rows than the reference interpreter can take, so that every task and every block of threads has several tiles.
+export const LARGE_SIZES: Record<string, Size[]> = {
+  cpu: [{ precision: 'float32', rows: 5002, width: 40 }],
+  cuda: [
+    { precision: 'bfloat16', rows: 30_001, width: 256 },
+    { precision: 'tf32', rows: 40_001, width: 128 },
+    { precision: 'bfloat16', rows: 40_002, width: 128 },
+  ],
+};
+
+export function largeCases(kind: string): ConformanceCase[] {
+  const sizes = LARGE_SIZES[kind] ?? [];
+  return (['backward', 'forward'] as const).flatMap((pass) => [
+    ...blockCases(mlp, pass, sizes),
+    ...projectionCases(project, pass, sizes),
+  ]);
+}
+
+/** A case's results, and whether perceptron kernels gave them. Closes the device. */
+export function resultsOn(device: Device, { build, precision }: ConformanceCase, fuse = true) {
+  const graph = new Graph(precision);
+  try {
+    const results = build(graph, new CaseData());
+    const program = device.compile(graph, { fuse });
+    program.run();
+    const fused = program.plan.dispatches.some(({ operation }) => /^(mlp|project)/.test(operation));
+    return { fused, values: results.map((result) => device.read(result)) };
+  } finally {
+    device.close();
+  }
+}
