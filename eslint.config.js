@@ -57,7 +57,7 @@ export default ts.config(
         ELECTRON,
         { regex: '^node:', message: 'The renderer has no Node.' },
         { regex: '/main/api/', allowTypeImports: true, message: "app/ imports only main/api's types." },
-        { regex: '/main/(?!api/|support/(units|proxy)$)', message: "app/ imports only main/api's types." },
+        { regex: '/main/(?!api/|support/(collections|units|proxy)$)', message: "app/ imports only main/api's types." },
       ]),
     },
   },

@@ -25,6 +25,7 @@ import { usePrograms } from './use-programs';
 
 /** The selection is a run's id, or a program's file name after this. */
 const PROGRAM = 'programs/';
+const TYPING_PAUSE_MS = 120;
 
 const [DefinePlan, ThePlan] = createReusableTemplate();
 watchRuns();
@@ -46,7 +47,7 @@ const file = computed(() => (selection.value?.startsWith(PROGRAM) ? selection.va
 const draft = computed(() => (file.value ? programs.drafts.get(file.value) : undefined));
 const text = refDebounced(
   computed(() => draft.value?.text),
-  120,
+  () => (file.value && programs.isEdited(file.value) ? TYPING_PAUSE_MS : 0),
 );
 
 watchEffect(() => {

@@ -62,7 +62,6 @@ export function usePrograms(): Programs {
     await refresh();
   }
 
-  void refresh();
   onReturn(refresh);
   useUnsaved(edited);
   return { files, drafts, isEdited, load, save, create };

@@ -63,6 +63,7 @@ async function showLine(line: number): Promise<void> {
             :document-id="draft.file"
             label="Job file"
             language="yaml"
+            wrap
             :diagnostics
             @update:model-value="draft.type($event)"
           />

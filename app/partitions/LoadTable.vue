@@ -1,13 +1,14 @@
 <script setup lang="ts">
 import { computed } from 'vue';
 import type { GraphName, PartitionReport } from '../../main/api/partitions';
+import { sum } from '../../main/support/collections';
 import { formatBytes } from '../../main/support/units';
 import DataTable from '../ui/DataTable.vue';
 import type { Column } from '../ui/data-table';
 import { formatInteger } from '../ui/format';
 import { palette } from '../ui/palette';
 import type { Query } from '../ui/use-query';
-import { GRAPHS, sum } from './labels';
+import { GRAPHS } from './labels';
 
 const { report, show, memory, measured } = defineProps<{
   report: PartitionReport;

@@ -1,10 +1,11 @@
 <script setup lang="ts">
 import { computed } from 'vue';
 import type { MethodOutcome, PartitionReport, PartitionSummary } from '../../main/api/partitions';
+import { sum } from '../../main/support/collections';
 import DataTable from '../ui/DataTable.vue';
 import type { Column } from '../ui/data-table';
 import { formatInteger } from '../ui/format';
-import { METHODS, excess, sum } from './labels';
+import { METHODS, excess } from './labels';
 
 type Row = Omit<MethodOutcome, 'method'> & Pick<PartitionReport, 'method'>;
 

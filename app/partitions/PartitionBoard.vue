@@ -2,6 +2,7 @@
 import { computed, shallowRef, watch } from 'vue';
 import type { GraphName, PartitionSource } from '../../main/api/partitions';
 import type { PlannedModel } from '../../main/api/training';
+import { sum } from '../../main/support/collections';
 import FigureFrame from '../ui/FigureFrame.vue';
 import StatList, { type Stat } from '../ui/StatList.vue';
 import StateMessage from '../ui/StateMessage.vue';
@@ -13,7 +14,7 @@ import LoadTable from './LoadTable.vue';
 import MethodTable from './MethodTable.vue';
 import OwnerGlobe from './OwnerGlobe.vue';
 import TrafficMatrix from './TrafficMatrix.vue';
-import { GRAPHS, excess, sum } from './labels';
+import { GRAPHS, excess } from './labels';
 
 const props = defineProps<{
   source: PartitionSource;

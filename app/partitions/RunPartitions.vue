@@ -58,5 +58,5 @@ const progress = computed((): Stat[] => {
 
 <template>
   <PartitionBoard v-if="source && setup" :source :model :measured :progress />
-  <StateMessage v-else v-bind="absence('the partition')" />
+  <StateMessage v-else v-bind="absence('a partition')" />
 </template>

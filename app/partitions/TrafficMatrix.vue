@@ -1,11 +1,11 @@
 <script setup lang="ts">
 import { interpolateBlues } from 'd3-scale-chromatic';
 import { computed, shallowRef } from 'vue';
+import { sum } from '../../main/support/collections';
 import UiCanvas from '../ui/UiCanvas.vue';
 import type { Box } from '../ui/box';
 import { formatInteger } from '../ui/format';
 import { palette } from '../ui/palette';
-import { sum } from './labels';
 
 const AXIS = 36;
 const LEGEND = 58;

@@ -15,5 +15,3 @@ export const GRAPHS: Record<GraphName, { label: string; hint: string }> = {
 
 /** How far the busiest part is over the mean. */
 export const excess = (imbalance: number): string => `+${(100 * (imbalance - 1)).toFixed(1)}%`;
-
-export const sum = (values: readonly number[]): number => values.reduce((total, value) => total + value, 0);

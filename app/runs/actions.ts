@@ -46,7 +46,7 @@ export const ACTIONS: Action[] = [
     label: 'Partitions',
     title: "Show the run's partitions",
     icon: Globe,
-    offered: isPartitioned,
+    offered: (run) => run.hasPlan && isPartitioned(run),
     act: ({ id }) => navigate('partitions', id),
   },
   {

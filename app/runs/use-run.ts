@@ -26,7 +26,7 @@ export interface FollowedRun {
   run: Ref<Run | undefined>;
   /** Whether more may come. */
   active: ComputedRef<boolean>;
-  /** What to show in place of something, such as "the solution", that the run has not reported. */
+  /** What to show in place of something, such as "a solution", that the run has not reported. */
   absence: (awaited: string) => Absence;
   /** What the workload emitted under this name, in order. */
   data: <T>(name: string) => ComputedRef<T[]>;
@@ -86,7 +86,7 @@ export function useRun(getId: () => string): FollowedRun {
     if (active.value) return { kind: 'loading', title: `Waiting for ${awaited}` };
     return {
       kind: 'empty',
-      title: `The run ended before ${awaited}`,
+      title: `The run ended without ${awaited}`,
       detail: run.value?.reason ?? 'Its log says why.',
     };
   }

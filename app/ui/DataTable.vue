@@ -140,7 +140,7 @@ useCommands(() => [
   grid-template-columns: var(--columns);
   align-items: center;
   gap: 12px;
-  min-width: 100%;
+  min-width: min-content;
   width: 100%;
   height: var(--row-height);
   padding: 0 36px 0 12px;
@@ -182,5 +182,8 @@ useCommands(() => [
   top: 0;
   right: 10px;
   z-index: 1;
+}
+.table > .export:not(:hover) {
+  background: var(--background);
 }
 </style>

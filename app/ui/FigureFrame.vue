@@ -22,7 +22,7 @@ useCommands(() => [{ id: `picture.${title}`, title: `Export ${title} as a pictur
 
 <template>
   <div ref="figure" class="figure column" role="group" :aria-label="title">
-    <div class="row">
+    <div class="head row wrap">
       <h2 class="ellipsis grow">{{ title }}</h2>
       <slot name="actions" />
       <UiButton variant="quiet" :icon="Download" :label="`Export ${title} as a picture`" @click="save" />
@@ -34,6 +34,14 @@ useCommands(() => [{ id: `picture.${title}`, title: `Export ${title} as a pictur
 <style scoped>
 .figure {
   gap: 2px;
+}
+.head {
+  flex: none;
+  justify-content: flex-end;
+  row-gap: 2px;
+}
+h2 {
+  min-width: 60px;
 }
 .body {
   position: relative;

@@ -10,7 +10,7 @@ defineProps<{
 const heading = useTemplateRef('heading');
 // Hiding a screen takes it out of the document, which forgets the focus and how far everything was scrolled.
 let lastFocused: HTMLElement | undefined;
-const scrolled = new Map<Element, ScrollToOptions>();
+const scrolled = new Map<Element, { top: number; left: number }>();
 
 function rememberFocus({ target }: FocusEvent): void {
   lastFocused = target as HTMLElement;
@@ -49,7 +49,7 @@ onActivated(carryOn);
   grid-template-columns: clamp(176px, 11vw, 280px) 1fr;
 }
 .wide {
-  grid-template-columns: clamp(370px, 22vw, 560px) 1fr;
+  grid-template-columns: clamp(min(370px, 35vw), 22vw, 560px) 1fr;
 }
 .bar {
   flex-wrap: wrap;

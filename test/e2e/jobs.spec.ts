@@ -1,4 +1,4 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { appendFileSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '../support/app';
 
@@ -41,6 +41,31 @@ test('the example job is drawn, edited in the form, undone, saved and run', asyn
 
   await page.getByRole('button', { name: 'Run here' }).click();
   await expect(page.getByText('rank 2 (ocean, <b>south sea</b>)')).toBeVisible();
+});
+
+test('overrides have a line each, and a large job lists its ranks a page at a time', async ({ launch }) => {
+  const window = await launch();
+  const { page } = window;
+  const file = join(window.workspace, 'jobs/train.yaml');
+  const original = readFileSync(file, 'utf8');
+  await page.getByRole('option', { name: 'train' }).click();
+  const overrides = page.getByLabel('Overrides');
+  await expect(overrides).toHaveValue(/\nlr_milestones=\[6, 8, 9\]\ngamma=0.3$/);
+  await overrides.press('Control+End');
+  await page.keyboard.insertText('\n\n data.num_eval=2');
+  await page.keyboard.press('Control+s');
+  await expect.poll(() => readFileSync(file, 'utf8')).toBe(`${original}        - data.num_eval=2\n`);
+
+  appendFileSync(
+    join(window.workspace, 'clusters/aurora/slurm.conf'),
+    'NodeName=x[1-200] CPUs=64\nPartitionName=x Nodes=x[1-200]\n',
+  );
+  await page.getByRole('option', { name: 'hybrid' }).click();
+  await page.getByRole('group', { name: 'Group 1' }).getByLabel('Cores each').fill('1');
+  await page.getByRole('group', { name: 'Group 1' }).getByLabel('Processes').fill('10002');
+  await page.getByRole('tab', { name: 'Ranks' }).click();
+  await page.getByLabel('Show').selectOption('ranks 10,000 to 10,002');
+  await expect(page.getByRole('row', { name: /^1000\d/ })).toHaveText([/^10000ocean/, /^10001ocean/, /^10002writer/]);
 });
 
 test('templates, imports, workload forms and errors in the text', async ({ launch, scratch }) => {

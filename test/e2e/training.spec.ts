@@ -32,6 +32,16 @@ test('a training run shows its losses and forecast, and runs both experiments', 
   await expect(page.getByRole('img', { name: /Geopotential \(m²\/s²\) on a map/ })).toHaveCount(3);
   await window.inspect('training');
 
+  await page.setViewportSize({ width: 2560, height: 1440 });
+  const [map, colourBar] = await page.getByRole('group', { name: 'Truth' }).getByRole('img').all();
+  // The map is twice as wide as high, and what its canvas has beyond that parts it from the colour bar.
+  const spare = async () => {
+    const [{ y, width }, bar] = [(await map.boundingBox())!, (await colourBar.boundingBox())!];
+    return Math.abs(bar.y - y - width / 2);
+  };
+  await expect.poll(spare).toBeLessThan(30);
+  await page.setViewportSize({ width: 1280, height: 720 });
+
   await page.getByRole('radio', { name: 'Epochs' }).click();
   await expect(page.getByLabel('Losses by epoch').getByText('150', { exact: true })).toBeVisible();
 

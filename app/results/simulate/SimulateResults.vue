@@ -16,5 +16,5 @@ const frames = computed(() => [...new Map(records.value.map((frame) => [frame.in
 
 <template>
   <SimulationPlayer v-if="frames.length > 0" :key="runId" :run-id :setup="setups.at(-1)!" :frames />
-  <StateMessage v-else v-bind="absence('the first frame')" />
+  <StateMessage v-else v-bind="absence('a frame')" />
 </template>

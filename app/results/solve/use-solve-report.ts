@@ -18,7 +18,7 @@ export function useSolveReport(getId: () => string): FollowedSolve {
   const query = useQuery((signal) => (written.value ? api.solver.report({ id: id.value }, { signal }) : undefined));
   const absence = computed((): Absence => {
     if (query.error.value) return { kind: 'error', title: 'The results cannot be read', detail: query.error.value };
-    return written.value ? { kind: 'loading', title: 'Reading the solution' } : absenceOf('the solution');
+    return written.value ? { kind: 'loading', title: 'Reading the solution' } : absenceOf('a solution');
   });
   return { run, report: query.data, absence };
 }

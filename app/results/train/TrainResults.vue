@@ -59,7 +59,7 @@ const stats = computed((): Stat[] => {
 </script>
 
 <template>
-  <StateMessage v-if="!setup" v-bind="absence('the first step')" />
+  <StateMessage v-if="!setup" v-bind="absence('a training step')" />
   <div v-else class="results column grow scroll padded">
     <div class="top row wrap">
       <StatList :stats class="numbers" />

@@ -28,7 +28,7 @@ export async function check(bench: Bench, scale: number) {
 
 export async function edit(bench: Bench, scale: number) {
   const nodes = 100 * scale;
-  const dir = writeSite(bench, 'site', nodes, 1);
+  writeSite(bench, 'site', nodes, 1);
   const typed = await bench.inWindow(async (window) => {
     const { page, time } = window;
     await open(window, 'site');
@@ -41,6 +41,5 @@ export async function edit(bench: Bench, scale: number) {
       return broken;
     });
   });
-  const command = await bench.command(3, 'cluster', 'check', dir);
-  row('An edit to its diagnostics', `${count(nodes)} nodes, 1 a line`, 50 * scale, command, typed);
+  row('An edit to its diagnostics', `${count(nodes)} nodes, 1 a line`, 50 * scale, '', typed);
 }

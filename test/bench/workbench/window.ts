@@ -17,7 +17,10 @@ const IN_PAGE = `
     }
     await frame();
   }
-  async function move(step, goesOn) {
+  async function move(element, step, goesOn) {
+    const canvas = element.parentElement.querySelector('canvas');
+    const content = () => canvas?.toDataURL() ?? element.innerHTML;
+    const before = content();
     const began = await frame();
     let [last, frames, pause] = [began, 0, 0];
     for (; last - began < ${MOTION_MS} || goesOn(); frames++) {
@@ -25,6 +28,7 @@ const IN_PAGE = `
       const now = await frame();
       [last, pause] = [now, Math.max(pause, now - last)];
     }
+    if (content() === before) throw new Error('Nothing moved.');
     return { rate: (1000 * frames) / (last - began), pause };
   }`;
 
@@ -79,7 +83,7 @@ export async function openWindow(workspace: string, sshConfig = '/dev/null') {
     scroll: (selector: string, pixels: number, axis = 'scrollTop') =>
       inPage<Motion>(`
         const element = document.querySelector(${quoted(selector)});
-        return move(() => (element.${axis} += ${pixels}), () => document.querySelector('[aria-busy=true]'))`),
+        return move(element, () => (element.${axis} += ${pixels}), () => document.querySelector('[aria-busy=true]'))`),
 
     /** Drags in a circle, with a new position at every frame. */
     async drag(selector: string) {
@@ -88,7 +92,7 @@ export async function openWindow(workspace: string, sshConfig = '/dev/null') {
       await page.mouse.down();
       const motion = await inPage<Motion>(`
         const element = document.querySelector(${quoted(selector)});
-        return move((step) => element.dispatchEvent(new PointerEvent('pointermove', {
+        return move(element, (step) => element.dispatchEvent(new PointerEvent('pointermove', {
           clientX: ${x + width / 2} + ${height / 4} * Math.cos(step / 10),
           clientY: ${y + height / 2} + ${height / 4} * Math.sin(step / 10),
         })), () => false)`);
