@@ -1,6 +1,6 @@
 import type { Plan } from '../../main/api/graph';
 
-export function viewName({ views, storages }: Plan, view: number): string {
+function viewName({ views, storages }: Plan, view: number): string {
   return views[view].name ?? storages[views[view].storage].name;
 }
 

@@ -48,7 +48,7 @@ test('overrides have a line each, and a large job lists its ranks a page at a ti
   const { page } = window;
   const file = join(window.workspace, 'jobs/train.yaml');
   const original = readFileSync(file, 'utf8');
-  await page.getByRole('option', { name: 'train' }).click();
+  await page.getByRole('option', { name: 'train', exact: true }).click();
   const overrides = page.getByLabel('Overrides');
   await expect(overrides).toHaveValue(/\nlr_milestones=\[6, 8, 9\]\ngamma=0.3$/);
   await overrides.press('Control+End');
@@ -61,6 +61,7 @@ test('overrides have a line each, and a large job lists its ranks a page at a ti
     'NodeName=x[1-200] CPUs=64\nPartitionName=x Nodes=x[1-200]\n',
   );
   await page.getByRole('option', { name: 'hybrid' }).click();
+  await expect(page.getByLabel('Job name')).toHaveValue('hybrid');
   await page.getByRole('group', { name: 'Group 1' }).getByLabel('Cores each').fill('1');
   await page.getByRole('group', { name: 'Group 1' }).getByLabel('Processes').fill('10002');
   await page.getByRole('tab', { name: 'Ranks' }).click();
