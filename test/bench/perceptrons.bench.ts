@@ -5,7 +5,7 @@ import { checkCase, worstError } from '../../main/compute/conformance/check';
 import type { DeviceKind } from '../../main/compute/device';
 import { defaultThreads, findDevices } from '../../main/compute/devices';
 import { NativeDevice } from '../../main/compute/native/device';
-import { largeCases, resultsOn } from '../support/block-results';
+import { largeCases, runnerOf } from '../support/block-results';
 import { randomBlock } from '../support/random-blocks';
 
 const kind = (process.argv[2] ?? (findDevices('cuda').problem ? 'cpu' : 'cuda')) as DeviceKind;
@@ -13,7 +13,8 @@ const open = () => new NativeDevice(kind, 0, defaultThreads());
 
 console.log(`| Case on ${kind} | Error against the expansion | Against a second run |\n| --- | --- | --- |`);
 for (const each of largeCases(kind)) {
-  const [first, ...others] = [true, false, true].map((fuse) => resultsOn(open(), each, fuse).values);
+  const run = runnerOf(each);
+  const [first, ...others] = [true, false, true].map((fuse) => run(open(), fuse).values);
   const [error, drift] = others.map((other) => Math.max(...first.map((own, at) => worstError(own, other[at]).error)));
   const passed = error < each.tolerance! && drift === 0;
   console.log(`| ${each.name}${passed ? '' : ' FAILED'} | ${error.toPrecision(2)} | ${drift} |`);

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { checkCase } from '../../main/compute/conformance/check';
 import { BASIC_CASES, fusedCases } from '../../main/compute/conformance/suite';
-import { resultsOn } from '../support/block-results';
+import { runnerOf } from '../support/block-results';
 import { randomBlock } from '../support/random-blocks';
 import { CHIPS, emulatorFor, openEmulated } from './devices';
 import { MANY_TILES } from './many-tiles';
@@ -24,7 +24,8 @@ describe.each(Object.keys(CHIPS))('%s', (chip) => {
 
   test.for(Object.values(MANY_TILES))('$name is right, and the same in another order of warps', (each) => {
     expectToPass(chip, each);
-    const [first, second] = [0, 1].map(() => resultsOn(openEmulated(chip), each));
+    const run = runnerOf(each);
+    const [first, second] = [run(openEmulated(chip)), run(openEmulated(chip))];
     expect(first.fused).toBe(true);
     expect(second).toEqual(first);
   });

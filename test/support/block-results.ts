@@ -16,23 +16,26 @@ export const LARGE_SIZES: Record<string, Size[]> = {
 };
 
 export function largeCases(kind: string): ConformanceCase[] {
-  const sizes = LARGE_SIZES[kind] ?? [];
-  return (['backward', 'forward'] as const).flatMap((pass) => [
-    ...blockCases(mlp, pass, sizes),
-    ...projectionCases(project, pass, sizes),
-  ]);
+  return (LARGE_SIZES[kind] ?? []).flatMap((size) =>
+    (['backward', 'forward'] as const).flatMap((pass) => [
+      ...blockCases(mlp, pass, [size]),
+      ...projectionCases(project, pass, [size]),
+    ]),
+  );
 }
 
-/** A case's results, and whether perceptron kernels gave them. Closes the device. */
-export function resultsOn(device: Device, { build, precision }: ConformanceCase, fuse = true) {
+/** Records a case once. The function then runs it on a device, which it closes, and says if the kernels were fused. */
+export function runnerOf({ build, precision }: ConformanceCase) {
   const graph = new Graph(precision);
-  try {
-    const results = build(graph, new CaseData());
-    const program = device.compile(graph, { fuse });
-    program.run();
-    const fused = program.plan.dispatches.some(({ operation }) => /^(mlp|project)/.test(operation));
-    return { fused, values: results.map((result) => device.read(result)) };
-  } finally {
-    device.close();
-  }
+  const results = build(graph, new CaseData());
+  return (device: Device, fuse = true) => {
+    try {
+      const program = device.compile(graph, { fuse });
+      program.run();
+      const fused = program.plan.dispatches.some(({ operation }) => /^(mlp|project)/.test(operation));
+      return { fused, values: results.map((result) => device.read(result)) };
+    } finally {
+      device.close();
+    }
+  };
 }

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { worstError } from '../../../main/compute/conformance/check';
 import { NativeDevice } from '../../../main/compute/native/device';
-import { LARGE_SIZES, largeCases, resultsOn } from '../../support/block-results';
+import { LARGE_SIZES, largeCases, runnerOf } from '../../support/block-results';
 import { BACK_ENDS } from '../../support/devices';
 
 for (const { kind, absent } of BACK_ENDS.filter((backEnd) => backEnd.kind in LARGE_SIZES)) {
@@ -10,9 +10,9 @@ for (const { kind, absent } of BACK_ENDS.filter((backEnd) => backEnd.kind in LAR
       '$name matches its expansion, and repeats on any number of threads',
       { timeout: 60_000 },
       (each) => {
-        const [one, three, expanded] = [1, 3, 2].map((threads, at) =>
-          resultsOn(new NativeDevice(kind, 0, threads), each, at < 2),
-        );
+        const run = runnerOf(each);
+        const [one, three] = [1, 3].map((threads) => run(new NativeDevice(kind, 0, threads)));
+        const expanded = run(new NativeDevice(kind, 0, 2), false);
         expect([one.fused, expanded.fused]).toEqual([true, false]);
         one.values.forEach((values, index) => {
           expect(worstError(values, three.values[index]).error).toBe(0);
