@@ -1,3 +1,4 @@
+import { sum } from '../support/collections';
 import type { Device } from './device';
 import { BYTES } from './dtype';
 import { sizeOf } from './layout';
@@ -71,7 +72,7 @@ export function allToAllInHalves(ranks: Communicator, { send, sendRows, receive,
   const bytesOf = (tensor: Tensor, rows: readonly number[]): number[] => {
     const whole = rows.every((count) => Number.isInteger(count) && count >= 0);
     demand(
-      whole && rows.length === ranks.size && rows.reduce((sum, count) => sum + count, 0) === tensor.shape[0],
+      whole && rows.length === ranks.size && sum(rows) === tensor.shape[0],
       `allToAll needs ${ranks.size} counts that add up to the rows of ${tensor}, not [${rows.join(', ')}].`,
     );
     return rows.map((count) => count * sizeOf(tensor.shape.slice(1)) * BYTES[tensor.dtype]);

@@ -14,12 +14,11 @@ export interface DeviceOptions {
   threads?: number;
   /** `auto` passes over devices that lack it. */
   precision?: Precision;
-  /** Ranks on one node take its GPUs in turn. By default it comes from the launcher's variables. */
-  localRank?: number;
 }
 
 export const defaultThreads = (): number => parseInt(process.env.OMP_NUM_THREADS ?? '') || availableParallelism();
 
+/** Ranks on one node take its GPUs in turn. */
 function launcherLocalRank(): number {
   const { OMPI_COMM_WORLD_LOCAL_RANK, MPI_LOCALRANKID, SLURM_LOCALID } = process.env;
   return parseInt(OMPI_COMM_WORLD_LOCAL_RANK ?? MPI_LOCALRANKID ?? SLURM_LOCALID ?? '') || 0;
@@ -42,7 +41,7 @@ async function openChecked(kind: DeviceKind, allowSoftware: boolean, options: De
   const hardware = devices.filter(({ software }) => !software);
   const candidates = hardware.length > 0 || !allowSoftware ? hardware : devices;
   if (candidates.length === 0) throw new UserError(problem ?? 'It has only a software device.');
-  const { ordinal, name, float64 } = candidates[(options.localRank ?? launcherLocalRank()) % candidates.length];
+  const { ordinal, name, float64 } = candidates[launcherLocalRank() % candidates.length];
   if (options.precision === 'float64' && !float64) throw new UserError(`${name} has no float64.`);
 
   const device = new NativeDevice(kind, ordinal, options.threads ?? defaultThreads());

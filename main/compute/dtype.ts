@@ -3,8 +3,10 @@ export type DType = 'float64' | 'float32' | 'bfloat16' | 'int32';
 /** What a user asks for. `tf32` stores float32 and lets matrix products round their factors. */
 export type Precision = 'float64' | 'float32' | 'tf32' | 'bfloat16';
 
+export type Reals = Float64Array | Float32Array;
+
 /** Values on the host. bfloat16 travels as float32. */
-export type HostArray = Float64Array | Float32Array | Int32Array;
+export type HostArray = Reals | Int32Array;
 
 export const BYTES: Record<DType, number> = { float64: 8, float32: 4, bfloat16: 2, int32: 4 };
 

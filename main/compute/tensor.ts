@@ -1,7 +1,8 @@
 import { UserError } from '../support/errors';
 import { BYTES, type DType } from './dtype';
-import { applyStep, checkShape, formatShape, isRowMajor, rowMajor, sameShape, sizeOf, spanOf } from './layout';
-import type { Layout, Shape, ViewStep } from './layout';
+import { checkShape, formatShape, isRowMajor, rowMajor, sameShape, sizeOf, spanOf } from './layout';
+import type { Layout, Shape } from './layout';
+import { applyStep, type ViewStep } from './view-steps';
 
 /** A block of elements that views share. It names memory; a device supplies it. */
 export interface Storage {
@@ -129,6 +130,13 @@ export function persistent(name: string, dtype: DType, shape: Shape, initial?: A
   }
   return new Tensor({ name, dtype, length, persistent: true, initial }, rowMajor(shape), undefined, name);
 }
+
+export const indexTensor = (name: string, values: Int32Array): Tensor =>
+  persistent(name, 'int32', [values.length], values);
+
+/** All the elements of a storage, as a vector. */
+export const wholeOf = (storage: Storage): Tensor =>
+  new Tensor(storage, rowMajor([storage.length]), undefined, storage.name);
 
 /** A tensor that lives within one replay. It holds rubbish until written, and the host cannot read it. */
 export function transient(name: string, dtype: DType, shape: Shape): Tensor {

@@ -157,3 +157,8 @@ export function requireTensor(file: TensorFile, name: string, source: string): S
 
 export const toFloat32 = (tensor: StoredTensor): Float32Array => new Float32Array(valuesOf(tensor));
 export const toFloat64 = (tensor: StoredTensor): Float64Array => new Float64Array(valuesOf(tensor));
+
+export const storedReals = (
+  data: Float32Array | Float64Array,
+  shape: readonly number[] = [data.length],
+): StoredTensor => (data instanceof Float64Array ? { dtype: 'F64', shape, data } : { dtype: 'F32', shape, data });

@@ -1,5 +1,7 @@
-export function sum(values: number[]): number {
-  return values.reduce((total, value) => total + value, 0);
+export function sum(values: ArrayLike<number>): number {
+  let total = 0;
+  for (let at = 0; at < values.length; at++) total += values[at];
+  return total;
 }
 
 /** As `Map.groupBy`, which Node 20 lacks. */

@@ -5,7 +5,7 @@ import { openDevice } from '../../main/compute/devices';
 import { Graph } from '../../main/compute/graph';
 import { median } from '../../main/compute/milliseconds';
 import { persistent } from '../../main/compute/tensor';
-import { buildGraphs } from '../../main/workloads/partition/graphs';
+import { buildGraphs } from '../../main/workloads/partition/build-graphs';
 import { assignOwners } from '../../main/workloads/partition/owners';
 import { partitionGraphs } from '../../main/workloads/partition/tables';
 import { sampleKey } from '../../main/workloads/swe/random-state';

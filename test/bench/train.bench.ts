@@ -9,8 +9,8 @@ import { openDevice } from '../../main/compute/devices';
 import { formatBytes, formatDuration } from '../../main/support/units';
 import { benchTraining } from '../../main/workloads/graphcast/bench';
 import { settings } from '../../main/workloads/graphcast/settings';
+import { buildGraphs } from '../../main/workloads/partition/build-graphs';
 import { writeGraphs } from '../../main/workloads/partition/graph-file';
-import { buildGraphs } from '../../main/workloads/partition/graphs';
 import { assignOwners } from '../../main/workloads/partition/owners';
 
 const CASES = {

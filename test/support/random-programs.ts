@@ -1,7 +1,8 @@
 import { CaseData } from '../../main/compute/conformance/case';
 import { Graph } from '../../main/compute/graph';
-import { tryReshape, type Shape } from '../../main/compute/layout';
+import { type Shape } from '../../main/compute/layout';
 import type { Tensor } from '../../main/compute/tensor';
+import { tryReshape } from '../../main/compute/view-steps';
 
 /** Seeded programs whose operations meet through slices, permutations, reshapes and broadcasts of a few storages. */
 export function randomProgram(seed: number, operations = 24): { graph: Graph; results: Tensor[] } {

@@ -1,8 +1,9 @@
 import { stat } from 'node:fs/promises';
 import { z } from 'zod';
 import { UsageError } from '../../support/errors';
+import { buildGraphs } from '../../workloads/partition/build-graphs';
 import { readGraphs } from '../../workloads/partition/graph-file';
-import { type NodeKind, type SphereGraphs, buildGraphs } from '../../workloads/partition/graphs';
+import { type NodeKind, type SphereGraphs } from '../../workloads/partition/graphs';
 import { METHODS } from '../../workloads/partition/methods';
 import { readOwners } from '../../workloads/partition/owner-file';
 import { type Owners, assignOwners } from '../../workloads/partition/owners';

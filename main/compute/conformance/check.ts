@@ -2,10 +2,9 @@ import { describeError } from '../../support/errors';
 import { runOnce, type Device } from '../device';
 import type { DType, HostArray, Precision } from '../dtype';
 import { Graph } from '../graph';
-import { rowMajor } from '../layout';
 import type { PlanOptions } from '../planner/plan';
 import { ReferenceDevice } from '../reference/device';
-import { Tensor } from '../tensor';
+import { wholeOf, type Tensor } from '../tensor';
 import { CaseData, type ConformanceCase } from './case';
 
 export interface CaseResult {
@@ -47,9 +46,7 @@ function interpret(graph: Graph, results: readonly Tensor[]): HostArray[] {
 export function checkCase(device: Device, testCase: ConformanceCase, options?: PlanOptions): CaseResult {
   const { name, precision } = testCase;
   const graph = new Graph(precision);
-  const results = testCase
-    .build(graph, new CaseData())
-    .map(({ storage }) => new Tensor(storage, rowMajor([storage.length])));
+  const results = testCase.build(graph, new CaseData()).map(({ storage }) => wholeOf(storage));
   const tensors = graph.nodes.flatMap(({ inputs, outputs }) => [...inputs, ...outputs]);
   if (!device.info.float64 && tensors.some(({ dtype }) => dtype === 'float64')) {
     return { name, outcome: 'skipped', detail: 'the device has no float64' };

@@ -1,5 +1,6 @@
 import { UserError } from '../../support/errors';
-import { persistent, type Tensor } from '../tensor';
+import { groupBy } from '../indices';
+import { indexTensor, type Tensor } from '../tensor';
 
 /** Which row of a table each row refers to, such as each edge's source node, together with the inverse map. */
 export interface RowIndex {
@@ -15,22 +16,18 @@ export interface RowIndex {
 const MOST_IF_EVEN = 64;
 
 export function rowIndex(name: string, index: Int32Array, tableRows: number): RowIndex {
-  const offsets = new Int32Array(tableRows + 1);
   let sorted = true;
   for (let row = 0; row < index.length; row++) {
     if (index[row] < 0 || index[row] >= tableRows) {
       throw new UserError(`Entry ${row} of ${name} is ${index[row]}; it must be from 0 to ${tableRows - 1}.`);
     }
-    offsets[index[row] + 1]++;
     if (row > 0 && index[row] < index[row - 1]) sorted = false;
   }
-  const even = offsets.subarray(1).every((count) => count > 0 && count <= MOST_IF_EVEN);
-  for (let row = 0; row < tableRows; row++) offsets[row + 1] += offsets[row];
-  const constant = (role: string, values: Int32Array): Tensor =>
-    persistent(`${name} ${role}`, 'int32', [values.length], values);
-  const grouped = { index: constant('index', index), offsets: constant('offsets', offsets), even };
-  if (sorted) return grouped;
-  const [order, next] = [new Int32Array(index.length), offsets.slice()];
-  for (let row = 0; row < index.length; row++) order[next[index[row]]++] = row;
-  return { ...grouped, order: constant('order', order) };
+  const { order, offsets } = groupBy(index, tableRows);
+  return {
+    index: indexTensor(`${name} index`, index),
+    offsets: indexTensor(`${name} offsets`, offsets),
+    order: sorted ? undefined : indexTensor(`${name} order`, order),
+    even: offsets.subarray(1).every((end, row) => end > offsets[row] && end - offsets[row] <= MOST_IF_EVEN),
+  };
 }

@@ -1,7 +1,7 @@
 import type { Graph } from '../graph';
 import { spanOf } from '../layout';
 import { mayOverlap, mayRepeatElements, surelyCovers } from '../planner/overlap';
-import { Tensor, transient, type Storage } from '../tensor';
+import { Tensor, transient, wholeOf, type Storage } from '../tensor';
 
 /** The gradient of a storage is another storage of the same layout, so the gradient of a view is the same view. */
 interface Mirror {
@@ -11,9 +11,6 @@ interface Mirror {
   /** Where a fill with zeros would have to go, until there is one. */
   firstNode?: number;
 }
-
-const whole = (storage: Storage): Tensor =>
-  new Tensor(storage, { offset: 0, shape: [storage.length], strides: [1] }, undefined, storage.name);
 
 /** Whether the view surely lies within one of the pieces, or within contiguous ones laid end to end. */
 function cover(pieces: readonly Tensor[], view: Tensor): boolean {
@@ -100,7 +97,7 @@ export class Adjoints {
     if (gradient.storage.length !== tensor.storage.length) {
       throw new Error(`${gradient} cannot hold the gradient of ${tensor}: their storages differ in length.`);
     }
-    this.graph.fill(whole(gradient.storage), 0);
+    this.graph.fill(wholeOf(gradient.storage), 0);
     this.mirrors.set(tensor.storage, { storage: gradient.storage, written: [] });
   }
 
@@ -137,7 +134,7 @@ export class Adjoints {
     const { firstNode } = mirror;
     if (firstNode !== undefined && !cover(touching, view)) {
       const { nodes } = this.graph;
-      this.graph.fill(whole(mirror.storage), 0);
+      this.graph.fill(wholeOf(mirror.storage), 0);
       // Earlier insertions can only have moved the first use later, so this position is still ahead of it.
       nodes.splice(firstNode, 0, nodes.pop()!);
       mirror.firstNode = undefined;

@@ -3,7 +3,7 @@ import type { Graph } from '../graph';
 import type { Call } from '../operation';
 import type { ElementwiseName } from '../operations/elementwise';
 import type { ProductPrecision } from '../operations/linear';
-import { persistent, type Tensor } from '../tensor';
+import { indexTensor, type Tensor } from '../tensor';
 import type { Adjoints } from './adjoints';
 
 /** `gradient` is that of the operation's one output. Rules read inputs only, so outputs may be dropped. */
@@ -119,7 +119,7 @@ const segmentSum: Rule = (graph, { inputs: [rows, offsets, order] }, gradient, a
     segments.fill(segment, starts[segment] - first, starts[segment + 1] - first);
   }
   const summed = order ? constantValues(order).subarray(first, last) : segments.map((_, entry) => first + entry);
-  const spread = graph.gather(gradient, persistent('segments', 'int32', [segments.length], segments));
+  const spread = graph.gather(gradient, indexTensor('segments', segments));
   const inverse = rowIndex('summed rows', summed, rows.shape[0]);
   graph.segmentSum(spread, inverse.offsets, { order: inverse.order, out: adjoints.destination(rows) });
 };

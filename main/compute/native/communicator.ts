@@ -1,3 +1,4 @@
+import { sum } from '../../support/collections';
 import type { Device, DeviceInfo } from '../device';
 import type { DType } from '../dtype';
 import { loadModule, type Backend } from './addon';
@@ -41,8 +42,6 @@ interface CommModule {
   /** Finalises after status 0, and else ends every rank. */
   leave(status: number): void;
 }
-
-const total = (bytes: readonly number[]): number => bytes.reduce((sum, count) => sum + count, 0);
 
 /** A group of ranks. They must all make the same calls in the same order. */
 export class Communicator {
@@ -102,7 +101,7 @@ export class Communicator {
 
   private allToAllHost(parts: readonly ArrayLike<number>[], receiveCounts: readonly number[]): Float64Array {
     const sendCounts = parts.map(({ length }) => length);
-    const [send, receive] = [sendCounts, receiveCounts].map((counts) => new Float64Array(total(counts)));
+    const [send, receive] = [sendCounts, receiveCounts].map((counts) => new Float64Array(sum(counts)));
     parts.reduce((at, part) => (send.set(part, at), at + part.length), 0);
     const [sendBytes, receiveBytes] = [sendCounts, receiveCounts].map((counts) => counts.map((count) => 8 * count));
     const transfer: Transfer = { kind: 'allToAll', sendBytes, receiveBytes };
@@ -124,8 +123,8 @@ export class Communicator {
         wait: () => backend.join(),
       };
     }
-    const send = new Uint8Array(total(transfer.sendBytes));
-    const receive = transfer.kind === 'allToAll' ? new Uint8Array(total(transfer.receiveBytes)) : send;
+    const send = new Uint8Array(sum(transfer.sendBytes));
+    const receive = transfer.kind === 'allToAll' ? new Uint8Array(sum(transfer.receiveBytes)) : send;
     return {
       start() {
         backend.read(from.buffer, from.byteOffset, send);

@@ -5,10 +5,9 @@ import type { Device, DeviceInfo, DeviceKind, Program } from '../device';
 import { BYTES, type HostArray } from '../dtype';
 import type { Graph } from '../graph';
 import { checkHostAccess } from '../host-access';
-import { rowMajor } from '../layout';
 import type { PlanOptions } from '../planner/plan';
 import { planGraph, type PlannedGraph } from '../planner/planner';
-import { Tensor, type Storage } from '../tensor';
+import { wholeOf, type Storage, type Tensor } from '../tensor';
 import { loadModule, type Backend, type NativeInfo } from './addon';
 import { Memory, type Allocation } from './memory';
 import { NativeProgram } from './program';
@@ -114,8 +113,7 @@ export class NativeDevice implements Device {
     if (!allocation) {
       allocation = this.pool.allocate(storage.length * BYTES[storage.dtype], storage.name);
       this.residents.set(storage, allocation);
-      const whole = new Tensor(storage, rowMajor([storage.length]));
-      if (storage.initial) upload(this.backend, allocation.buffer, whole, storage.initial);
+      if (storage.initial) upload(this.backend, allocation.buffer, wholeOf(storage), storage.initial);
     }
     return allocation;
   }

@@ -1,8 +1,8 @@
 import type { DeviceInfo } from '../device';
 import { BYTES } from '../dtype';
 import type { Graph } from '../graph';
-import { describeStep } from '../layout';
 import type { Storage, Tensor } from '../tensor';
+import { describeStep } from '../view-steps';
 import { findHazards } from './hazards';
 import { earliestLevels, levelsInProgramOrder, useSlack } from './levels';
 import { lower } from './lower';

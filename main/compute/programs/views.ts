@@ -1,5 +1,5 @@
 import { UserError } from '../../support/errors';
-import type { ViewStep } from '../layout';
+import { type ViewStep } from '../view-steps';
 import type { ViewText } from './schema';
 
 /** The one step that a view names. A view that names none is a virtual clone. */

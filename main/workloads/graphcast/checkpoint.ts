@@ -1,4 +1,5 @@
-import { encodeSafetensors, requireTensor, toFloat64 } from '../../formats/safetensors';
+import { type Reals } from '../../compute/dtype';
+import { encodeSafetensors, requireTensor, toFloat64, storedReals } from '../../formats/safetensors';
 import type { StoredTensor, TensorFile } from '../../formats/safetensors';
 import { UserError } from '../../support/errors';
 import { loadYaml } from '../../support/yaml';
@@ -7,7 +8,7 @@ import { CHANNELS, type ParameterTable } from './parameters';
 import type { EpochRecord } from './records';
 import type { Normalisation } from './samples';
 import type { OptimiserState } from './trainer';
-import { checkedValues, namedTensors, readFlat, storedReals, type Reals } from './weights-file';
+import { checkedValues, namedTensors, readFlat } from './weights-file';
 
 export const CHECKPOINT_FILE = 'checkpoint.safetensors';
 export const MODEL_FILE = 'model.safetensors';
@@ -79,7 +80,9 @@ export function encodeCheckpoint(table: ParameterTable, config: Config, checkpoi
 export function normalisationIn(file: TensorFile, path: string): Normalisation | undefined {
   if (!file.tensors.has('normalisation.mean')) return undefined;
   const read = (name: string): Float64Array => checkedValues(requireTensor(file, name, path), [CHANNELS], name, path);
-  return { mean: read('normalisation.mean'), deviation: read('normalisation.deviation') };
+  const [mean, deviation] = [read('normalisation.mean'), read('normalisation.deviation')];
+  if (deviation.every((value) => value > 0)) return { mean, deviation };
+  throw new UserError(`${path}: "normalisation.deviation" is [${deviation.join(', ')}]. Each must be positive.`);
 }
 
 /** The configuration that a checkpoint was made with. A resumed run keeps it, even if its file has been edited. */

@@ -3,10 +3,12 @@ import { join } from 'node:path';
 import type { Communicator } from '../../compute/collectives';
 import type { DeviceInfo } from '../../compute/device';
 import type { Precision } from '../../compute/dtype';
+import { type Reals } from '../../compute/dtype';
 import { readSafetensors } from '../../formats/safetensors';
 import { UserError } from '../../support/errors';
+import { buildGraphs } from '../partition/build-graphs';
 import { readGraphs } from '../partition/graph-file';
-import { buildGraphs, type SphereGraphs } from '../partition/graphs';
+import { type SphereGraphs } from '../partition/graphs';
 import type { Method } from '../partition/methods';
 import { readOwners } from '../partition/owner-file';
 import { assignOwners, type Owners } from '../partition/owners';
@@ -21,7 +23,7 @@ import { parameterTable, type ParameterTable } from './parameters';
 import { readSample, type Normalisation } from './samples';
 import { stepsPerEpoch } from './schedule';
 import type { TrainSettings } from './settings';
-import { modelSizeOf, readFlat, type Reals } from './weights-file';
+import { modelSizeOf, readFlat } from './weights-file';
 
 export interface Start {
   table: ParameterTable;

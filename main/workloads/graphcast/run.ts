@@ -8,6 +8,7 @@ import { formatBytes, formatCount } from '../../support/units';
 import { writeGraphs } from '../partition/graph-file';
 import type { WorkloadContext } from '../workload';
 import { CHECKPOINT_FILE, configIn, decodeCheckpoint } from './checkpoint';
+import { Checkpointer } from './checkpointer';
 import { asOverrides, loadConfig } from './config';
 import type { Config } from './config-schema';
 import { fitInMemory, ownShare } from './memory';
@@ -108,9 +109,10 @@ async function train(
   const normalisation = trainer.normalise((resumed ?? start).normalisation);
 
   const history = { losses: resumed?.losses ?? [], epochs: resumed?.epochs ?? [] };
-  const session = new Session(trainer, context, history, normalisation, collect);
+  const checkpoints = new Checkpointer(trainer, context, history, normalisation);
+  const session = new Session(trainer, context, checkpoints, collect);
   await session.train(setup.steps);
-  await session.saveModel();
+  await checkpoints.saveModel();
   const evaluation = settings.steps === undefined || !config.run_training ? await session.evaluate() : undefined;
 
   const summary: TrainSummary = {

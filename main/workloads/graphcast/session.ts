@@ -1,17 +1,15 @@
-import { dirname } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { runMeasured } from '../../compute/inspection/timing';
 import type { Plan } from '../../compute/planner/plan';
 import { UserError } from '../../support/errors';
 import type { WorkloadContext } from '../workload';
-import { CHECKPOINT_FILE, MODEL_FILE, encodeCheckpoint, encodeModel, isFiniteState } from './checkpoint';
-import type { Checkpoint, History } from './checkpoint';
+import type { History } from './checkpoint';
+import type { Checkpointer } from './checkpointer';
 import { FORECAST_FILE, ForecastWriter } from './forecast-file';
 import type { Score } from './loss';
 import type { Problem } from './model';
 import type { EpochRecord, Evaluation, LossRecord, MemoryRecord } from './records';
 import { Rollout, type RolloutResult } from './rollout';
-import type { Normalisation } from './samples';
 import { learningRate, stepsPerEpoch } from './schedule';
 import { mean, spread } from './statistics';
 import type { Trainer } from './trainer';
@@ -30,24 +28,23 @@ export class Session {
   readonly stepTimes: number[] = [];
   private readonly problem: Problem;
   private readonly perEpoch: number;
+  private readonly history: History;
   private rollout?: Rollout;
-  private savedStep?: number;
 
   constructor(
     private readonly trainer: Trainer,
     private readonly context: WorkloadContext,
-    readonly history: History,
-    private readonly normalisation: Normalisation | undefined,
+    private readonly checkpoints: Checkpointer,
     /** Gives a number from every process, and so waits for them all. */
     private readonly collect: (value: number) => number[],
   ) {
     this.problem = trainer.model.problem;
     this.perEpoch = stepsPerEpoch(this.problem.config, this.problem.team.replicas);
-    if (history.losses.length > 0) this.savedStep = history.losses.length;
+    this.history = checkpoints.history;
   }
 
   async train(total: number): Promise<void> {
-    const { context, perEpoch } = this;
+    const { context, perEpoch, checkpoints } = this;
     const { config } = this.problem;
     const { losses } = this.history;
     let [savedAt, epochStart] = [-Infinity, performance.now()];
@@ -57,12 +54,13 @@ export class Session {
       const step = losses.length;
       const interval = Math.min(config.checkpoint_seconds, step % perEpoch === 0 ? EPOCH_CHECKPOINT_SECONDS : Infinity);
       const due = performance.now() - savedAt >= 1000 * interval;
-      const candidate = due && context.rank === 0 && step !== this.savedStep ? this.snapshot() : undefined;
+      const candidate =
+        due && context.rank === 0 && step !== checkpoints.savedStep ? checkpoints.snapshot() : undefined;
 
       const loss = await this.update(step, total);
-      if (!Number.isFinite(loss)) throw this.divergence(`The loss is ${loss} at step ${step + 1}`);
+      if (!Number.isFinite(loss)) throw checkpoints.divergence(`The loss is ${loss} at step ${step + 1}`);
       // Only weights that have given a finite loss replace the last checkpoint.
-      if (candidate) await this.save(candidate);
+      if (candidate) await checkpoints.save(candidate);
       if (due) savedAt = performance.now();
 
       losses.push(loss);
@@ -71,14 +69,6 @@ export class Session {
       await this.heedSignal();
       if (await this.closeEpoch(total, (performance.now() - epochStart) / 1000)) epochStart = performance.now();
     }
-  }
-
-  async saveModel(): Promise<void> {
-    if (this.context.rank !== 0) return;
-    const { table, config } = this.problem;
-    const checkpoint = this.snapshot();
-    await this.save(checkpoint);
-    await this.context.saveResult(MODEL_FILE, encodeModel(table, config, checkpoint));
   }
 
   async evaluate(): Promise<Evaluation | undefined> {
@@ -153,7 +143,9 @@ export class Session {
       mean(scores.slice(0, config.data.num_valid).map((score) => score[term]));
     if (Number.isFinite(average('loss')))
       return { loss: average('loss'), mean: average('mean'), copy: average('copy') };
-    throw this.divergence(`The validation loss is ${average('loss')} after step ${this.history.losses.length}`);
+    throw this.checkpoints.divergence(
+      `The validation loss is ${average('loss')} after step ${this.history.losses.length}`,
+    );
   }
 
   /** The first state's forecast is kept for the Results screen. */
@@ -167,30 +159,14 @@ export class Session {
     return result;
   }
 
-  private snapshot(): Checkpoint {
-    const { losses, epochs } = this.history;
-    return { ...this.trainer.state(), losses: [...losses], epochs: [...epochs], normalisation: this.normalisation };
-  }
-
-  private async save(checkpoint: Checkpoint): Promise<void> {
-    const step = checkpoint.losses.length;
-    if (!isFiniteState(checkpoint))
-      throw this.divergence(`The weights or their moments are not finite after step ${step}`);
-    await this.context.saveCheckpoint(
-      CHECKPOINT_FILE,
-      encodeCheckpoint(this.problem.table, this.problem.config, checkpoint),
-    );
-    this.savedStep = step;
-  }
-
   private async heedSignal(): Promise<void> {
     await this.context.pause();
     if (this.collect(Number(this.context.signal.aborted)).includes(1)) await this.stop();
   }
 
   private async stop(): Promise<never> {
-    const { context } = this;
-    if (context.rank === 0) await this.save(this.snapshot());
+    const { context, checkpoints } = this;
+    if (context.rank === 0) await checkpoints.save(checkpoints.snapshot());
     // No rank leaves before the checkpoint is written, since the launcher would then end the others.
     this.collect(0);
     context.log(`Stopped after step ${this.history.losses.length}. Resume the run to go on from there.`);
@@ -201,19 +177,5 @@ export class Session {
       await setTimeout(100);
     }
     throw new UserError('Another rank was told to stop. Resume the run to go on from its checkpoint.');
-  }
-
-  private divergence(what: string): UserError {
-    const rate = learningRate(
-      this.problem.config,
-      Math.floor(Math.max(0, this.history.losses.length - 1) / this.perEpoch),
-    );
-    const kept = this.savedStep
-      ? ` The checkpoint after step ${this.savedStep} is kept; to start from its weights, add load_checkpoint=true ` +
-        `checkpoint_dir=${dirname(this.context.checkpointPath(CHECKPOINT_FILE))}`
-      : '';
-    return new UserError(
-      `${what}, so training has stopped. Train again at a rate below ${Number(short(rate))}.${kept}`,
-    );
   }
 }

@@ -1,7 +1,7 @@
+import { sum } from '../../support/collections';
 import type { Spread } from './records';
 
-export const mean = (values: readonly number[]): number =>
-  values.reduce((sum, value) => sum + value, 0) / values.length;
+export const mean = (values: readonly number[]): number => sum(values) / values.length;
 
 export function spread(values: readonly number[]): Spread {
   const centre = mean(values);

@@ -1,4 +1,5 @@
 import { runOnce, type Device, type Program } from '../../compute/device';
+import { type Reals } from '../../compute/dtype';
 import { adamSchedule } from '../../compute/fused/adam';
 import { persistent } from '../../compute/tensor';
 import { sampleKey } from '../swe/random-state';
@@ -6,7 +7,6 @@ import { SCORE_TERMS, type Score } from './loss';
 import type { Model } from './model';
 import { CHANNELS, initialWeights } from './parameters';
 import { statisticsOf, type Normalisation } from './samples';
-import type { Reals } from './weights-file';
 
 /** Flat buffers, laid out as the parameter table says. */
 export interface OptimiserState {

@@ -1,12 +1,8 @@
+import { type Reals } from '../../compute/dtype';
 import { formatShape, sameShape, sizeOf } from '../../compute/layout';
-import { toFloat64, type StoredTensor, type TensorFile } from '../../formats/safetensors';
+import { toFloat64, type StoredTensor, type TensorFile, storedReals } from '../../formats/safetensors';
 import { UserError } from '../../support/errors';
 import { parameterTable, type ModelSize, type Parameter, type ParameterTable } from './parameters';
-
-export type Reals = Float32Array | Float64Array;
-
-export const storedReals = (data: Reals, shape: readonly number[] = [data.length]): StoredTensor =>
-  data instanceof Float64Array ? { dtype: 'F64', shape, data } : { dtype: 'F32', shape, data };
 
 /** A flat buffer as one tensor for each parameter, named `PREFIX.NAME`. */
 export function namedTensors(table: ParameterTable, prefix: string, flat: Reals): [string, StoredTensor][] {

@@ -1,7 +1,8 @@
+import { countBy, sequence, take } from '../../compute/indices';
+import { sum } from '../../support/collections';
 import { byLatitude, byPlanes } from './bisection';
 import { type NodeKind, type SphereGraphs, chord } from './graphs';
-import { countBy, sequence, take } from './grouping';
-import { costOf, divideWork, sum, type Region } from './region';
+import { costOf, divideWork, type Region } from './region';
 
 /** Keeps the first wedge's edge off the mesh's planes of symmetry, whose nodes would fall on either side at random. */
 const FIRST_MERIDIAN = 0.1;

@@ -1,6 +1,7 @@
 // Recursive bisection by planes. Each plane divides the mesh edges exactly in proportion to the parts on its two sides;
 // its direction is the one that best trades a short cut against an even division of the grid.
-import { costOf, divideWork, subregion, sum, type Region } from './region';
+import { sum } from '../../support/collections';
+import { costOf, divideWork, subregion, type Region } from './region';
 
 type Direction = [x: number, y: number, z: number];
 

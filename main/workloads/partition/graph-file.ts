@@ -1,3 +1,4 @@
+import { MAX_SORTED } from '../../compute/indices';
 import {
   type StoredTensor,
   type TensorFile,
@@ -18,7 +19,6 @@ import {
   type NodeSet,
   type SphereGraphs,
 } from './graphs';
-import { MAX_SORTED } from './grouping';
 import type { Owners } from './owners';
 
 const FORMAT_VERSION = 1;

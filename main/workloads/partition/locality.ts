@@ -1,5 +1,5 @@
+import { argsort } from '../../compute/indices';
 import type { NodeSet } from './graphs';
-import { argsort } from './grouping';
 
 const BITS = 12;
 const CELLS = 1 << BITS;

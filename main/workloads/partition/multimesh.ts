@@ -1,4 +1,4 @@
-import { groupBy, take } from './grouping';
+import { groupBy, take } from '../../compute/indices';
 
 export interface Multimesh {
   level: number;

@@ -1,7 +1,7 @@
+import { countBy, sequence } from '../../compute/indices';
 import { UserError } from '../../support/errors';
 import { balancedOwners } from './balanced';
 import type { NodeKind, NodeSet, SphereGraphs } from './graphs';
-import { countBy, sequence } from './grouping';
 import { MAX_PARTS, type Method } from './methods';
 
 /** The part of every node. One rule serves all three graphs, so nothing is reshuffled between them. */

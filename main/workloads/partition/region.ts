@@ -1,4 +1,5 @@
-import { argsort, take } from './grouping';
+import { argsort, take } from '../../compute/indices';
+import { sum } from '../../support/collections';
 
 /** Mesh nodes that are still together, numbered from 0, with the edges among them (one direction of each). */
 export interface Region {
@@ -18,16 +19,10 @@ const GRID_PENALTY = 4;
 /** Of a division that cuts so many edges, and whose fullest side has `crowding` times its share of the grid. */
 export const costOf = (cut: number, crowding: number): number => (1 + cut) * (1 + GRID_PENALTY * (crowding - 1));
 
-export function sum(values: Int32Array): number {
-  let total = 0;
-  for (let at = 0; at < values.length; at++) total += values[at];
-  return total;
-}
-
 /** The nodes in order of rising key, in runs whose work is in proportion to their `shares`. Each share gets a node. */
 export function divideWork({ work }: Region, keys: Int32Array, shares: readonly number[]): Int32Array[] {
   const order = argsort(keys);
-  const [total, parts] = [sum(work), shares.reduce((count, share) => count + share)];
+  const [total, parts] = [sum(work), sum(shares)];
   let [end, dealt, left] = [0, 0, 0];
   return shares.map((share) => {
     const start = end;

@@ -1,5 +1,6 @@
+import { countBy, groupBy, take } from '../../compute/indices';
+import { sum } from '../../support/collections';
 import { ENDS, type GraphName, type SphereGraphs } from './graphs';
-import { countBy, groupBy, take } from './grouping';
 import type { Owners } from './owners';
 
 export interface GraphSummary {
@@ -18,7 +19,7 @@ export interface GraphSummary {
 export type PartitionSummary = Record<GraphName, GraphSummary>;
 
 export function imbalance(loads: number[]): number {
-  const total = loads.reduce((sum, load) => sum + load, 0);
+  const total = sum(loads);
   return total === 0 ? 1 : (Math.max(...loads) * loads.length) / total;
 }
 

@@ -1,3 +1,4 @@
+import { groupBy, sequence, take, takeRows, inverse, joinShifted } from '../../compute/indices';
 import {
   EDGE_FEATURES,
   ENDS,
@@ -7,7 +8,6 @@ import {
   type NodeKind,
   type SphereGraphs,
 } from './graphs';
-import { groupBy, sequence, take, takeRows } from './grouping';
 import { localityOrder } from './locality';
 import type { Owners } from './owners';
 
@@ -19,8 +19,6 @@ export interface LocalGraph {
   src: Int32Array;
   /** Rows of this part's destination block. */
   dst: Int32Array;
-  /** Destination d's edges are offsets[d] … offsets[d + 1]. */
-  offsets: Int32Array;
   /** [edges, 4] */
   features: Float32Array;
   /** needs[p]: the distinct rows of part p's source block that these edges read, rising. Its own are among them. */
@@ -53,9 +51,7 @@ interface Layout {
 function layOut(owners: Int32Array, parts: number, preferred: Int32Array): Layout {
   const { order, offsets } = groupBy(take(owners, preferred), parts);
   const nodes = take(preferred, order);
-  const slots = new Int32Array(nodes.length);
-  for (let slot = 0; slot < nodes.length; slot++) slots[nodes[slot]] = slot;
-  return { nodes, slots, offsets };
+  return { nodes, slots: inverse(nodes), offsets };
 }
 
 function interiorFirst(graphs: SphereGraphs, owners: Owners, kind: NodeKind, preferred: Int32Array): Int32Array {
@@ -90,19 +86,18 @@ export function partitionGraphs(graphs: SphereGraphs, owners: Owners, rowOrder: 
 
 function splitGraph(graph: EdgeSet, from: Layout, to: Layout): LocalGraph[] {
   const sourceSlots = take(from.slots, graph.src);
-  const { order, offsets } = groupBy(take(to.slots, graph.dst), to.nodes.length);
+  const destinationSlots = take(to.slots, graph.dst);
+  const { order, offsets } = groupBy(destinationSlots, to.nodes.length);
   const tableRows = new Int32Array(from.nodes.length);
   return Array.from({ length: to.offsets.length - 1 }, (_, part) => {
-    const starts = offsets.subarray(to.offsets[part], to.offsets[part + 1] + 1);
-    const edges = order.slice(starts[0], starts[starts.length - 1]);
+    const first = to.offsets[part];
+    const edges = order.slice(offsets[first], offsets[to.offsets[part + 1]]);
     const sources = take(sourceSlots, edges);
     const needs = sourceTable(sources, from.offsets, tableRows);
-    const localOffsets = starts.map((start) => start - starts[0]);
     return {
       edges,
       src: take(tableRows, sources),
-      dst: expandOffsets(localOffsets),
-      offsets: localOffsets,
+      dst: joinShifted([take(destinationSlots, edges)], [-first]),
       features: takeRows(graph.features, EDGE_FEATURES, edges),
       needs,
     };
@@ -125,12 +120,4 @@ function sourceTable(sources: Int32Array, blocks: Int32Array, tableRows: Int32Ar
     needs.push(table.slice(first, rows));
   }
   return needs;
-}
-
-function expandOffsets(offsets: Int32Array): Int32Array {
-  const rows = new Int32Array(offsets[offsets.length - 1]);
-  for (let row = 0; row + 1 < offsets.length; row++) {
-    for (let edge = offsets[row]; edge < offsets[row + 1]; edge++) rows[edge] = row;
-  }
-  return rows;
 }

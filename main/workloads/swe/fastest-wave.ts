@@ -1,3 +1,4 @@
+import { sum } from '../../support/collections';
 import { type Grid, colatitude, quadratureWeights, truncation } from './grid';
 import { RADIUS } from './planet';
 
@@ -21,14 +22,14 @@ function* circles(): Generator<Circle> {
 }
 
 function meanWaveSpeed(geopotential: Float64Array, { height, width }: Grid, { tilt, turn }: Circle): number {
-  let sum = 0;
+  let total = 0;
   for (let at = 0; at < SAMPLES; at++) {
     const [cosine, sine] = [Math.cos((2 * Math.PI * at) / SAMPLES), Math.sin((2 * Math.PI * at) / SAMPLES)];
     const row = Math.round((Math.acos(-cosine * Math.sin(tilt)) / Math.PI) * (height - 1));
     const longitude = 2 * Math.PI + turn + Math.atan2(sine, cosine * Math.cos(tilt));
-    sum += Math.sqrt(geopotential[row * width + (Math.round((longitude / (2 * Math.PI)) * width) % width)]);
+    total += Math.sqrt(geopotential[row * width + (Math.round((longitude / (2 * Math.PI)) * width) % width)]);
   }
-  return sum / SAMPLES;
+  return total / SAMPLES;
 }
 
 /** By Stokes' theorem, the mean wind along a circle follows from the vorticity on either side of it. */
@@ -57,10 +58,9 @@ function meanWind(vorticity: Float64Array, { height, width }: Grid): (circle: Ci
 /** The largest mean of √Φ and of the wind along a circle of latitude. */
 function fastestAlongLatitudes(fields: Float64Array, { height, width }: Grid): number {
   const weights = quadratureWeights(height);
-  const meanOf = (row: number): number =>
-    fields.subarray(row * width, (row + 1) * width).reduce((sum, value) => sum + value) / width;
+  const meanOf = (row: number): number => sum(fields.subarray(row * width, (row + 1) * width)) / width;
   const shares = weights.map((weight, row) => weight * meanOf(height + row));
-  const globalMean = shares.reduce((sum, share) => sum + share) / 2;
+  const globalMean = sum(shares) / 2;
   let [fastest, northOfRow] = [0, 0];
   for (let row = 0; row < height - 1; row++) {
     const share = shares[row] - weights[row] * globalMean;

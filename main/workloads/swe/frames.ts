@@ -1,3 +1,5 @@
+import type { Reals } from '../../compute/dtype';
+import { sum } from '../../support/collections';
 import { UserError } from '../../support/errors';
 import { formatBytes } from '../../support/units';
 import type { Grid } from './grid';
@@ -59,10 +61,6 @@ export function extremes(values: ArrayLike<number>): Pick<FrameRecord, 'minima' 
 }
 
 /** The weighted sum of the first field, row by row. */
-export function totalMass(values: ArrayLike<number>, width: number, rowWeights: Float64Array): number {
-  return rowWeights.reduce((total, weight, row) => {
-    let sum = 0;
-    for (let at = row * width; at < (row + 1) * width; at++) sum += values[at];
-    return total + weight * sum;
-  }, 0);
+export function totalMass(values: Reals, width: number, rowWeights: Float64Array): number {
+  return sum(rowWeights.map((weight, row) => weight * sum(values.subarray(row * width, (row + 1) * width))));
 }

@@ -1,5 +1,5 @@
 import { type Device, type Program, runOnce } from '../../compute/device';
-import type { HostArray } from '../../compute/dtype';
+import type { Reals } from '../../compute/dtype';
 import { Graph } from '../../compute/graph';
 import { runMeasured } from '../../compute/inspection/timing';
 import type { Plan } from '../../compute/planner/plan';
@@ -52,8 +52,8 @@ export class Integration {
   }
 
   /** [3, height, width] */
-  fields(): HostArray {
+  fields(): Reals {
     this.snapshot.run();
-    return this.device.read(this.output);
+    return this.device.read(this.output) as Reals;
   }
 }

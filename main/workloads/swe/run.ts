@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import type { Device } from '../../compute/device';
 import { openDevice } from '../../compute/devices';
-import type { HostArray } from '../../compute/dtype';
+import type { Reals } from '../../compute/dtype';
 import type { Shape } from '../../compute/layout';
 import {
   type StoredTensor,
@@ -10,6 +10,7 @@ import {
   requireTensor,
   toFloat32,
   toFloat64,
+  storedReals,
 } from '../../formats/safetensors';
 import { UserError } from '../../support/errors';
 import type { WorkloadContext } from '../workload';
@@ -32,12 +33,6 @@ const CHECKPOINT_EVERY_MS = 60_000;
 /** How long steps are replayed before the run looks for a request to stop. */
 const BATCH_MS = 50;
 const FIELDS = { sphere: ['geopotential', 'vorticity', 'divergence'], plane: ['depth', 'u', 'v'] };
-
-function stored(data: HostArray, shape: Shape): StoredTensor {
-  return data instanceof Float64Array
-    ? { dtype: 'F64', shape, data }
-    : { dtype: 'F32', shape, data: new Float32Array(data) };
-}
 
 export async function run(settings: SimulateSettings, context: WorkloadContext): Promise<SimulationSummary> {
   if (context.size > 1) throw new UserError(`A simulation is one process, not ${context.size}. Set processes to 1.`);
@@ -101,7 +96,7 @@ class Simulation {
       const record: FrameRecord = { index, step, ...this.measure(values) };
       await context.saveResult(
         frameName(index),
-        encodeSafetensors([['state', stored(new Float32Array(values), this.shape)]], this.metadata()),
+        encodeSafetensors([['state', storedReals(new Float32Array(values), this.shape)]], this.metadata()),
       );
       context.emit('frame', record);
     }
@@ -125,7 +120,7 @@ class Simulation {
   }
 
   /** Also stops a run that has blown up, before anything is written. */
-  private measure(values: HostArray): Omit<FrameRecord, 'index' | 'step'> {
+  private measure(values: Reals): Omit<FrameRecord, 'index' | 'step'> {
     const { steps } = this.integration;
     const { dt, grid } = this.model;
     const range = extremes(values);
@@ -150,7 +145,7 @@ class Simulation {
   private async checkpoint(): Promise<void> {
     this.measure(this.integration.fields());
     const tensors = this.model.carried.map(
-      (tensor) => [tensor.storage.name, stored(this.device.read(tensor), tensor.shape)] as const,
+      (tensor) => [tensor.storage.name, storedReals(this.device.read(tensor) as Reals, tensor.shape)] as const,
     );
     await this.context.saveCheckpoint(CHECKPOINT, encodeSafetensors(tensors, this.metadata()));
     this.savedAt = performance.now();
@@ -172,7 +167,7 @@ class Simulation {
     this.context.log(`Resuming at step ${this.integration.steps}`);
   }
 
-  private async writeOutput(last: HostArray, schedule: number[]): Promise<void> {
+  private async writeOutput(last: Reals, schedule: number[]): Promise<void> {
     const frames = new Float32Array(schedule.length * last.length);
     for (const index of schedule.keys()) {
       const path = this.context.resultPath(frameName(index));
@@ -180,9 +175,9 @@ class Simulation {
     }
     const times = Float64Array.from(schedule, (step) => step * this.model.dt);
     const tensors: Record<string, StoredTensor> = {
-      state: stored(last, this.shape),
-      frames: { dtype: 'F32', shape: [schedule.length, ...this.shape], data: frames },
-      times: stored(times, [times.length]),
+      state: storedReals(last, this.shape),
+      frames: storedReals(frames, [schedule.length, ...this.shape]),
+      times: storedReals(times),
     };
     await this.context.saveResult(this.settings.out, encodeSafetensors(Object.entries(tensors), this.metadata()));
   }

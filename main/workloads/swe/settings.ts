@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import { gridSize } from './grid-size';
 
-export const CASES = ['galewsky', 'random', 'williamson2', 'williamson6', 'planar', 'planar-bump'] as const;
-export const MAX_STEPS = 1e9;
-export const MAX_FRAMES = 10_000;
+const CASES = ['galewsky', 'random', 'williamson2', 'williamson6', 'planar', 'planar-bump'] as const;
+const MAX_STEPS = 1e9;
+const MAX_FRAMES = 10_000;
 
 export const settings = z.strictObject({
   kind: z.literal('simulate'),

@@ -1,9 +1,10 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Graph } from '../../../main/compute/graph';
-import { forEachPosition, tryReshape } from '../../../main/compute/layout';
+import { forEachPosition } from '../../../main/compute/layout';
 import { philox } from '../../../main/compute/reference/philox';
 import { persistent } from '../../../main/compute/tensor';
+import { tryReshape } from '../../../main/compute/view-steps';
 
 function positions(layout) {
   const all = [];

@@ -1,12 +1,12 @@
 import type { Graph } from '../../../compute/graph';
+import { take, joinShifted } from '../../../compute/indices';
 import type { Tensor } from '../../../compute/tensor';
 import { ENDS, type GraphName, type NodeKind } from '../../partition/graphs';
-import { take } from '../../partition/grouping';
 import type { LocalGraph, Part } from '../../partition/tables';
 import { Features } from './features';
 import { splitAtBorder } from './interior';
 import type { Team } from './links';
-import { Route, joinShifted } from './route';
+import { Route } from './route';
 
 /** All the edges of consecutive destinations, sorted by destination. One dispatch serves them. */
 export interface EdgeRun {

@@ -1,8 +1,9 @@
 import type { Graph } from '../../../compute/graph';
+import { sequence, take, joinShifted, starts, inverse } from '../../../compute/indices';
 import type { Tensor } from '../../../compute/tensor';
-import { sequence, take } from '../../partition/grouping';
+import { indexTensor } from '../../../compute/tensor';
 import type { Team } from './links';
-import { NO_ROWS, Route, indexTensor, joinShifted, starts } from './route';
+import { NO_ROWS, Route } from './route';
 
 /**
  * The rows of a global feature tensor (of nodes or edges), shared out among partitions. A global tensor has one copy
@@ -68,10 +69,4 @@ export class Features {
       local.map(({ replica }) => (replica - local[0].replica) * this.count),
     );
   }
-}
-
-function inverse(permutation: Int32Array): Int32Array {
-  const places = new Int32Array(permutation.length);
-  for (let at = 0; at < permutation.length; at++) places[permutation[at]] = at;
-  return places;
 }

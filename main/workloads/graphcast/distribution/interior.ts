@@ -1,6 +1,5 @@
-import { take } from '../../partition/grouping';
+import { take, starts } from '../../../compute/indices';
 import type { LocalGraph } from '../../partition/tables';
-import { starts } from './route';
 
 type Edges = Pick<LocalGraph, 'src' | 'dst' | 'needs'>;
 

@@ -1,5 +1,7 @@
 import type { Graph } from '../../../compute/graph';
-import { persistent, type Tensor } from '../../../compute/tensor';
+import { joinShifted, starts } from '../../../compute/indices';
+import { indexTensor, type Tensor } from '../../../compute/tensor';
+import { sum } from '../../../support/collections';
 import { rankOf, type Worker } from './layout';
 import { exchange, type Team } from './links';
 
@@ -7,26 +9,6 @@ import { exchange, type Team } from './links';
 export type Needs = (to: number, from: number) => Int32Array;
 
 export const NO_ROWS = new Int32Array();
-
-export const indexTensor = (name: string, values: Int32Array): Tensor =>
-  persistent(name, 'int32', [values.length], values);
-
-/** Where each length starts when all are laid end to end, and then their total. */
-export function starts(lengths: readonly number[]): number[] {
-  let total = 0;
-  return [0, ...lengths.map((length) => (total += length))];
-}
-
-/** Lists laid end to end, each with its own shift added. */
-export function joinShifted(lists: readonly Int32Array[], shifts: readonly number[] = []): Int32Array {
-  const offsets = starts(lists.map(({ length }) => length));
-  const joined = new Int32Array(offsets[lists.length]);
-  lists.forEach((list, index) => {
-    const [offset, shift = 0] = [offsets[index], shifts[index]];
-    for (let at = 0; at < list.length; at++) joined[offset + at] = list[at] + shift;
-  });
-  return joined;
-}
 
 /**
  * The indexed all-to-all within each replica. A process holds the blocks of its workers one below the other, and gets
@@ -79,7 +61,7 @@ export class Route {
     const own = local[0].partition;
     const sendRows = this.counts(local[0], (peer) => this.needs(peer, own));
     const receiveRows = this.counts(local[0], (peer) => this.needs(own, peer));
-    const sent = sendRows.reduce((sum, rows) => sum + rows);
+    const sent = sum(sendRows);
     return graph.scope(this.name, () => {
       // Outgoing, own and incoming rows lie in that order, so that one gather fills the first two.
       const buffer = graph.temporary(blocks.dtype, blocks.shape.with(0, sent + this.rows), 'table');

@@ -1,10 +1,11 @@
 import { describe, expect, it } from 'vitest';
 import { decodeSafetensors, readSafetensors } from '../../../../main/formats/safetensors';
+import { normalisationIn } from '../../../../main/workloads/graphcast/checkpoint';
 import { ForecastWriter, decodeForecast } from '../../../../main/workloads/graphcast/forecast-file';
 import { countParameters, initialWeights, parameterTable } from '../../../../main/workloads/graphcast/parameters';
 import { buckets } from '../../../../main/workloads/graphcast/weights';
 import { modelSizeOf, readFlat } from '../../../../main/workloads/graphcast/weights-file';
-import { buildGraphs } from '../../../../main/workloads/partition/graphs';
+import { buildGraphs } from '../../../../main/workloads/partition/build-graphs';
 import { GOLDEN } from '../../../support/training';
 
 const golden = await readSafetensors(GOLDEN.weights);
@@ -36,6 +37,15 @@ describe('parameters', () => {
     const runs = buckets(full);
     expect(runs).toHaveLength(5);
     expect([0, ...runs.map(({ end }) => end)]).toEqual([...runs.map(({ start }) => start), full.length]);
+  });
+
+  it('come with no normalisation that would divide by zero', () => {
+    const channels = (...values) => ({ dtype: 'F64', shape: [3], data: Float64Array.from(values) });
+    const tensors = new Map([
+      ['normalisation.mean', channels(1, 2, 3)],
+      ['normalisation.deviation', channels(1, 0, 3)],
+    ]);
+    expect(() => normalisationIn({ tensors, metadata: {} }, 'w')).toThrow('[1, 0, 3]. Each must be positive');
   });
 
   it('load from a state dict, with or without the concat trick', () => {

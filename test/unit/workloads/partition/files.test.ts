@@ -5,8 +5,8 @@ import fc from 'fast-check';
 import { afterAll, describe, expect, it } from 'vitest';
 import { readSafetensors } from '../../../../main/formats/safetensors';
 import { UserError } from '../../../../main/support/errors';
+import { buildGraphs } from '../../../../main/workloads/partition/build-graphs';
 import { decodeGraphs, readGraphs, writeGraphs } from '../../../../main/workloads/partition/graph-file';
-import { buildGraphs } from '../../../../main/workloads/partition/graphs';
 import { parseOwnerText, readOwners } from '../../../../main/workloads/partition/owner-file';
 import { assignOwners } from '../../../../main/workloads/partition/owners';
 

@@ -1,9 +1,10 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
+import { countBy } from '../../../../main/compute/indices';
 import { readSafetensors } from '../../../../main/formats/safetensors';
+import { buildGraphs } from '../../../../main/workloads/partition/build-graphs';
 import { readGraphs } from '../../../../main/workloads/partition/graph-file';
-import { buildGraphs, chord } from '../../../../main/workloads/partition/graphs';
-import { countBy } from '../../../../main/workloads/partition/grouping';
+import { chord } from '../../../../main/workloads/partition/graphs';
 
 const GOLDEN = 'test/data/golden/graph.safetensors';
 const golden = await readGraphs(GOLDEN);

@@ -1,5 +1,6 @@
 import { expect, it } from 'vitest';
-import { buildGraphs, chord } from '../../../../main/workloads/partition/graphs';
+import { buildGraphs } from '../../../../main/workloads/partition/build-graphs';
+import { chord } from '../../../../main/workloads/partition/graphs';
 import { assignOwners } from '../../../../main/workloads/partition/owners';
 import { drawPartition, voronoiCells } from '../../../../main/workloads/partition/picture';
 import { summarise } from '../../../../main/workloads/partition/summary';

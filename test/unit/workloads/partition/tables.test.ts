@@ -1,9 +1,10 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
+import { take, takeRows } from '../../../../main/compute/indices';
 import { readSafetensors } from '../../../../main/formats/safetensors';
+import { buildGraphs } from '../../../../main/workloads/partition/build-graphs';
 import { readGraphs } from '../../../../main/workloads/partition/graph-file';
-import { ENDS, GRAPH_NAMES, buildGraphs } from '../../../../main/workloads/partition/graphs';
-import { take, takeRows } from '../../../../main/workloads/partition/grouping';
+import { ENDS, GRAPH_NAMES } from '../../../../main/workloads/partition/graphs';
 import { assignOwners } from '../../../../main/workloads/partition/owners';
 import { imbalance, summarise } from '../../../../main/workloads/partition/summary';
 import { partitionGraphs } from '../../../../main/workloads/partition/tables';
@@ -46,14 +47,14 @@ it('holds every edge once, sorted by destination, between the right nodes, for a
         ...whole.src.keys(),
       ]);
       for (const part of parts) {
-        const { edges, src, dst, offsets, needs, features } = part.graphs[name];
+        const { edges, src, dst, needs, features } = part.graphs[name];
         const table = Int32Array.from(
           needs.flatMap((rows, owner) => [...take(parts[owner].nodes[ENDS[name].from], rows)]),
         );
         expect(new Set(table).size).toBe(table.length);
         expect(take(table, src).join()).toBe(take(whole.src, edges).join());
         expect(take(part.nodes[ENDS[name].to], dst).join()).toBe(take(whole.dst, edges).join());
-        expect(dst.every((row, edge) => offsets[row] <= edge && edge < offsets[row + 1])).toBe(true);
+        expect(dst.every((row, edge) => edge === 0 || dst[edge - 1] <= row)).toBe(true);
         expect(features.join()).toBe(takeRows(whole.features, 4, edges).join());
       }
     }

@@ -1,3 +1,5 @@
+// Arrays of indices, on the host.
+
 export interface Grouping {
   /** Item numbers, key by key; items with one key keep their order. */
   order: Int32Array;
@@ -43,6 +45,29 @@ export function sequence(length: number): Int32Array {
   const numbers = new Int32Array(length);
   for (let at = 0; at < length; at++) numbers[at] = at;
   return numbers;
+}
+
+/** Where each length starts when all are laid end to end, and then their total. */
+export function starts(lengths: readonly number[]): number[] {
+  let total = 0;
+  return [0, ...lengths.map((length) => (total += length))];
+}
+
+/** Lists laid end to end, each with its own shift added. */
+export function joinShifted(lists: readonly Int32Array[], shifts: readonly number[] = []): Int32Array {
+  const offsets = starts(lists.map(({ length }) => length));
+  const joined = new Int32Array(offsets[lists.length]);
+  lists.forEach((list, index) => {
+    const [offset, shift = 0] = [offsets[index], shifts[index]];
+    for (let at = 0; at < list.length; at++) joined[offset + at] = list[at] + shift;
+  });
+  return joined;
+}
+
+export function inverse(permutation: Int32Array): Int32Array {
+  const places = new Int32Array(permutation.length);
+  for (let at = 0; at < permutation.length; at++) places[permutation[at]] = at;
+  return places;
 }
 
 /** The most items that `argsort` can order. */
