@@ -1,4 +1,7 @@
 // Planning time for several shapes of program, at the usual size and at ten times that.
+// A command plans once, before anything is compiled, so each plan is timed in a process of its own.
+import { execFileSync } from 'node:child_process';
+import { CaseData } from '../../main/compute/conformance/case';
 import { Graph } from '../../main/compute/graph';
 import { median, milliseconds } from '../../main/compute/milliseconds';
 import { planGraph } from '../../main/compute/planner/planner';
@@ -51,20 +54,36 @@ const PROGRAMS: Record<string, (count: number) => Graph> = {
       const line = tensor(1 << 20);
       return () => graph.copy(line.slice(0, 0, undefined, 2), line.slice(0, 1, undefined, 2));
     }),
+  'Stepped slices that cross': (count) =>
+    repeat(count, (graph) => {
+      const [line, data] = [tensor(10 * count), new CaseData()];
+      const below = (limit: number) => Math.floor(data.next() * limit);
+      const piece = (length: number, step = 1 + below(7), start = below(line.size - length * step)) =>
+        line.slice(0, start, start + length * step, step);
+      return (i) => graph.copy(piece(1 + (i % 200)), piece(1 + (i % 200)));
+    }),
   'Random overlapping views': (count) => randomProgram(1, count).graph,
 };
 
-const { info } = new ReferenceDevice();
-const sizes = process.argv.length > 2 ? process.argv.slice(2).map(Number) : [10_000, 100_000];
-console.log(`| Program | ${sizes.map((size) => `${size.toLocaleString('en-US')} operations`).join(' | ')} |`);
-console.log(`| --- |${' --- |'.repeat(sizes.length)}`);
-for (const [name, build] of Object.entries(PROGRAMS)) {
-  const times = sizes
-    .map(build)
-    .map((graph) =>
-      median(
-        Array.from({ length: graph.nodes.length > 20_000 ? 1 : 5 }, () => milliseconds(() => planGraph(graph, info))),
-      ),
-    );
-  console.log(`| ${name} | ${times.map(formatDuration).join(' | ')} |`);
+function planOnce(name: string, size: number): number {
+  const [graph, { info }] = [PROGRAMS[name](size), new ReferenceDevice()];
+  return milliseconds(() => planGraph(graph, info));
+}
+
+function planAfresh(name: string, size: number): number {
+  const command = [process.argv[1], name, `${size}`];
+  const once = () => Number(execFileSync(process.execPath, command, { encoding: 'utf8' }));
+  return median(Array.from({ length: size > 20_000 ? 1 : 3 }, once));
+}
+
+const given = process.argv.slice(2);
+if (given[0] in PROGRAMS) {
+  process.stdout.write(`${planOnce(given[0], Number(given[1]))}`);
+} else {
+  const sizes = given.length > 0 ? given.map(Number) : [10_000, 100_000];
+  console.log(`| Program | ${sizes.map((size) => `${size.toLocaleString('en-US')} operations`).join(' | ')} |`);
+  console.log(`| --- |${' --- |'.repeat(sizes.length)}`);
+  for (const name of Object.keys(PROGRAMS)) {
+    console.log(`| ${name} | ${sizes.map((size) => formatDuration(planAfresh(name, size))).join(' | ')} |`);
+  }
 }

@@ -22,8 +22,8 @@ const asInterval = (view: Layout): Layout => ({ offset: view.offset, shape: [spa
 /** A storage is followed by element if it has many accesses, which touch at most this many elements on average. */
 const [MANY_ACCESSES, FEW_ELEMENTS] = [24, 48];
 
-/** Rather than lengthen the chain, the planner follows about this many elements in all, one by one. */
-const AFFORDABLE_ELEMENTS = 2 ** 23;
+/** Rather than lengthen the chain, the planner follows so many elements one by one: in all, or for each access. */
+const [AFFORDABLE_ELEMENTS, AFFORDABLE_PER_ACCESS] = [2 ** 23, 128];
 
 /** From this many accesses on, comparing views that may well overlap is not tried before following their elements. */
 const CROWD = 1000;
@@ -102,9 +102,9 @@ export function findHazards(program: Program, ordering: Ordering, footprints: 'e
   const costOf = ({ length, accesses, elements }: Traffic): number =>
     accesses < MANY_ACCESSES ? Infinity : Math.max(length, elements) / accesses;
   const isSmall = (each: Traffic): boolean => costOf(each) <= FEW_ELEMENTS;
-  const isAffordable = (each: Traffic): boolean => isSmall(each) || costOf(each) * allAccesses <= AFFORDABLE_ELEMENTS;
+  const limit = Math.max(AFFORDABLE_PER_ACCESS, AFFORDABLE_ELEMENTS / allAccesses);
   const isCrowded = ({ length, accesses, elements }: Traffic): boolean => accesses >= CROWD && elements > 2 * length;
-  const affordable = traffic.map((each) => isAffordable(each) && each);
+  const affordable = traffic.map((each) => costOf(each) <= limit && each);
   const cheap = affordable.map((each) => each && (isSmall(each) || isCrowded(each)) && each);
   const canRetry = affordable.some((each, index) => each !== cheap[index]);
   const found = follow(program, ordering, layouts, cheap, canRetry);
