@@ -159,6 +159,7 @@ useCommands(
     <NewClusterDialog
       v-if="dialog === 'new' && catalogue"
       :templates="catalogue.templates"
+      :vector-engine-types="catalogue.vectorEngineTypes"
       @close="dialog = undefined"
       @created="onCreated"
     />

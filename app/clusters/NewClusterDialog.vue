@@ -10,7 +10,10 @@ import UiField from '../ui/UiField.vue';
 import { api } from '../ui/api';
 import { useAttempt } from '../ui/use-attempt';
 
-const { templates } = defineProps<{ templates: Record<string, { title: string; group: NodeGroup }> }>();
+const { templates } = defineProps<{
+  templates: Record<string, { title: string; group: NodeGroup }>;
+  vectorEngineTypes: RegExp;
+}>();
 const emit = defineEmits<{ close: []; created: [dir: string] }>();
 
 const ORIGINS = [
@@ -74,10 +77,10 @@ const { isBusy, error, attempt } = useAttempt(async () =>
         <UiField v-for="[key, label] in COUNTS" :key :label>
           <input v-model.number="entry.group[key]" type="number" :min="key === 'devices' ? 0 : 1" required />
         </UiField>
-        <UiField v-if="entry.group.devices" label="Device type" hint="A type that begins with ve is a Vector Engine">
+        <UiField v-if="entry.group.devices" label="Device type" hint="Such as h100, or ve1 for a Vector Engine">
           <input v-model.trim="entry.group.deviceType" required />
         </UiField>
-        <UiField v-if="entry.group.devices && entry.group.deviceType?.startsWith('ve')" label="HCAs">
+        <UiField v-if="entry.group.devices && vectorEngineTypes.test(entry.group.deviceType ?? '')" label="HCAs">
           <input v-model.number="entry.group.hcas" type="number" min="1" required />
         </UiField>
       </fieldset>

@@ -34,10 +34,36 @@ export function runRow(run: Run): Row {
   return { key: id, name, where: remote?.host ?? 'here', ...stateOf(run), time: createdAt, jobId: remote?.jobId };
 }
 
-export function queueRow(host: string, job: QueuedJob): Row {
-  const { id, name, user, start } = job;
-  const { label, tone } = queueStateOf(job);
-  return { key: `${host} ${id}`, name, where: `${user}@${host}`, label, tone, time: start, job };
+/** Its cells are worked out when they are read, since a queue may hold half a million jobs. */
+export class QueueRow implements Row {
+  constructor(
+    private readonly host: string,
+    readonly job: QueuedJob,
+  ) {}
+
+  get key(): string {
+    return `${this.host} ${this.job.id}`;
+  }
+
+  get name(): string {
+    return this.job.name;
+  }
+
+  get where(): string {
+    return `${this.job.user}@${this.host}`;
+  }
+
+  get label(): string {
+    return queueStateOf(this.job).label;
+  }
+
+  get tone(): Tone {
+    return queueStateOf(this.job).tone;
+  }
+
+  get time(): number | undefined {
+    return this.job.start;
+  }
 }
 
 export function hasKey(...keys: (string | undefined)[]): (row: Row) => boolean {

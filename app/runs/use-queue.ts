@@ -3,7 +3,7 @@ import type { QueuedJob } from '../../main/api/hosts';
 import { api } from '../ui/api';
 import { type Query, useQuery } from '../ui/use-query';
 import { usePolling } from '../ui/visibility';
-import { type Row, queueRow } from './rows';
+import { QueueRow, type Row } from './rows';
 
 const QUEUE_EVERY_MS = 30_000;
 
@@ -20,7 +20,7 @@ export function useQueue(chosen: Ref<string>): Query<Queue> {
     const host = chosen.value;
     const rows: Row[] = [];
     function onEvent(jobs: QueuedJob[]): void {
-      for (const job of jobs) rows.push(queueRow(host, job));
+      for (const job of jobs) rows.push(new QueueRow(host, job));
       if (queue.data.value?.host !== host) queue.data.value = { host, rows: [...rows], isWhole: false };
     }
     if (host) await api.hosts.queueInBatches({ host }, { signal, onEvent });

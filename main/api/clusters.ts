@@ -12,6 +12,7 @@ import { TEMPLATES } from '../cluster/generate/templates';
 import { checkPresent } from '../cluster/gres/check-present';
 import { type NodeKind, kindOf } from '../cluster/gres/kinds';
 import { SITE_FILE } from '../cluster/layout';
+import { VECTOR_ENGINE_TYPES } from '../cluster/model';
 import { NEWEST_RELEASE, RELEASES, parseRelease } from '../cluster/release';
 import { formatSite } from '../cluster/site';
 import { listClusters } from '../cluster/workspace';
@@ -136,7 +137,11 @@ export const assign = operation(
 );
 
 /** The releases that can be checked for, and the templates of new clusters. */
-export const catalogue = operation(z.object({}), () => ({ releases: RELEASES, templates: TEMPLATES }));
+export const catalogue = operation(z.object({}), () => ({
+  releases: RELEASES,
+  templates: TEMPLATES,
+  vectorEngineTypes: VECTOR_ENGINE_TYPES,
+}));
 
 /** The task prolog that gives Vector Engine jobs their variables. */
 export const prolog = operation(z.object({}), readProlog);

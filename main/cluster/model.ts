@@ -139,7 +139,9 @@ export function coreCount(node: Pick<ClusterNode, 'sockets' | 'coresPerSocket'>)
   return node.sockets * node.coresPerSocket;
 }
 
-/** Whether a type of gpu is one. The rule is that of NEC's plugin, except that AMD's Vega is left a GPU. */
+/** The types of gpu that are Vector Engines. The rule is that of NEC's plugin, except that AMD's Vega is left a GPU. */
+export const VECTOR_ENGINE_TYPES = /^ve(?!ga)/;
+
 export function isVectorEngine(type: string | null | undefined): boolean {
-  return /^ve(?!ga)/.test(type ?? '');
+  return VECTOR_ENGINE_TYPES.test(type ?? '');
 }

@@ -7,7 +7,7 @@ export default async function bench([only, ...args]: string[]): Promise<void> {
   const known = benchmarkNames();
   if (only && !known.includes(only)) throw new UsageError(`The benchmarks are ${known.join(', ')}.`);
   const names = only ? [only] : known;
-  await build(['native', 'cli']);
+  await build(['native', 'cli', ...(names.includes('workbench') ? ['app'] : [])]);
   await TARGETS.bench(names);
   for (const name of names) run(process.execPath, [`out/bench/${name}.js`, ...args]);
 }

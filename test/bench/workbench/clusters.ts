@@ -10,19 +10,26 @@ function writeSite(bench: Bench, name: string, nodes: number, perLine: number) {
   return dirname(files.map(([file, text]) => bench.write(`clusters/${name}/${file}`, text))[0]);
 }
 
-async function open({ goTo, shows, time, choose }: Window, name: string) {
+async function open({ goTo, shows, time, choose }: Window, name: string, isRefused = false) {
   await goTo('Clusters');
   await shows(SUMMARY);
-  return time(() => choose(name), '[aria-label=Partitions] canvas', 'gpu · ');
+  const [selector, text] = isRefused ? ['[role=alert]', 'limit'] : ['[aria-label=Partitions] canvas', 'gpu · '];
+  return time(() => choose(name), selector, text);
 }
 
 export async function check(bench: Bench, scale: number) {
   const nodes = 20_000 * scale;
   for (const perLine of [50, 1]) {
     const name = `site-${perLine}`;
-    const command = await bench.command(scale > 1 ? 1 : 3, 'cluster', 'check', writeSite(bench, name, nodes, perLine));
-    const window = await bench.inWindow((window) => open(window, name));
-    row('Check a configuration', `${count(nodes)} nodes, ${perLine} a line`, 500 * scale, command, window);
+    const dir = writeSite(bench, name, nodes, perLine);
+    // Those are 600,000 lines, past the limit on names and devices.
+    const isRefused = nodes / perLine === 200_000;
+    const command = await (isRefused
+      ? bench.refusal('cluster', 'check', dir)
+      : bench.command(3, 'cluster', 'check', dir));
+    const window = await bench.inWindow((window) => open(window, name, isRefused));
+    const action = isRefused ? 'Refuse one past the limit' : 'Check a configuration';
+    row(action, `${count(nodes)} nodes, ${perLine} a line`, 500 * scale, command, window);
   }
 }
 
