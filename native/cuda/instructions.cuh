@@ -71,6 +71,19 @@ SLIPWAY_INLINE float fastReciprocal(float x) {
   return x;
 }
 
+// These two are good to about 20 bits.
+SLIPWAY_INLINE double roughReciprocal(double x) {
+  double y;
+  asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(y) : "d"(x));
+  return y;
+}
+
+SLIPWAY_INLINE double roughInverseRoot(double x) {
+  double y;
+  asm("rsqrt.approx.ftz.f64 %0, %1;" : "=d"(y) : "d"(x));
+  return y;
+}
+
 // Starts 16-byte aligned memory on its way to the L2 cache. Hopper only.
 SLIPWAY_INLINE void prefetchBytes(const void* address, int bytes) {
   asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(address), "r"(bytes));
@@ -142,6 +155,20 @@ SLIPWAY_INLINE void warpMultiply(double (&d)[2], double a, double b) {
       : "d"(a), "d"(b));
 }
 
+// Two of those, one above the other.
+SLIPWAY_INLINE void warpMultiply(double (&upper)[2], double (&lower)[2], double a0, double a1, double b) {
+#if __CUDA_ARCH__ >= 900
+  asm("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%0, %1, %2, %3};"
+      : "+d"(upper[0]), "+d"(upper[1]), "+d"(lower[0]), "+d"(lower[1])
+      : "d"(a0), "d"(a1), "d"(b));
+#else
+  asm("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0, %1}, {%4}, {%6}, {%0, %1};"
+      "mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%2, %3}, {%5}, {%6}, {%2, %3};"
+      : "+d"(upper[0]), "+d"(upper[1]), "+d"(lower[0]), "+d"(lower[1])
+      : "d"(a0), "d"(a1), "d"(b));
+#endif
+}
+
 // Four warps' d[64 x 64] += a b, in the background. Each warp's registers are laid out as for `warpMultiply`.
 template <class T, bool Transposed>
 SLIPWAY_INLINE void warpgroupMultiply(float* d, const uint32_t (&a)[4], uint64_t b) {
@@ -201,6 +228,18 @@ SLIPWAY_INLINE void commitProducts() { asm volatile("wgmma.commit_group.sync.ali
 template <int Pending = 0>
 SLIPWAY_INLINE void awaitProducts() {
   asm volatile("wgmma.wait_group.sync.aligned %0;" ::"n"(Pending) : "memory");
+}
+
+// For a kernel that was allowed to start early. It lets the next one start, too.
+SLIPWAY_INLINE void awaitPreviousKernel() {
+#if __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents;" ::: "memory");
+#endif
+}
+
+template <int Count>
+SLIPWAY_INLINE void syncThreads(int barrier) {
+  asm volatile("barrier.sync %0, %1;" ::"r"(barrier), "n"(Count) : "memory");
 }
 
 // A barrier after which the tensor cores, too, see what the block wrote to shared memory.

@@ -8,12 +8,13 @@ add_subdirectory(${root} slipway)
 find_package(Threads REQUIRED)
 
 # A launch and `extern __shared__` are beyond a macro, so the compiler is given copies with those rewritten.
-file(GLOB others CONFIGURE_DEPENDS RELATIVE ${root}/native ${root}/native/cuda/basic/*.cu ${root}/native/cuda/swe/*.cu)
+file(GLOB others CONFIGURE_DEPENDS RELATIVE ${root}/native ${root}/native/cuda/*/*.cu)
+list(FILTER others EXCLUDE REGEX "/(mlp|runtime)/")
 foreach(file cuda/kernel.cuh ${others})
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${root}/native/${file})
   file(READ ${root}/native/${file} text)
   string(REGEX REPLACE "kernel<<<([^>]+), stream>>>\\(" "emulator::launch(\\1, kernel, " text "${text}")
-  string(REGEX REPLACE "extern __shared__ [a-z0-9]+ ([a-z]+)\\[\\]" "char* \\1 = emulator::shared" text "${text}")
+  string(REGEX REPLACE "extern __shared__ [^;]+ ([a-z]+)\\[\\]" "char* \\1 = emulator::shared" text "${text}")
   file(GENERATE OUTPUT ${file} CONTENT "${text}")
 endforeach()
 list(TRANSFORM others PREPEND ${PROJECT_BINARY_DIR}/)
@@ -28,7 +29,7 @@ add_compile_options(-std=c++20 -O1 -fno-strict-aliasing -fsanitize=alignment -fs
   -U_FORTIFY_SOURCE -Wno-narrowing)
 set_source_files_properties(tensor-cores.cc PROPERTIES COMPILE_OPTIONS "-O3;-fno-sanitize=all")
 
-# Only the perceptron kernels have code of their own for Hopper.
+# Above the instructions, only the perceptron kernels have code of their own for Hopper.
 add_library(common OBJECT block.cc background.cc tensor-cores.cc ${others})
 target_compile_definitions(common PRIVATE EMULATED_CAPABILITY=80)
 foreach(chip hopper ampere)

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "addon/solver-levels.h"
+#include "cuda/instructions.cuh"
 
 namespace slipway::cuda {
 
@@ -14,16 +15,14 @@ constexpr int kWarp = 32;
 
 // These lie on every chain of dependent steps. They are good to an ulp or two, without the library's branches.
 __device__ __forceinline__ double inverseRoot(double x) {
-  double y;
-  asm("rsqrt.approx.ftz.f64 %0, %1;" : "=d"(y) : "d"(x));
+  const double y = roughInverseRoot(x);
   const double error = fma(-x * y, y, 1.0);
   return fma(y * error, fma(error, 0.375, 0.5), y);
 }
 __device__ __forceinline__ float inverseRoot(float x) { return rsqrtf(x); }
 
 __device__ __forceinline__ double inverse(double x) {
-  double y;
-  asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(y) : "d"(x));
+  const double y = roughReciprocal(x);
   const double error = fma(-x, y, 1.0);
   return fma(y, fma(error, error, error), y);
 }
@@ -120,7 +119,7 @@ template <class T>
 __device__ __forceinline__ void prefetch(const T* from, int count, int lane, int lanes) {
   constexpr int line = 128 / sizeof(T);
 #pragma unroll 1
-  for (int at = lane * line; at < count; at += lanes * line) asm volatile("prefetch.global.L2 [%0];" ::"l"(from + at));
+  for (int at = lane * line; at < count; at += lanes * line) prefetchSector(from + at);
 }
 
 // The terms of a diagonal block or right-hand side that `step` starts from: none at the far end of a chain that leaves

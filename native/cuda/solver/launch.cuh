@@ -23,13 +23,7 @@ template <class T>
 void launchLargeSubstitution(Pass pass, const Level<T>& level, const Context& context);
 
 // Most levels are over in microseconds. On Hopper, a kernel therefore starts while the one before it still runs, and
-// calls this before it touches global memory.
-__device__ __forceinline__ void awaitPreviousKernel() {
-#if __CUDA_ARCH__ >= 900
-  asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents;" ::: "memory");
-#endif
-}
-
+// calls `awaitPreviousKernel` before it touches global memory.
 template <class Argument>
 void launchEarly(const Context& context, void (*kernel)(Argument), int64_t grid, int threads, size_t sharedBytes,
                  const Argument& argument) {

@@ -14,9 +14,7 @@ struct alignas(16) Workspace {
   T blocks[3][width][width], padding[4];
 };
 
-__device__ __forceinline__ void syncCrew() {
-  asm volatile("barrier.sync %0, %1;" ::"r"(1 + threadIdx.x / kCrew), "n"(kCrew) : "memory");
-}
+__device__ __forceinline__ void syncCrew() { syncThreads<kCrew>(1 + threadIdx.x / kCrew); }
 
 // A team without a chain passes one of length zero, since every thread must reach the barriers.
 template <class T, int width>

@@ -14,16 +14,7 @@ struct Fragment {
 // Two 8 × 8 tiles, one above the other, -= a (16 × 4) b (4 × 8).
 __device__ __forceinline__ void multiplySubtract(double (&upper)[2], double (&lower)[2], double a0, double a1,
                                                  double b) {
-#if __CUDA_ARCH__ >= 900
-  asm("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%0, %1, %2, %3};"
-      : "+d"(upper[0]), "+d"(upper[1]), "+d"(lower[0]), "+d"(lower[1])
-      : "d"(a0), "d"(a1), "d"(-b));
-#else
-  asm("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0, %1}, {%4}, {%6}, {%0, %1};"
-      "mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%2, %3}, {%5}, {%6}, {%2, %3};"
-      : "+d"(upper[0]), "+d"(upper[1]), "+d"(lower[0]), "+d"(lower[1])
-      : "d"(a0), "d"(a1), "d"(-b));
-#endif
+  warpMultiply(upper, lower, a0, a1, -b);
 }
 
 // A warp's square of `parts` × `parts` fragments, at a row and column of a block of `size` rows.

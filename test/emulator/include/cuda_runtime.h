@@ -15,6 +15,7 @@
 #define __launch_bounds__(...)
 #define __forceinline__ inline
 #define __shared__ static
+#define __builtin_assume(fact)
 
 using cudaStream_t = void*;
 using cudaError_t = int;
@@ -24,6 +25,31 @@ struct cudaFuncAttributes {
 };
 cudaError_t cudaFuncGetAttributes(cudaFuncAttributes*, auto) { return 0; }
 
+// The only attribute lets a kernel start early, which none does here.
+enum { cudaLaunchAttributeProgrammaticStreamSerialization };
+struct cudaLaunchAttribute {
+  int id;
+  struct {
+    int programmaticStreamSerializationAllowed;
+  } val;
+};
+
+struct cudaLaunchConfig_t {
+  dim3 grid, block;
+  size_t sharedBytes;
+  cudaStream_t stream;
+  cudaLaunchAttribute* attributes;
+  unsigned attributeCount;
+};
+
+cudaError_t cudaLaunchKernelEx(const cudaLaunchConfig_t* config, auto kernel, auto argument) {
+  emulator::launch(config->grid, config->block, config->sharedBytes, kernel, argument);
+  return 0;
+}
+
+struct alignas(8) int2 {
+  int x, y;
+};
 struct alignas(8) uint2 {
   unsigned x, y;
 };
@@ -43,6 +69,7 @@ inline float __uint_as_float(unsigned bits) { return std::bit_cast<float>(bits);
 // The only NaN that a GPU's arithmetic gives.
 inline unsigned __float_as_uint(float value) { return value != value ? 0x7fffffff : std::bit_cast<unsigned>(value); }
 auto rsqrt(auto x) { return 1 / sqrt(x); }
+inline float __fdividef(float a, float b) { return a / b; }
 inline float rsqrtf(float x) { return rsqrt(x); }
 template <class T>
 T cospi(T x) {
@@ -65,20 +92,27 @@ inline void __syncwarp(emulator::Site site = emulator::Site::current()) {
 
 // Every mask in the kernels is the whole warp.
 template <class T>
-T __shfl_sync(unsigned, T value, unsigned lane) {
+T __shfl_sync(unsigned, T value, unsigned lane, unsigned width = 32) {
   struct Item {
     T sent;
     unsigned source;
     T received;
   };
-  return emulator::acrossWarp(Item{value, lane % 32},
+  return emulator::acrossWarp(Item{value, emulator::thread % 32 / width * width + lane % width},
                               [](Item** lanes) {
                                 for (int i = 0; i < 32; i++) lanes[i]->received = lanes[lanes[i]->source]->sent;
                               })
       .received;
 }
 
-auto __shfl_xor_sync(unsigned mask, auto value, int bits) { return __shfl_sync(mask, value, emulator::thread ^ bits); }
+auto __shfl_xor_sync(unsigned mask, auto value, int bits, int width = 32) {
+  return __shfl_sync(mask, value, emulator::thread ^ bits, width);
+}
+
+inline int __reduce_max_sync(unsigned mask, int value) {
+  for (int bits = 1; bits < 32; bits *= 2) value = max(value, __shfl_xor_sync(mask, value, bits));
+  return value;
+}
 
 inline unsigned __ballot_sync(unsigned, bool vote) {
   return emulator::acrossWarp(unsigned{vote}, [](unsigned** lanes) {

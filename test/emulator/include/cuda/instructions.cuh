@@ -41,6 +41,12 @@ inline float fastTanh(float x) { return tanhf(x); }
 inline float fastExp2(float x) { return exp2f(x); }
 inline float fastReciprocal(float x) { return 1 / x; }
 
+// The low word of the result is zero.
+inline double highWord(double x) { return std::bit_cast<double>(std::bit_cast<uint64_t>(x) >> 32 << 32); }
+inline double roughReciprocal(double x) { return highWord(1 / highWord(x)); }
+inline double roughInverseRoot(double x) { return highWord(rsqrt(highWord(x))); }
+
+inline void awaitPreviousKernel() {}
 inline void prefetchSector(const void*) {}
 
 inline void prefetchBytes(const void* address, int bytes) {
@@ -104,6 +110,10 @@ inline void warpMultiply(double (&d)[2], double a, double b) {
   });
 }
 
+inline void warpMultiply(double (&upper)[2], double (&lower)[2], double a0, double a1, double b) {
+  warpMultiply(upper, a0, b), warpMultiply(lower, a1, b);
+}
+
 template <class T, bool Transposed>
 void warpgroupMultiply(float* d, const uint32_t (&a)[4], uint64_t b) {
   emulator::startProduct({{d, {a[0], a[1], a[2], a[3]}}, 64, kIsBfloat16<T>, false, Transposed, true, 0, b});
@@ -117,6 +127,11 @@ void warpgroupMultiply(float (&d)[Values], uint64_t a, uint64_t b) {
 template <int Pending = 0>
 void awaitProducts(Site site = Site::current()) {
   if (!emulator::omitted(site)) emulator::awaitProducts(Pending);
+}
+
+template <int Count>
+void syncThreads(int barrier) {
+  emulator::barrier(barrier, Count);
 }
 
 inline void publishShared(Site site = Site::current()) {
