@@ -41,14 +41,14 @@ SLIPWAY_INLINE void backwardTiles(const Layer& layer) {
   Shared& shared = *reinterpret_cast<Shared*>(sharedMemory());
   const Walk walk = walkTogether(layer.rows, blockIdx.x / 2, gridDim.x / 2);
   const int half = warpIndex() / 4, firstInput = blockIdx.x % 2 * D, left = firstInput + half * kOwn;
-  constexpr int kGroupsPerStage = Output ? 2 : 4;
   const auto residualOf = [&](int tile) { return AddendRows(layer.residual, walk.rowsAt(tile)); };
   const auto request = [&](Stage& stage, int tile, const AddendRows& residual) {
     stage.cotangent.asStash().request(Cursor<T>(layer.cotangent, walk.rowsAt(tile)).from(half * D));
     stage.input.asStash().request(Cursor<T>(layer.input, walk.rowsAt(tile)).from(left));
     if constexpr (!Output) residual.request(stage.residual, layer.residual, left);
   };
-  SLIPWAY_UNROLL(i, 2) request(shared.stages[i], walk.first + i * walk.step, residualOf(walk.first + i * walk.step));
+  request(shared.stages[0], walk.first, residualOf(walk.first));
+  AddendRows next = residualOf(walk.first + walk.step);
   prefetchMatrix(layer.weight);
 #pragma unroll 1
   for (int i = 0; i < 2; ++i) fillQuarter(shared.weight[i], layer.weight, i * D, firstInput);
@@ -58,8 +58,7 @@ SLIPWAY_INLINE void backwardTiles(const Layer& layer) {
   gradients.settle();
   for (int tile = walk.first, turn = 0; tile < walk.limit; tile += walk.step, turn ^= 1) {
     Stage& stage = shared.stages[turn];
-    const AddendRows later = residualOf(tile + 2 * walk.step);
-    awaitCopies<kGroupsPerStage>();
+    awaitCopies<0>();
     SLIPWAY_UNROLL(chunk, kChunks) stage.cotangent.put(chunk, stage.cotangent.asStash()[chunk]);
     Sums<kOwn> sums;
     Piece<T> slopes[kOwnChunks];
@@ -69,7 +68,13 @@ SLIPWAY_INLINE void backwardTiles(const Layer& layer) {
       stage.input.put(chunk, input);
       sums.set(chunk, Output ? Piece<T>{} : stage.residual[0][chunk] + stage.residual[1][chunk]);
     }
+    // The last tile's weight gradients have been running until now, on the other stage.
+    awaitProducts();
     publishShared();
+    // A fence may wait for the copies under way, so they start just after one.
+    request(shared.stages[turn ^ 1], tile + walk.step, next);
+    next = residualOf(tile + 2 * walk.step);
+    if (half == blockIdx.x % 2) prefetchInput(half ? layer.input : layer.cotangent, walk, tile + 2 * walk.step);
 
     pin(sums.values);
     beginProducts();
@@ -87,10 +92,8 @@ SLIPWAY_INLINE void backwardTiles(const Layer& layer) {
                      return Output ? sums(chunk, row, value) * slopes[chunk](row, value) : sums(chunk, row, value);
                    }));
     }
-    awaitProducts();
-    __syncthreads();
-    request(stage, tile + 2 * walk.step, later);
   }
+  awaitProducts();
   gradients.settle();
   float* partial = layer.partials + blockIdx.x / 2 * kPartialFloats;
   SLIPWAY_UNROLL(i, 2) gradients.store<kWide>(i, partial, 16 * half + 8 * i + threadIdx.x / 32 % 4 * 2, firstInput);

@@ -71,6 +71,8 @@ SLIPWAY_INLINE void recomputeTiles(const Layer& layer) {
       shared.input.put(chunk, Output ? Piece<T>::of(activation) : input);
     }
     publishShared();
+    next.request(shared.addends, layer.addends, left);
+    next = AddendRows(layer.addends, walk.rowsAt(tile + 2 * walk.step));
 
     Sums<D> sums;
     startFrom<T>(sums, shared.bias + left);
@@ -81,8 +83,6 @@ SLIPWAY_INLINE void recomputeTiles(const Layer& layer) {
                                       shared.weight[half][inputs].operand<false>(step));
     }
     commitProducts();
-    next.request(shared.addends, layer.addends, left);
-    next = AddendRows(layer.addends, walk.rowsAt(tile + 2 * walk.step));
     finishProduct<0>(sums);
     __syncthreads();
     requestInput(tile + walk.step);
