@@ -1,4 +1,4 @@
-import { type FileHandle, open } from 'node:fs/promises';
+import { type FileHandle, open, stat } from 'node:fs/promises';
 import { UserError } from '../support/errors';
 import type { StoredArray } from './arrays';
 import { fileBytes, inPlace } from './bytes';
@@ -21,16 +21,17 @@ export class ArrayReader {
   constructor(private readonly options: ParseOptions = { readers: LONE_READER, threads: 1 }) {}
 
   async open(path: string): Promise<ArrayFile> {
+    const { readers } = this.options;
+    // Opening a pipe would wait for its writer.
+    const info = await stat(path);
+    if (!info.isFile()) throw new UserError(`${path} is not a file. Give the path of a file.`);
     const handle = await open(path);
     this.handles.push(handle);
-    const info = await handle.stat();
-    if (!info.isFile()) throw new UserError(`${path} is not a file. Give the path of a file.`);
     const bytes = fileBytes(handle.fd, info.size, path);
     const start = bytes.read(0, Math.min(bytes.length, 6));
-    if (isNpy(start) || /\.npy$/i.test(path)) return { arrays: new Map([['', () => openNpy(inPlace(bytes), path)]]) };
-    if (/\.npz$/i.test(path)) {
-      return { arrays: await (await import('./npz')).openNpz(bytes, path, this.options.readers.rank === 0) };
-    }
+    if (isNpy(start) || /\.npy$/i.test(path))
+      return { arrays: new Map([['', () => openNpy(inPlace(bytes), path, readers)]]) };
+    if (/\.npz$/i.test(path)) return { arrays: await (await import('./npz')).openNpz(bytes, path, readers) };
     if (/\.safetensors$/i.test(path)) return { arrays: (await import('./safetensors')).openSafetensors(bytes, path) };
     const file = { path, descriptor: handle.fd, length: info.size, gzipped: start[0] === GZIP_MAGIC };
     return { matrix: await readMatrixMarket(file, this.options) };

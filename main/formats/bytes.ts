@@ -58,16 +58,24 @@ export const partOf = (source: ByteSource, offset: number, length: number): Byte
   read: (start, count, scratch) => source.read(offset + start, count, scratch),
 });
 
+/** Runs that lie closer than this are read together with what is between them, which spares a system call for each. */
+const [CLOSE_STRIDE, SPAN_BYTES] = [4096, 256 * 1024];
+
 function runsOf(source: ByteSource, { start: first, length, stride, count: runs }: Runs): ByteSource {
   if (runs === 1 || length === stride) return partOf(source, first, runs * length);
+  const span = Buffer.allocUnsafeSlow(stride < CLOSE_STRIDE ? SPAN_BYTES : 0);
+  const placeOf = (at: number): number => first + Math.floor(at / length) * stride + (at % length);
   return {
     length: runs * length,
     read(start, count, scratch) {
       const bytes = room(count, scratch);
       for (let done = 0; done < count;) {
-        const [run, within] = [Math.floor((start + done) / length), (start + done) % length];
-        const rest = bytes.subarray(done);
-        done += source.read(first + run * stride + within, Math.min(length - within, rest.length), rest).copy(rest);
+        const [from, within] = [placeOf(start + done), (start + done) % length];
+        const wanted = Math.min(count - done, Math.max(1, Math.floor(span.length / stride)) * length - within);
+        const rest = bytes.subarray(done, (done += wanted));
+        const chunk = source.read(from, placeOf(start + done - 1) + 1 - from, span.length > 0 ? span : rest);
+        let kept = chunk.copy(rest, 0, 0, length - within);
+        for (let at = stride - within; kept < wanted; at += stride) kept += chunk.copy(rest, kept, at, at + length);
       }
       return bytes;
     },

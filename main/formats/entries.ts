@@ -1,5 +1,5 @@
 import { formatCount } from '../support/units';
-import { requireMemory } from './arrays';
+import { type Readers, requireShares } from './readers';
 
 /** Entries of a sparse matrix, numbered from 0. All lie in `words`, in which they travel between threads and ranks. */
 export interface Entries {
@@ -31,7 +31,11 @@ export const emptyEntries = (count: number): Entries => entriesIn(new Float64Arr
 /** As it is read, and once more when it is sorted. */
 const BYTES_PER_ENTRY = 28;
 
-/** Refuses a matrix if one of `processes` cannot hold its share of the entries. */
-export function requireEntries(count: number, processes: number, source: string): void {
-  requireMemory((BYTES_PER_ENTRY * count) / processes, `${source}, with ${formatCount(count, 'entry', 'entries')},`);
+/** Refuses a matrix if `readers` cannot hold their shares of its entries. */
+export function requireEntries(count: number, readers: Readers, source: string): void {
+  requireShares(
+    readers,
+    (BYTES_PER_ENTRY * count) / readers.size,
+    `${source}, with ${formatCount(count, 'entry', 'entries')},`,
+  );
 }

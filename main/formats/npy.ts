@@ -2,6 +2,7 @@ import { UserError } from '../support/errors';
 import { elementCount, formatShape, type StoredArray } from './arrays';
 import type { StoredBytes } from './bytes';
 import { ELEMENT_ARRAYS, type ElementType } from './elements';
+import type { Readers } from './readers';
 import { storedArray } from './stored-array';
 
 const MAGIC = Buffer.from('\x93NUMPY', 'latin1');
@@ -11,7 +12,7 @@ const MAX_AXES = 32;
 export const isNpy = (bytes: Uint8Array): boolean => MAGIC.equals(bytes.subarray(0, MAGIC.length));
 
 /** `source` names the array in messages. */
-export async function openNpy(bytes: StoredBytes, source: string): Promise<StoredArray> {
+export async function openNpy(bytes: StoredBytes, source: string, readers: Readers): Promise<StoredArray> {
   const refuse = (reason: string): never => {
     throw new UserError(`${source} is not a valid NumPy file: ${reason}. Write or copy it again.`);
   };
@@ -42,7 +43,7 @@ export async function openNpy(bytes: StoredBytes, source: string): Promise<Store
       `${held < needed ? 'it is cut off: ' : ''}shape ${formatShape(shape)} needs ${needed} bytes, and it has ${held}`,
     );
   }
-  return storedArray(source, bytes, { dtype, shape, offset, fortran, bigEndian: descriptor.startsWith('>') });
+  return storedArray(source, bytes, { dtype, shape, offset, fortran, bigEndian: descriptor.startsWith('>') }, readers);
 }
 
 /** For float64 values that follow it in C order. */

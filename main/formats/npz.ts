@@ -3,9 +3,10 @@ import { crc32, createInflateRaw } from 'node:zlib';
 import { type Entry, openPromise } from 'yauzl';
 import { UserError, describeError } from '../support/errors';
 import { formatBytes } from '../support/units';
-import { requireMemory, type StoredArray } from './arrays';
+import { type StoredArray } from './arrays';
 import { type ByteSource, inPlace, keepRuns, memoryBytes, partOf, type Runs, type StoredBytes } from './bytes';
 import { openNpy } from './npy';
+import { type Readers, requireShares } from './readers';
 
 const MAX_MEMBERS = 4096;
 /** Of a compressed member, for one process. */
@@ -48,7 +49,7 @@ function uncompressed(member: Member, verify: boolean): StoredBytes {
 }
 
 /** It can be read only from its start, so what is selected is kept as it passes. */
-function compressed(member: Member): StoredBytes {
+function compressed(member: Member, readers: Readers): StoredBytes {
   const { path, key, entry } = member;
   const length = entry.uncompressedSize;
   const keep = async (runs: Runs, toTheEnd: boolean): Promise<Buffer> => {
@@ -76,7 +77,7 @@ function compressed(member: Member): StoredBytes {
       if (bytes > MAX_UNPACKED_BYTES) {
         throw new UserError(`${nameOf(member)} unpacks to ${formatBytes(bytes)}, and the limit is 4 GiB. ${remedy}`);
       }
-      requireMemory(bytes, nameOf(member), remedy);
+      requireShares(readers, bytes, nameOf(member), remedy);
       return memoryBytes(await keep(runs, true).catch(damaged));
     },
   };
@@ -84,12 +85,12 @@ function compressed(member: Member): StoredBytes {
 
 /**
  * The members of the archive at `path`, whose bytes are `file`. Checking an uncompressed one means reading all of it,
- * so of several processes only one need `verify`.
+ * so of several processes only the first does.
  */
 export async function openNpz(
   file: ByteSource,
   path: string,
-  verify: boolean,
+  readers: Readers,
 ): Promise<Map<string, () => Promise<StoredArray>>> {
   const members = new Map<string, () => Promise<StoredArray>>();
   const archive = await openPromise(path, { autoClose: false }).catch((error: unknown) => refuse(path, error));
@@ -102,7 +103,11 @@ export async function openNpz(
       const key = entry.fileName.replace(/\.npy$/, '');
       const member = { path, key, entry, bytes: partOf(file, fileDataStart, entry.compressedSize) };
       members.set(key, async () =>
-        openNpy(entry.compressionMethod === 0 ? uncompressed(member, verify) : compressed(member), nameOf(member)),
+        openNpy(
+          entry.compressionMethod === 0 ? uncompressed(member, readers.rank === 0) : compressed(member, readers),
+          nameOf(member),
+          readers,
+        ),
       );
     }
   } catch (error) {

@@ -1,6 +1,7 @@
-import { elementCount, FLOAT32_EPSILON, inMemory, requireMemory, type StoredArray } from './arrays';
+import { elementCount, FLOAT32_EPSILON, inMemory, type StoredArray } from './arrays';
 import type { StoredBytes } from './bytes';
 import { ELEMENT_ARRAYS, type Elements, type ElementType, valuesOf } from './elements';
+import { LONE_READER, requireShares } from './readers';
 
 /** How an array lies in its bytes. */
 export interface ArrayLayout {
@@ -21,7 +22,7 @@ function decodeValues(bytes: Uint8Array, { dtype, bigEndian }: ArrayLayout): Flo
   return values instanceof Float64Array ? values : new Float64Array(values);
 }
 
-function fromColumnMajor(shape: readonly number[], source: Float64Array): Float64Array {
+export function fromColumnMajor(shape: readonly number[], source: Float64Array): Float64Array {
   if (shape.filter((size) => size > 1).length < 2) return source;
   const values = new Float64Array(source.length);
   let next = 0;
@@ -35,7 +36,7 @@ function fromColumnMajor(shape: readonly number[], source: Float64Array): Float6
 }
 
 /** A slice in C order stays in `bytes` until parts of it are read. `name` is for messages. */
-export function storedArray(name: string, bytes: StoredBytes, layout: ArrayLayout): StoredArray {
+export function storedArray(name: string, bytes: StoredBytes, layout: ArrayLayout, readers = LONE_READER): StoredArray {
   const { dtype, shape: whole, fortran } = layout;
   const width = ELEMENT_ARRAYS[dtype].BYTES_PER_ELEMENT;
   const epsilon = dtype === 'F32' ? FLOAT32_EPSILON : undefined;
@@ -47,9 +48,9 @@ export function storedArray(name: string, bytes: StoredBytes, layout: ArrayLayou
       const shape = whole.with(axis, end - start);
       const [before, after] = [elementCount(whole.slice(0, axis)), elementCount(whole.slice(axis + 1))];
       const [count, step] = fortran ? [after, before * width] : [before, after * width];
-      if (fortran) requireMemory(16 * elementCount(shape), name);
       const runs = { start: layout.offset + start * step, length: (end - start) * step, stride: whole[axis] * step };
       const selected = await bytes.select({ ...runs, count });
+      if (fortran) requireShares(readers, 16 * elementCount(shape), name, 'Save it in C order, to be read in parts.');
       const read = (first: number, length: number, scratch?: Buffer): Float64Array =>
         decodeValues(selected.read(first * width, length * width, scratch), layout);
       const source = fortran

@@ -33,8 +33,11 @@ type Refuse = (reason: string) => never;
 function parseBanner(line: string, refuse: Refuse): Banner {
   const words = /^%+\s*matrixmarket\s+matrix\s+(coordinate|array)\s+(\S+)\s+(\S+)$/.exec(line.toLowerCase());
   if (!words) {
-    const example = '"%%MatrixMarket matrix coordinate real symmetric"';
-    refuse(`${quote(line)} is not a Matrix Market banner. Start the file with one such as ${example}.`);
+    if (line.includes('\0')) refuse('this is not plain text. Unpack an archive, and save text as ASCII or UTF-8.');
+    refuse(
+      `${quote(line)} is not a Matrix Market banner, such as "%%MatrixMarket matrix coordinate real symmetric". ` +
+        'Give a file that starts with one, or a .npy, .npz or .safetensors file.',
+    );
   }
   const [, format, field, kind] = words;
   if (!FIELDS.includes(field)) refuse(`the values are ${quote(field)}. Give real or integer ones.`);

@@ -83,7 +83,7 @@ export async function readMatrixMarket(file: TextFile, options: ParseOptions): P
   const text = file.gzipped ? gzippedText(file.path) : plainText(file.descriptor);
   try {
     const header = await readHeader(text, pieceBytes, file.path);
-    requireEntries(header.entries, readers.size, file.path);
+    requireEntries(header.entries, readers, file.path);
     const worthwhile = file.gzipped ? 1 : Math.ceil(file.length / readers.size / pieceBytes / PIECES_PER_THREAD);
     const helpers = Math.min(worthwhile, options.threads, MAX_THREADS) - 1;
     const progress = new Uint32Array(new SharedArrayBuffer(4 * (BEGUN + helpers)));

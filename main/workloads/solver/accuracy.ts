@@ -62,7 +62,7 @@ export class Accuracy {
     const { matrix, solver, rows } = this;
     const { systems, size } = matrix;
     const roots = new Float64Array(systems * rows);
-    for (const chunk of chunksOf({ start: 0, end: systems * lengthOf(matrix.share) }, size)) {
+    for (const chunk of chunksOf(matrix, lengthOf(matrix.share))) {
       const { diagonal } = matrix.read(chunk);
       for (let row = 0; row < diagonal.length / size; row++) {
         roots[chunk.start * size + row] = Math.sqrt(diagonal[row * size + (row % size)]);

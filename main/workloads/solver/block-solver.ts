@@ -3,6 +3,7 @@ import { BYTES } from '../../compute/dtype';
 import type { Tensor } from '../../compute/tensor';
 import { UserError } from '../../support/errors';
 import { formatCount } from '../../support/units';
+import { Holding } from './copying';
 import { costModel, hasKernels } from './cost';
 import { type Hierarchy, keptCount, planHierarchy, stepCount } from './hierarchy';
 import { type BlockMatrix, type BlockRange, type BlockShape, chunksOf, lengthOf } from './matrix';
@@ -14,8 +15,8 @@ import type { HierarchySetting } from './settings';
 
 /** Each step of an expansion is about fifteen dispatches. */
 const MAX_EXPANDED_STEPS = 5000;
-/** The vectors in float64 that a solve with its checks holds on the host at once. */
-const HOST_VECTORS = 4;
+/** The vectors in float64 that a solve with its checks and reordering holds on the host at once. */
+const HOST_VECTORS = 6;
 /** From this many right-hand sides on, a product on the host would take longer than their solve. */
 const MANY_COLUMNS = 4;
 
@@ -27,6 +28,8 @@ export interface SolverOptions {
   columns?: number;
   marginals?: boolean;
   ranks?: Ranks;
+  /** The remedy to name if the band is too wide for memory. */
+  narrowing?: string;
 }
 
 /**
@@ -41,6 +44,9 @@ export class BlockSolver {
   /** What this process will hold on the device, the matrix included. */
   readonly plannedBytes: number;
   private readonly graphs: SolverGraphs;
+  /** The blocks of each system that this process has, and which of them fall to each of its parts. */
+  private readonly held: number;
+  private readonly holdings: Holding[];
   private readonly solves = new Map<number, Recorded & { program: Program }>();
 
   constructor(
@@ -65,26 +71,30 @@ export class BlockSolver {
       );
     }
     this.graphs = new SolverGraphs(shape, this.hierarchy, precision, this.ranks, info.kind === 'cuda');
+    const share = ownShare(shape, this.ranks);
+    this.held = lengthOf(share);
+    this.holdings = this.graphs.parts.map(
+      ({ start, end }) => new Holding(this.held, { start: start - share.start, end: end - share.start }),
+    );
     const factor = this.graphs.factor();
     const later = [this.graphs.solve(columns), ...(marginals ? [this.graphs.inverse()] : [])];
     if (this.multiplies(columns)) later.push(this.graphs.product(columns));
     this.plannedBytes = plannedBytes(info, [factor, ...later.map(({ graph }) => graph)]);
-    const rows = shape.systems * lengthOf(ownShare(shape.blocks, this.ranks)) * shape.size;
+    const rows = shape.systems * this.held * shape.size;
     const hostBytes = 8 * rows * (HOST_VECTORS * columns + (marginals ? shape.size : 0));
-    requireRoom(info, shape, { deviceBytes: this.plannedBytes, hostBytes }, this.ranks);
+    requireRoom(info, shape, { deviceBytes: this.plannedBytes, hostBytes }, this.ranks, options.narrowing);
     this.factorProgram = device.compile(factor);
   }
 
   load(matrix: Pick<BlockMatrix, 'read'>): void {
-    this.eachPiece((part, range, viewOf) => {
-      for (const chunk of chunksOf(range, this.shape.size)) {
-        const blocks = matrix.read(chunk);
-        for (const name of ['diagonal', 'lower'] as const) {
-          const view = viewOf(this.graphs.parts[part].system[name]);
-          this.device.write(view.slice(0, chunk.start - range.start, chunk.end - range.start), blocks[name]);
-        }
-      }
-    });
+    const [diagonals, lowers] = (['diagonal', 'lower'] as const).map((name) =>
+      this.graphs.parts.map(({ system }) => system[name]),
+    );
+    for (const chunk of chunksOf(this.shape, this.held)) {
+      const { diagonal, lower } = matrix.read(chunk);
+      this.distribute(diagonal, diagonals, chunk);
+      this.distribute(lower, lowers, chunk);
+    }
   }
 
   factor(): void {
@@ -119,10 +129,7 @@ export class BlockSolver {
   /** `rhs` is (system, row, columns). `run` may replay the program in its own way, such as to time it. */
   solve(rhs: Float64Array, columns = 1, run = (program: Program): void => program.run()): Float64Array {
     const { program, inputs, outputs } = this.recordedSolve(columns);
-    const area = this.shape.size * columns;
-    this.eachPiece((part, { start, end }, viewOf) =>
-      this.device.write(viewOf(inputs[part]), rhs.subarray(start * area, end * area)),
-    );
+    this.distribute(rhs, inputs, this.allHeld);
     run(program);
     return this.collect(outputs);
   }
@@ -161,28 +168,29 @@ export class BlockSolver {
     return solve;
   }
 
-  /** Visits the runs of blocks that are contiguous both in a part's tensors and in an array of all that are held. */
-  private eachPiece(visit: (part: number, range: BlockRange, viewOf: (tensor: Tensor) => Tensor) => void): void {
-    const { systems, blocks } = this.shape;
-    const { parts } = this.graphs;
-    if (parts.length === 1) {
-      const end = systems * lengthOf(parts[0]);
-      return visit(0, { start: 0, end }, (tensor) => tensor.reshape([end, ...tensor.shape.slice(2)]));
-    }
-    parts.forEach(({ start, end }, part) => {
-      for (let system = 0; system < systems; system++) {
-        visit(part, { start: system * blocks + start, end: system * blocks + end }, (tensor) =>
-          tensor.select(0, system),
-        );
-      }
+  private get allHeld(): BlockRange {
+    return { start: 0, end: this.shape.systems * this.held };
+  }
+
+  /** Writes `values`, which are those of the held blocks in `range`, to each part's tensor. */
+  private distribute(values: Float64Array, tensors: Tensor[], range: BlockRange): void {
+    this.holdings.forEach((holding, part) => {
+      const { start, end } = holding.within(range);
+      if (start === end) return;
+      const [systems, blocks, ...block] = tensors[part].shape;
+      const view = tensors[part].reshape([systems * blocks, ...block]).slice(0, start, end);
+      this.device.write(view, holding.take(values, range));
     });
   }
 
   private collect(tensors: Tensor[]): Float64Array {
-    if (tensors.length === 1 && tensors[0].dtype === 'float64') return this.device.read(tensors[0]) as Float64Array;
-    const area = tensors[0].strides[1];
+    const read = (part: number): Float64Array => {
+      const values = this.device.read(tensors[part]);
+      return values instanceof Float64Array ? values : new Float64Array(values);
+    };
+    if (tensors.length === 1) return read(0);
     const values = new Float64Array(tensors.reduce((sum, { size }) => sum + size, 0));
-    this.eachPiece((part, { start }, viewOf) => values.set(this.device.read(viewOf(tensors[part])), start * area));
+    this.holdings.forEach((holding, part) => holding.put(read(part), values, this.allHeld));
     return values;
   }
 }

@@ -1,63 +1,43 @@
 import type { ArrayStream } from '../../formats/array-writer';
-import { type BlockRange, CHUNK_VALUES, lengthOf, type MatrixShape, rowsOf, shareOf } from './matrix';
+import { fromColumnMajor } from '../../formats/stored-array';
+import { cutRows, Holding } from './copying';
+import { type BlockRange, CHUNK_VALUES, lengthOf, type MatrixShape, rangesOf, rowsOf, shareOf } from './matrix';
 import { type Ranks, send } from './ranks';
 
-/** A table with `order` rows for each system, of which each rank has its share's in `values`, padding included. */
+/** A table with `order` rows for each system, of which each rank has its share's in `values`. */
 export interface SharedTable extends MatrixShape {
   columns: number;
   values: Float64Array;
 }
 
-/** The runs of the table's `rows` that a rank holds: where each starts among those rows, and among its own. */
-function eachRun(
-  table: SharedTable,
-  share: BlockRange,
-  rows: BlockRange,
-  visit: (at: number, held: number, count: number) => void,
-): void {
-  const { order, size } = table;
-  const own = rowsOf(table, share);
-  for (let system = Math.floor(rows.start / order); system * order < rows.end; system++) {
-    const first = system * order + own.start;
-    const [start, end] = [Math.max(rows.start, first), Math.min(rows.end, system * order + own.end)];
-    if (start < end) visit(start - rows.start, system * lengthOf(share) * size + start - first, end - start);
-  }
-}
-
-/** Some rows, or one column of them, on rank 0. */
-function gatherRows(table: SharedTable, ranks: Ranks, rows: BlockRange, column?: number): Float64Array {
-  const { blocks, columns, values } = table;
-  const width = column === undefined ? columns : 1;
-  const own = new Float64Array(lengthOf(rows) * width);
-  let next = 0;
-  eachRun(table, shareOf(blocks, ranks.size, ranks.rank), rows, (_, held, count) => {
-    if (column === undefined) own.set(values.subarray(held * columns, (held + count) * columns), next);
-    else for (let row = 0; row < count; row++) own[next + row] = values[(held + row) * columns + column];
-    next += count * width;
-  });
+/** A rectangle of the table, row by row, on rank 0. */
+function gatherPiece(table: SharedTable, ranks: Ranks, rows: BlockRange, columns: BlockRange): Float64Array {
+  const holding = (rank: number): Holding =>
+    new Holding(table.order, rowsOf(table, shareOf(table.blocks, ranks.size, rank)));
+  const held = holding(ranks.rank).within(rows);
+  const corner = held.start * table.columns + columns.start;
+  const own = cutRows([table.values, corner, table.columns], lengthOf(held), lengthOf(columns));
   if (ranks.size === 1) return own;
-  const parts = send(ranks, 0, own.subarray(0, next));
+  const parts = send(ranks, 0, own);
   if (ranks.rank > 0) return new Float64Array();
-  parts.forEach((part, rank) => {
-    next = 0;
-    eachRun(table, shareOf(blocks, ranks.size, rank), rows, (at, _, count) =>
-      own.set(part.subarray(next, (next += count * width)), at * width),
-    );
-  });
-  return own;
+  const piece = new Float64Array(lengthOf(rows) * lengthOf(columns));
+  parts.forEach((part, rank) => holding(rank).put(part, piece, rows));
+  return piece;
 }
 
 /** The table as it reaches rank 0, a piece at a time. Other ranks must go through theirs too, which are empty. */
 export function gathered(table: SharedTable, ranks: Ranks, shape: readonly number[]): ArrayStream {
-  const { systems, order, columns } = table;
+  const [height, width] = [table.systems * table.order, table.columns];
   return {
     shape,
-    columns,
+    columns: width,
     *pieces(by) {
-      const step = by === 'rows' ? Math.ceil(CHUNK_VALUES / columns) : CHUNK_VALUES;
-      for (const column of by === 'rows' ? [undefined] : Array(columns).keys()) {
-        for (let start = 0; start < systems * order; start += step) {
-          yield gatherRows(table, ranks, { start, end: Math.min(systems * order, start + step) }, column);
+      const [rowStep, columnStep] =
+        by === 'rows' ? [Math.ceil(CHUNK_VALUES / width), width] : [CHUNK_VALUES, Math.ceil(CHUNK_VALUES / height)];
+      for (const columns of rangesOf(width, columnStep)) {
+        for (const rows of rangesOf(height, rowStep)) {
+          const piece = gatherPiece(table, ranks, rows, columns);
+          yield by === 'rows' || ranks.rank > 0 ? piece : fromColumnMajor([lengthOf(columns), lengthOf(rows)], piece);
         }
       }
     },

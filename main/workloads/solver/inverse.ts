@@ -2,7 +2,7 @@ import { type GroupView, groupViews } from '../../compute/fused/solver/level';
 import { subtractProduct } from '../../compute/fused/solver/operands';
 import type { LevelStack } from '../../compute/fused/solver/stack';
 import type { Graph } from '../../compute/graph';
-import { persistent, type Tensor } from '../../compute/tensor';
+import type { Tensor } from '../../compute/tensor';
 
 /** The inverse on the three block diagonals, each (S, N, n, n). Nothing needs `lower` at the lowest level. */
 export interface Covariances {
@@ -23,8 +23,9 @@ function invertChains(graph: Graph, view: GroupView, factor: Tensor, out: Covari
   let next = known(above?.diagonal, ahead);
   let nextBack = known(above?.lower, behind);
   if (next && direction > 0) graph.copy(next, view.block(out.diagonal, length));
-  const ones = Float64Array.from({ length: size * size }, (_, index) => Number(index % (size + 1) === 0));
-  const identity = persistent('identity', factor.dtype, [size, size], ones);
+  const identity = graph.temporary(factor.dtype, [size, size], 'identity');
+  graph.fill(identity, 0);
+  graph.fill(identity.strided([size], [size + 1], 0), 1);
 
   for (let step = length - 1; step >= 0; step--) {
     const { u, x, f } = view.factor(factor, step);

@@ -57,11 +57,13 @@ export interface Product {
 
 export const CHUNK_VALUES = 1 << 16;
 
-/** `range` in parts that fit a cache, so that no dense copy of a whole matrix is ever held. */
-export function* chunksOf({ start, end }: BlockRange, size: number): Generator<BlockRange> {
-  const step = Math.ceil(CHUNK_VALUES / size ** 2);
-  for (let from = start; from < end; from += step) yield { start: from, end: Math.min(end, from + step) };
+export function* rangesOf(count: number, step: number): Generator<BlockRange> {
+  for (let start = 0; start < count; start += step) yield { start, end: Math.min(count, start + step) };
 }
+
+/** The blocks that a process holds, in parts that fit a cache, so that no dense copy of a whole matrix is ever held. */
+export const chunksOf = ({ systems, size }: BlockShape, held: number): Iterable<BlockRange> =>
+  rangesOf(systems * held, Math.ceil(CHUNK_VALUES / size ** 2));
 
 /** Files often hold a product such as HᵀRH, whose triangles were rounded apart. The lower one then counts. */
 const SYMMETRY_ROUNDINGS = 256;

@@ -2,7 +2,7 @@ import type { DeviceInfo } from '../../compute/device';
 import { BYTES } from '../../compute/dtype';
 import type { Graph } from '../../compute/graph';
 import { planGraph } from '../../compute/planner/planner';
-import { requireMemory } from '../../formats/arrays';
+import { requireShares } from '../../formats/readers';
 import { UserError } from '../../support/errors';
 import { formatBytes, formatCount } from '../../support/units';
 import type { BlockShape } from './matrix';
@@ -22,16 +22,15 @@ export function requireRoom(
   { blocks, size }: BlockShape,
   { deviceBytes, hostBytes }: { deviceBytes: number; hostBytes: number },
   ranks: Ranks,
+  narrowing = 'Use a general sparse solver.',
 ): void {
   const what = `A system of ${formatCount(blocks, 'block')} of size ${size} is too large: it`;
   const remedy =
     size > blocks
-      ? 'Its band is too wide for dense blocks. Use a general sparse solver.'
+      ? `Its band is too wide for dense blocks. ${narrowing}`
       : 'Use float32, or a job of several processes on several machines.';
   const ownMemory = (device.kind === 'cuda' || device.kind === 'vulkan') && !device.software;
-  requireMemory(ranks.onThisMachine * (hostBytes + (ownMemory ? 0 : deviceBytes)), what, remedy);
-  // No rank takes its memory before all have seen what is free.
-  ranks.gather([]);
+  requireShares(ranks, hostBytes + (ownMemory ? 0 : deviceBytes), what, remedy);
   if (ownMemory && deviceBytes > device.memoryBytes) {
     const [needed, held] = [deviceBytes, device.memoryBytes].map(formatBytes);
     throw new UserError(`${what} needs ${needed} of memory, and ${device.name} has ${held}. ${remedy}`);

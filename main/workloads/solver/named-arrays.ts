@@ -1,5 +1,5 @@
 import type { ArrayFile, NamedArrays } from '../../formats/array-reader';
-import { elementCount, inMemory, readFinite, requireMemory, type StoredArray } from '../../formats/arrays';
+import { elementCount, inMemory, readFinite, type StoredArray } from '../../formats/arrays';
 import { type CoordinateMatrix, emptyEntries, type Entries, requireEntries } from '../../formats/entries';
 import { UserError } from '../../support/errors';
 import { CHUNK_VALUES, shareOf } from './matrix';
@@ -47,13 +47,13 @@ function entriesAsArray(
     shape: whole,
     async slice(axis = 0, start = 0, end = whole[axis]) {
       const shape = whole.with(axis, end - start);
-      requireMemory(8 * elementCount(shape), `${name}, of ${rows} × ${columns},`);
       if (symmetry !== 'general') {
         for (const batch of [...batches]) batches.push(mirrorImages(batch, symmetry === 'symmetric' ? 1 : -1));
       }
       const ends = ranks.gather([end]).map(([last]) => last);
       const own = route(batches, ranks, [(i, j) => ends.findIndex((last) => (axis === 0 ? i : j) < last)]);
-      const values = new Float64Array(elementCount(shape));
+      // Memory counts as taken only once it is written.
+      const values = new Float64Array(elementCount(shape)).fill(0);
       const [width, corner] = [shape[1], axis === 0 ? start * columns : start];
       for (const { row, column, value } of own) {
         for (let k = 0; k < value.length; k++) values[row[k] * width + column[k] - corner] += value[k];
@@ -74,7 +74,7 @@ export async function arrayAsEntries(array: StoredArray, ranks: Ranks): Promise<
   const counts = Array.from({ length: Math.ceil(length / CHUNK_VALUES) }, (_, chunk) =>
     read(chunk).reduce((count, value) => count + Number(value !== 0), 0),
   );
-  requireEntries(totals(ranks, [counts.reduce((sum, count) => sum + count, 0)])[0], ranks.size, array.name);
+  requireEntries(totals(ranks, [counts.reduce((sum, count) => sum + count, 0)])[0], ranks, array.name);
   const batches = counts.flatMap((count, chunk) => {
     if (count === 0) return [];
     const [entries, values] = [emptyEntries(count), read(chunk)];

@@ -2,11 +2,14 @@ import { type ArrayStream, encodeArray, requireWritable } from '../../formats/ar
 import { elementCount } from '../../formats/arrays';
 import type { WorkloadContext } from '../workload';
 import { gathered } from './gathering';
+import { rangesOf } from './matrix';
 import type { Problem } from './problem';
 import type { Ranks } from './ranks';
 import { REPORT_FORMAT, RESULT_FILES, type SolveReport, sparsityOf } from './report';
 import type { SolveSettings } from './settings';
 import type { SystemOutcome } from './solve';
+
+const OUTCOMES_AT_ONCE = 4096;
 
 export function checkOutputs({ matrix, rhs }: Problem, { out, marginals }: SolveSettings): void {
   if (out) requireWritable(out, elementCount(rhs.shape));
@@ -56,6 +59,15 @@ export async function saveMarginals(
   await save(context, ranks, RESULT_FILES.deviations, 'deviations', deviations);
 }
 
+/** In parts, since the outcomes of millions of systems would not fit one string. */
+function* systemsJson(outcomes: SystemOutcome[]): Generator<Uint8Array> {
+  yield Buffer.from(`{"format":${REPORT_FORMAT},"systems":[`);
+  for (const { start, end } of rangesOf(outcomes.length, OUTCOMES_AT_ONCE)) {
+    yield Buffer.from(`${start > 0 ? ',' : ''}${JSON.stringify(outcomes.slice(start, end)).slice(1, -1)}`);
+  }
+  yield Buffer.from(']}');
+}
+
 export async function saveReport(
   context: WorkloadContext,
   ranks: Ranks,
@@ -64,11 +76,11 @@ export async function saveReport(
   work: Pick<SolveReport, 'hasDeviations' | 'hierarchy' | 'times'>,
 ): Promise<void> {
   const { matrix, columns, position } = problem;
-  const [format, sparsity] = [REPORT_FORMAT, sparsityOf(matrix, ranks)] as const;
+  const sparsity = sparsityOf(matrix, ranks);
   if (ranks.rank > 0) return;
-  if (problem.batched) await context.saveResult(RESULT_FILES.systems, JSON.stringify({ format, systems: outcomes }));
+  if (problem.batched) await context.saveResult(RESULT_FILES.systems, systemsJson(outcomes));
   const { systems, blocks, size, order } = matrix;
   const shape = { systems, blocks, size, order, columns, reordered: position !== undefined };
-  const report: SolveReport = { format, ...shape, ...work, sparsity };
+  const report: SolveReport = { format: REPORT_FORMAT, ...shape, ...work, sparsity };
   await context.saveResult(RESULT_FILES.report, JSON.stringify(report));
 }

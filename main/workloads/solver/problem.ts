@@ -1,7 +1,8 @@
 import type { ArrayFile, ArrayReader } from '../../formats/array-reader';
-import { elementCount, formatShape, readFinite, requireMemory, type StoredArray } from '../../formats/arrays';
+import { formatShape, readFinite, type StoredArray } from '../../formats/arrays';
 import { inPlace, memoryBytes } from '../../formats/bytes';
 import type { CoordinateMatrix } from '../../formats/entries';
+import { requireShares } from '../../formats/readers';
 import { storedArray } from '../../formats/stored-array';
 import { UserError } from '../../support/errors';
 import { chooseBlocks } from './blocking';
@@ -21,6 +22,8 @@ export interface Problem {
   batched: boolean;
   /** The solver's row for each of the user's, if they differ. */
   position?: Int32Array;
+  /** What to do about too wide a band, if a setting kept the blocks from being smaller. */
+  narrowing?: string;
   /** The whole shape as the user gave it, which the solution takes too, and the share's rows in the user's order. */
   rhs: { shape: readonly number[]; values: Float64Array };
   columns: number;
@@ -31,9 +34,15 @@ export interface Problem {
 }
 
 type ProblemSettings = Pick<SolveSettings, 'matrix' | 'lower' | 'rhs' | 'blockSize' | 'reorder' | 'marginals'>;
-type System = Pick<Problem, 'matrix' | 'batched' | 'position'>;
+type System = Pick<Problem, 'matrix' | 'batched' | 'position' | 'narrowing'>;
 
 const ARRAY_NAMES = ['diagonal', 'lower', 'rhs'];
+
+function narrowingFor({ blockSize, marginals, reorder }: ProblemSettings): string | undefined {
+  if (blockSize !== undefined) return 'Leave the block size out, to have the smallest found.';
+  if (marginals) return 'Marginals keep your order of rows, so number the rows for a narrow band.';
+  return reorder ? undefined : 'Allow reordering, or use a general sparse solver.';
+}
 
 function fromEntries(entries: CoordinateMatrix, ranks: Ranks, settings: ProblemSettings, epsilon?: number): System {
   const source = settings.matrix;
@@ -42,7 +51,7 @@ function fromEntries(entries: CoordinateMatrix, ranks: Ranks, settings: ProblemS
   // Blocks of the inverse mean something only in the user's own order.
   const blocking = chooseBlocks(entries, ranks, { ...settings, reorder: settings.reorder && !settings.marginals });
   const matrix = shareEntries(entries, blocking, ranks, { source, epsilon });
-  return { matrix, batched: false, position: blocking.position };
+  return { matrix, batched: false, position: blocking.position, narrowing: narrowingFor(settings) };
 }
 
 async function readMatrix(
@@ -98,21 +107,22 @@ function countColumns(rhs: StoredArray, shapes: number[][]): number {
   );
 }
 
-/** The share's rows of `rhs`, or ones, and zeros for the padding. */
-async function readRows({ matrix, batched }: System, columns: number, rhs?: StoredArray): Promise<Float64Array> {
-  const { systems, size, share, order } = matrix;
+/** The share's rows of `rhs`, or ones. */
+async function readRows(
+  { matrix, batched }: System,
+  ranks: Ranks,
+  columns: number,
+  rhs?: StoredArray,
+): Promise<Float64Array> {
+  const { systems, share, order } = matrix;
   const rows = rowsOf(matrix, share);
-  const length = systems * lengthOf(share) * size * columns;
-  requireMemory(8 * length, rhs?.name ?? 'The right-hand side');
-  if (!rhs) return new Float64Array(length).fill(1, 0, systems * lengthOf(rows));
+  const length = systems * lengthOf(rows) * columns;
+  const what = rhs ? `${rhs.name}, of shape ${formatShape(rhs.shape)},` : 'The right-hand side';
+  requireShares(ranks, 8 * length, what, columns > 1 ? 'Solve for fewer right-hand sides at a time.' : undefined);
+  if (!rhs) return new Float64Array(length).fill(1);
   const axis = Number(batched);
   const { start, end } = rhs.shape[axis] === order ? rows : share;
-  const own = await rhs.slice(axis, start, end);
-  const given = readFinite(own, 0, elementCount(own.shape));
-  if (given.length === length) return given;
-  const padded = new Float64Array(length);
-  padded.set(given);
-  return padded;
+  return readFinite(await rhs.slice(axis, start, end), 0, length);
 }
 
 /** Each rank reads and keeps its share. */
@@ -128,7 +138,7 @@ export async function readProblem(reader: ArrayReader, ranks: Ranks, settings: P
   return {
     source,
     ...system,
-    rhs: { shape: rhs?.shape ?? shapes[0], values: await readRows(system, columns, rhs) },
+    rhs: { shape: rhs?.shape ?? shapes[0], values: await readRows(system, ranks, columns, rhs) },
     columns,
     allOnes: !rhs,
     unread: names.filter((name) => !ARRAY_NAMES.includes(name)),

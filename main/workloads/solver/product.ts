@@ -1,4 +1,5 @@
 import type { BlockSolver } from './block-solver';
+import { copyRows, cutRows } from './copying';
 import { type BlockMatrix, lengthOf } from './matrix';
 import { send } from './ranks';
 
@@ -13,27 +14,17 @@ export function multiply(
   const { ranks } = solver;
   const block = size * options.columns;
   const [own, beyond] = [lengthOf(share) * block, share.end < blocks ? block : 0];
-  /** `count` values from `offset` on in each system of `values`. */
-  const cut = (values: Float64Array, offset: number, count: number): Float64Array => {
-    const [parts, pitch] = [new Float64Array(systems * count), values.length / systems];
-    for (let system = 0; system < systems && count > 0; system++) {
-      parts.set(values.subarray(system * pitch + offset, system * pitch + offset + count), system * count);
-    }
-    return parts;
-  };
+  const reach = own + beyond;
 
-  const next = send(ranks, ranks.rank - 1, cut(x, 0, share.start > 0 ? block : 0))[ranks.rank + 1];
-  const longer = beyond ? new Float64Array(systems * (own + beyond)) : x;
-  for (let system = 0; system < systems && beyond; system++) {
-    longer.set(x.subarray(system * own, (system + 1) * own), system * (own + beyond));
-    longer.set(next.subarray(system * beyond, (system + 1) * beyond), system * (own + beyond) + own);
-  }
+  const next = send(ranks, ranks.rank - 1, cutRows([x, 0, own], share.start > 0 ? systems : 0, block))[ranks.rank + 1];
+  const longer = beyond ? copyRows([x, 0, own], [new Float64Array(systems * reach), 0, reach], systems, own) : x;
+  if (beyond) copyRows([next, 0, block], [longer, own, reach], systems, block);
   const onDevice = !options.absolute && solver.multiplies(options.columns);
   const out = onDevice ? solver.multiply(longer, options.columns) : new Float64Array(longer.length);
   if (!onDevice) matrix.multiply({ x: longer, out, ...options });
 
-  const product = beyond ? cut(out, 0, own) : out;
-  const previous = send(ranks, ranks.rank + 1, cut(out, own, beyond))[ranks.rank - 1] as Float64Array | undefined;
-  previous?.forEach((term, at) => (product[Math.floor(at / block) * own + (at % block)] += term));
+  const product = beyond ? cutRows([out, 0, reach], systems, own) : out;
+  const previous = send(ranks, ranks.rank + 1, cutRows([out, own, reach], beyond ? systems : 0, block))[ranks.rank - 1];
+  if (share.start > 0) previous.forEach((term, at) => (product[Math.floor(at / block) * own + (at % block)] += term));
   return product;
 }

@@ -6,12 +6,10 @@ import type { Tensor } from '../../compute/tensor';
 import { LONE_READER, type Readers } from '../../formats/readers';
 import { UserError } from '../../support/errors';
 import { formatCount } from '../../support/units';
-import { type BlockRange, shareOf } from './matrix';
+import { type BlockRange, type BlockShape, shareOf } from './matrix';
 
 /** The processes of a job. They must all make the same calls. */
 export interface Ranks extends Readers {
-  /** How many share this one's memory, itself included. */
-  onThisMachine: number;
   /** Records a sum over all ranks, in place. */
   sum(graph: Graph, tensor: Tensor): void;
   /** Sends each rank its part, and gives what each sent to this one. */
@@ -21,7 +19,6 @@ export interface Ranks extends Readers {
 
 export const ALONE: Ranks = {
   ...LONE_READER,
-  onThisMachine: 1,
   sum: () => undefined,
   exchange: (parts) => parts,
   close: () => undefined,
@@ -42,9 +39,11 @@ export function joinRanks(device: Device): Ranks {
   };
 }
 
-export function ownShare(blocks: number, { rank, size }: Ranks): BlockRange {
-  if (size <= blocks) return shareOf(blocks, size, rank);
-  throw new UserError(`The matrix has ${formatCount(blocks, 'block')}, too few for ${size} processes. Use fewer.`);
+export function ownShare({ blocks, size }: Pick<BlockShape, 'blocks' | 'size'>, ranks: Ranks): BlockRange {
+  if (ranks.size <= blocks) return shareOf(blocks, ranks.size, ranks.rank);
+  throw new UserError(
+    `The matrix has ${formatCount(blocks, 'block')} of size ${size}, too few for ${ranks.size} processes. Use fewer.`,
+  );
 }
 
 /** Combines each of `values` over the ranks, in their order, so that all get the very same result. */

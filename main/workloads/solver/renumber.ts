@@ -4,10 +4,11 @@ import type { Ranks } from './ranks';
 
 /** Moves the rows of vectors between the user's numbering and the solver's. In either, a rank holds its share. */
 export function renumber(problem: Problem, ranks: Ranks, values: Float64Array, to: 'solver' | 'user'): Float64Array {
-  const { matrix, position, columns } = problem;
+  const { matrix, position } = problem;
   if (!position) return values;
   const { blocks, size, share } = matrix;
   const [first, end] = [share.start * size, share.end * size];
+  const columns = values.length / (end - first);
   /** The rows of this rank that leave, or those that arrive, each with the other rank. All go in the user's order. */
   const eachRow = (leaving: boolean, visit: (at: number, rank: number) => void): void => {
     const usersHere = leaving === (to === 'solver');

@@ -8,6 +8,7 @@ import type { Workload, WorkloadContext } from '../workload';
 import { BlockSolver } from './block-solver';
 import { checkOutputs, saveMarginals, saveReport, saveSolution } from './outputs';
 import { listNames } from './named-arrays';
+import { panelWidth } from './panels';
 import { type Problem, readProblem } from './problem';
 import { ALONE, joinRanks, largestOver, type Ranks } from './ranks';
 import { levelTimes, MAX_LISTED_SYSTEMS, outline, type SolveSummary } from './report';
@@ -56,6 +57,12 @@ function logOutcomes(context: WorkloadContext, outcomes: SystemOutcome[], figure
   context.log(`Backward error ${error}; condition about ${condition}.`);
 }
 
+/** Each panel of right-hand sides replays the same plan. */
+const addTimes = (plan: Plan, earlier?: Plan): Plan => ({
+  ...plan,
+  milliseconds: plan.milliseconds?.map((time, index) => time + (earlier?.milliseconds?.[index] ?? 0)),
+});
+
 async function solveOn(
   device: Device,
   ranks: Ranks,
@@ -68,7 +75,8 @@ async function solveOn(
   checkOutputs(problem, settings);
   const solver = new BlockSolver(device, matrix, {
     ...settings,
-    columns,
+    columns: panelWidth(problem, ranks),
+    narrowing: problem.narrowing,
     marginals: Boolean(settings.marginals),
     ranks,
   });
@@ -85,8 +93,8 @@ async function solveOn(
     replay(phase, program) {
       const start = performance.now();
       if (program.plan.dispatches.length > MAX_TIMED_DISPATCHES) program.run();
-      else plans[phase] = runMeasured(program);
-      times[`${phase}Ms`] = performance.now() - start;
+      else plans[phase] = addTimes(runMeasured(program), plans[phase]);
+      times[`${phase}Ms`] += performance.now() - start;
     },
   });
   const figures = figuresOf(outcomes);

@@ -1,4 +1,6 @@
 import type { ArraySource } from '../../formats/arrays';
+import { copyRows } from './copying';
+import { CHUNK_VALUES, rangesOf } from './matrix';
 import type { SolveReport } from './report';
 
 const [MAX_POINTS, MAX_FIELD_SIDE] = [4000, 256];
@@ -24,13 +26,18 @@ export interface Field {
   values: Float64Array;
 }
 
+/** It holds little of the other columns at a time. */
 function readColumn(
   { order, columns }: SolveReport,
   solution: ArraySource,
   { system, column }: Selection,
-): (row: number) => number {
-  const values = solution.read(system * order * columns, order * columns);
-  return (row) => values[row * columns + column];
+): Float64Array {
+  const values = new Float64Array(order);
+  for (const { start, end } of rangesOf(order, Math.ceil(CHUNK_VALUES / columns))) {
+    const rows = solution.read((system * order + start) * columns + column, (end - start - 1) * columns + 1);
+    copyRows([rows, 0, columns], [values, start, 1], end - start, 1);
+  }
+  return values;
 }
 
 /** A long series keeps the lowest and highest point of each stretch, so that its outline is true. */
@@ -42,7 +49,7 @@ export function seriesOf(
 ): Series {
   const [first, step] = selection.component === undefined ? [0, 1] : [selection.component, report.size];
   const column = readColumn(report, solution, selection);
-  const valueAt = (point: number): number => column(first + point * step);
+  const valueAt = (point: number): number => column[first + point * step];
   const count = Math.ceil((report.order - first) / step);
   const stretch = Math.ceil((2 * count) / MAX_POINTS);
   const points: number[] = [];
@@ -69,7 +76,7 @@ export function fieldOf(report: SolveReport, solution: ArraySource, selection: S
   const values = new Float64Array(width * height).map((_, cell) => {
     const row =
       Math.floor(((cell % width) * blocks) / width) * size + Math.floor((Math.floor(cell / width) * size) / height);
-    return row < order ? column(row) : NaN;
+    return row < order ? column[row] : NaN;
   });
   return { width, height, values };
 }

@@ -2,8 +2,8 @@ import type { Program } from '../../compute/device';
 import { UserError } from '../../support/errors';
 import { Accuracy } from './accuracy';
 import type { BlockSolver } from './block-solver';
+import { solvePanels } from './panels';
 import type { Problem } from './problem';
-import { renumber } from './renumber';
 import type { SolveSettings } from './settings';
 
 type Precision = SolveSettings['precision'];
@@ -14,7 +14,6 @@ const SMALLEST_NORMAL: Record<Precision, number> = { float64: 2 ** -1022, float3
 export const FEW_DIGITS = 3;
 /** Backward errors, in units of roundoff: above the first a solution is refined, and above the second it is refused. */
 const [REFINE_ABOVE, REFUSE_ABOVE] = [16, 1000];
-const MAX_REFINEMENTS = 3;
 
 export type SystemOutcome =
   | { status: 'solved'; backwardError: number; conditionEstimate: number; logDeterminant: number }
@@ -61,14 +60,14 @@ function requireAnySolved(outcomes: (SystemOutcome | undefined)[]): void {
   throw new UserError(`${failures[0].message}${failures.length > 1 ? ' No other system was solved either.' : ''}`);
 }
 
-/** Factors what `solver` has loaded, solves, refines if need be, and judges each system's answer. */
+/** Factors what `solver` has loaded, solves, refines if need be, and judges each answer. Uses up the `rhs`. */
 export async function solveProblem(
   problem: Problem,
   solver: BlockSolver,
   precision: Precision,
   steps: SolveSteps,
 ): Promise<Solution> {
-  const { matrix, columns } = problem;
+  const { matrix, rhs } = problem;
   const roundoff = UNIT_ROUNDOFF[precision];
   const accuracy = new Accuracy(matrix, solver);
   const hugeNorm = accuracy.norms.findIndex(
@@ -86,16 +85,12 @@ export async function solveProblem(
   requireAnySolved(failures);
 
   await steps.begin('Solving');
-  const rhs = renumber(problem, solver.ranks, problem.rhs.values, 'solver');
-  const x = solver.solve(rhs, columns, (program) => steps.replay('solve', program));
+  const { errors, refinements } = solvePanels(problem, solver, accuracy, {
+    tolerance: REFINE_ABOVE * roundoff,
+    replay: (program) => steps.replay('solve', program),
+  });
 
   await steps.begin('Checking');
-  let { residual, errors } = accuracy.check(rhs, x, columns);
-  let refinements = 0;
-  for (; refinements < MAX_REFINEMENTS && errors.some((error) => error > REFINE_ABOVE * roundoff); refinements++) {
-    solver.solve(residual, columns).forEach((correction, index) => (x[index] += correction));
-    ({ residual, errors } = accuracy.check(rhs, x, columns));
-  }
   const { conditions, inverseNorms } = accuracy.condition();
   const losesDigits = (condition: number): boolean => !(condition * roundoff < 10 ** -FEW_DIGITS);
   const doubtful = conditions.some((condition, system) => !failures[system] && losesDigits(condition));
@@ -128,8 +123,7 @@ export async function solveProblem(
   const fewDigits = outcomes.some(
     ({ status }, system) => status === 'solved' && losesDigits(conditions[system]) && losesDigits(scaled[system]),
   );
-  const values = renumber(problem, solver.ranks, blankFailures(x, outcomes), 'user');
-  return { values, outcomes, refinements, fewDigits };
+  return { values: blankFailures(rhs.values, outcomes), outcomes, refinements, fewDigits };
 }
 
 /** Puts NaN in place of the values of each system that was not solved. */

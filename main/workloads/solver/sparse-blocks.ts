@@ -27,7 +27,7 @@ export function shareEntries(
 ): SparseBlocks {
   const { rows: order, batches } = matrix;
   const blocks = Math.ceil(order / size);
-  const share = ownShare(blocks, ranks);
+  const share = ownShare({ blocks, size }, ranks);
   if (position) for (const batch of batches) moveEntries(batch, position);
 
   // A rank also gets the diagonal block after its share, by which it judges the symmetry of the coupling to it.
@@ -79,12 +79,12 @@ function spread({ row, column, value }: Triangle, { start, end }: BlockRange, si
 /** Applies the entries that lie in `own` columns, and their mirror images, to vectors that start where those do. */
 function apply({ row, column, value }: Triangle, own: BlockRange, { x, out, columns, absolute }: Product): void {
   const { start, end } = own;
-  for (let c = 0; c < columns; c++) {
-    for (let k = 0; k < value.length; k++) {
-      if (column[k] >= end) continue;
-      const entry = absolute ? Math.abs(value[k]) : value[k];
-      const i = (row[k] - start) * columns + c;
-      const j = (column[k] - start) * columns + c;
+  for (let k = 0; k < value.length; k++) {
+    if (column[k] >= end) continue;
+    const entry = absolute ? Math.abs(value[k]) : value[k];
+    let i = (row[k] - start) * columns;
+    let j = (column[k] - start) * columns;
+    for (const last = i + columns; i < last; i++, j++) {
       out[i] += entry * x[j];
       if (i !== j) out[j] += entry * x[i];
     }

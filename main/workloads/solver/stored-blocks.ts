@@ -28,7 +28,7 @@ export async function openBlocks(diagonal: StoredArray, lower: StoredArray, rank
         `but diagonal blocks of ${formatShape(shape)} need ${expected}.`,
     );
   }
-  const { start, end } = ownShare(blocks, ranks);
+  const { start, end } = ownShare({ blocks, size: shape[axis + 1] }, ranks);
   const slices = [diagonal.slice(axis, start, end), lower.slice(axis, start, Math.min(end, blocks - 1))] as const;
   return new StoredBlocks(...(await Promise.all(slices)), blocks);
 }
@@ -59,9 +59,9 @@ export class StoredBlocks implements BlockMatrix {
   }
 
   multiply(product: Product): void {
-    const { size, share, systems } = this;
+    const { size, share } = this;
     const [held, continued] = [lengthOf(share), share.end < this.blocks];
-    for (const chunk of chunksOf({ start: 0, end: systems * held }, size)) {
+    for (const chunk of chunksOf(this, held)) {
       const { diagonal, lower } = this.fetch(chunk, (array, ...part) => array.read(...part));
       for (let block = chunk.start, at = 0; block < chunk.end; block++, at += size * size) {
         const corner = (continued ? block + Math.floor(block / held) : block) * size;

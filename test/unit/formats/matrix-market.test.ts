@@ -88,6 +88,7 @@ describe('Matrix Market', () => {
   it.each([
     ['', 'A.mtx is empty'],
     ['1 1 1\n', 'line 1: "1 1 1" is not a Matrix Market banner'],
+    [`A.mtx${'\0'.repeat(9)}${FILE}`, 'line 1: this is not plain text. Unpack an archive'],
     [FILE.replace('real', 'complex'), 'the values are "complex"'],
     [FILE.replace('3 3 .5\n', ''), 'is cut off: it promises 4 entries and has 3'],
     [FILE.replace(' .5\n', ''), 'line 7: "3 3" should hold a row, a column, a value'],

@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
@@ -5,6 +6,7 @@ import { zipSync } from 'fflate';
 import { describe, expect, it } from 'vitest';
 import { ArrayReader } from '../../../main/formats/array-reader';
 import { elementCount } from '../../../main/formats/arrays';
+import { LONE_READER } from '../../../main/formats/readers';
 import { UserError } from '../../../main/support/errors';
 import { pickArray } from '../../../main/workloads/solver/named-arrays';
 import { encodeAs, encodeFortran, encodeNpy, readArray } from '../../support/arrays';
@@ -70,6 +72,25 @@ describe('files of arrays', () => {
       }
     }
     await reader.close();
+  });
+
+  it('counts the memory of all the ranks on a machine', async () => {
+    const folder = scratchFolder();
+    const reader = new ArrayReader({ readers: { ...LONE_READER, onThisMachine: 2 ** 40 }, threads: 1 });
+    const slice = async (name: string, bytes: Uint8Array) => {
+      writeFileSync(join(folder, name), bytes);
+      return (await pickArray(await reader.open(join(folder, name)), 'x', name)).slice();
+    };
+    await expect(slice('x.npy', encodeFortran(ARRAY))).rejects.toThrow('needs 192 TiB');
+    await expect(slice('x.npz', zipSync({ 'x.npy': encodeNpy(ARRAY) }))).rejects.toThrow('needs 96.0 TiB');
+    await expect(slice('x.mtx', await encodeAs('x.mtx', ARRAY, 2))).rejects.toThrow('needs 336 TiB');
+    await reader.close();
+  });
+
+  it('refuses a pipe without waiting for it', async () => {
+    const path = join(scratchFolder(), 'x.npy');
+    execFileSync('mkfifo', [path]);
+    await expect(readArray(path)).rejects.toThrow('is not a file');
   });
 
   it('honours Fortran order, byte order and the type', async () => {

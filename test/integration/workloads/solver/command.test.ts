@@ -99,6 +99,51 @@ describe('a solve', { timeout: 60_000 }, () => {
     );
   });
 
+  it('solves thousands of right-hand sides in the memory of a few, and judges every one', async () => {
+    const ones = A.map(() => [1]);
+    const solveFor = (scales: number[], options = {}) => {
+      const rhs = { shape: [21, scales.length], values: Float64Array.from(ones.flatMap(() => scales)) };
+      return solve({ 'A.npz': encodeNpz({ ...blocks, rhs }) }, options);
+    };
+    const scales = Array.from({ length: 72_001 }, (_, column) => 1 + column / 1000);
+    const [few, many] = [await solveFor(scales.slice(0, 24_500)), await solveFor(scales)];
+    expect(many.peakBytes).toBeLessThan(few.peakBytes);
+    const expected = denseSolve(A, ones).x.flatMap(([value]) => scales.map((scale) => value * scale));
+    expect(relativeError(many.x.values, expected)).toBeLessThan(1e-13);
+    await expect(solveFor(scales.with(5, 1e-60), { precision: 'float32' })).rejects.toThrow('backward error of 1.0e+0');
+  });
+
+  it('lists every status of a large batch, in partitions too', async () => {
+    const small = randomSystem(3, 2, 1);
+    const systems = Array.from({ length: 9001 }, (_, index) =>
+      small.map((row) => row.map((entry) => entry * (index - 1))),
+    );
+    const { folder, x } = await solve({ 'A.npz': encodeNpz(blockArrays(systems, 2)) }, { partitions: 2 });
+    const listed = JSON.parse(readFileSync(join(folder, 'solver/systems.json'), 'utf8')).systems;
+    expect(listed.map(({ status }) => status === 'solved')).toEqual(systems.map((_, index) => index > 1));
+    const unit = denseSolve(
+      small,
+      small.map(() => [1]),
+    ).x.flat();
+    const rescaled = x.values.subarray(12).map((value, at) => value * (1 + Math.floor(at / 6)));
+    expect(
+      relativeError(
+        rescaled,
+        systems.slice(2).flatMap(() => unit),
+      ),
+    ).toBeLessThan(1e-13);
+  });
+
+  it('refuses too wide a band, and names the setting that kept it wide', async () => {
+    const order = 200_000;
+    const lines = Array.from({ length: order }, (_, row) => `${row + 1} ${row + 1} 2`);
+    const banner = `%%MatrixMarket matrix coordinate real symmetric\n${order} ${order} ${order + 1}`;
+    const files = { 'A.mtx': [banner, ...lines, `${order} 1 1`].join('\n') };
+    await expect(solve(files, { marginals: 'S.npy' })).rejects.toThrow(/too wide .* Marginals keep your order/);
+    await expect(solve(files, { reorder: false })).rejects.toThrow(/too wide .* Allow reordering/);
+    await expect(solve(files, { blockSize: order })).rejects.toThrow(/too wide .* Leave the block size out/);
+  });
+
   it('gives marginals with zeros for the padding', async () => {
     const a = A.slice(0, 20).map((row) => row.slice(0, 20));
     const { folder } = await solve({ 'A.mtx': matrixMarket(a) }, { marginals: 'S.npy' });

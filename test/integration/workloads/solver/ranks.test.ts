@@ -35,6 +35,8 @@ const ORDER = RAGGED.map((_, row) => (row * 12 + 5) % 31);
 const SHUFFLED = ORDER.map((i) => ORDER.map((j) => RAGGED[i][j]));
 const SCALED = A.map((row, i) => row.map((entry, j) => entry * 4 ** (i + j)));
 const [B, SHORT_B] = [sidesOf(A, 2), sidesOf(RAGGED, 3)];
+/** More than two ranks solve for at once, and an odd number. */
+const MANY_B = sidesOf(RAGGED, 35_001);
 const BLOCKS = { ...blockArrays([A], 3), rhs: array([11, 3, 2], B.flat()) };
 const BATCH = { ...blockArrays([A, OTHER, A], 3), rhs: array([3, 33, 2], [B, B, B].flat(2)) };
 const each = (arrays: object, encode) => Object.entries(arrays).map(([name, value]) => [`${name}.npy`, encode(value)]);
@@ -89,6 +91,13 @@ const CASES: Case[] = [
     { rhs: 'b.mtx' },
     [A],
     OTHER,
+  ],
+  [
+    'several panels of right-hand sides',
+    { 'A.mtx': matrixMarket(SHUFFLED), 'b.npy': encodeNpy(table(MANY_B)) },
+    { rhs: 'b.npy' },
+    [SHUFFLED],
+    MANY_B,
   ],
   ['a whole .npy', { 'A.npy': encodeNpy(table(SHUFFLED)) }, {}, [SHUFFLED], ones(SHUFFLED)],
   ['a badly scaled matrix', { 'A.mtx': matrixMarket(SCALED) }, { blockSize: 3 }, [SCALED], ones(A)],

@@ -18,6 +18,12 @@ describe('views of a solution', () => {
     expect([...fieldOf(padded, counting(10), { system: 0, column: 0 }).values]).toEqual([0, 4, 8, 2, 6, NaN]);
   });
 
+  it('pick one of very many right-hand sides', () => {
+    const report = { systems: 2, blocks: 5, size: 1, order: 5, columns: 40_000 } as SolveReport;
+    const { values } = seriesOf(report, counting(400_000), undefined, { system: 1, column: 39_999 });
+    expect(values).toEqual([239_999, 279_999, 319_999, 359_999, 399_999]);
+  });
+
   it('keep the spikes of a long series', () => {
     const report = { systems: 2, blocks: 100_000, size: 1, order: 100_000, columns: 1 } as SolveReport;
     const solution = array(new Float64Array(200_000).with(112_344, 5).with(112_345, -5));
