@@ -1,3 +1,4 @@
+import { basename } from 'node:path';
 import { pipeline, Readable } from 'node:stream';
 import { createGzip } from 'node:zlib';
 import { UserError } from '../support/errors';
@@ -39,7 +40,9 @@ const extensionOf = (path: string): string => path.slice(path.lastIndexOf('.')).
 /** Says so before any work is done, if a file cannot hold this many values. */
 export function requireWritable(path: string, count: number): void {
   if (extensionOf(path) !== '.npz' || 8 * count <= MAX_NPZ_BYTES) return;
-  throw new UserError(`${path} would hold ${formatBytes(8 * count)}, and the limit is 4 GiB. Write a .npy instead.`);
+  throw new UserError(
+    `${basename(path)} would hold ${formatBytes(8 * count)}, and the limit is 4 GiB. Write a .npy instead.`,
+  );
 }
 
 /** A file in the format that the extension of `path` names. Formats that name their arrays use `name`. */

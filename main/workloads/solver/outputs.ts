@@ -1,20 +1,13 @@
-import { type ArrayStream, encodeArray, requireWritable } from '../../formats/array-writer';
-import { elementCount } from '../../formats/arrays';
+import { type ArrayStream, encodeArray } from '../../formats/array-writer';
 import type { WorkloadContext } from '../workload';
 import { gathered } from './gathering';
 import { rangesOf } from './matrix';
 import type { Problem } from './problem';
 import type { Ranks } from './ranks';
 import { REPORT_FORMAT, RESULT_FILES, type SolveReport, sparsityOf } from './report';
-import type { SolveSettings } from './settings';
 import type { SystemOutcome } from './solve';
 
 const OUTCOMES_AT_ONCE = 4096;
-
-export function checkOutputs({ matrix, rhs }: Problem, { out, marginals }: SolveSettings): void {
-  if (out) requireWritable(out, elementCount(rhs.shape));
-  if (marginals) requireWritable(marginals, matrix.systems * matrix.blocks * matrix.size ** 2);
-}
 
 /** Rank 0 writes, and the others hand it their rows as it comes to them. */
 async function save(

@@ -1,5 +1,6 @@
 import type { ArrayFile, ArrayReader } from '../../formats/array-reader';
-import { formatShape, readFinite, type StoredArray } from '../../formats/arrays';
+import { requireWritable } from '../../formats/array-writer';
+import { elementCount, formatShape, readFinite, type StoredArray } from '../../formats/arrays';
 import { inPlace, memoryBytes } from '../../formats/bytes';
 import type { CoordinateMatrix } from '../../formats/entries';
 import { requireShares } from '../../formats/readers';
@@ -13,6 +14,7 @@ import type { SolveSettings } from './settings';
 import { requireSquare } from './sparse';
 import { shareEntries } from './sparse-blocks';
 import { openBlocks, StoredBlocks } from './stored-blocks';
+import { requireTransposes } from './upper-blocks';
 
 export interface Problem {
   /** Names the matrix in messages. */
@@ -33,18 +35,17 @@ export interface Problem {
   unread: string[];
 }
 
-type ProblemSettings = Pick<SolveSettings, 'matrix' | 'lower' | 'rhs' | 'blockSize' | 'reorder' | 'marginals'>;
 type System = Pick<Problem, 'matrix' | 'batched' | 'position' | 'narrowing'>;
 
-const ARRAY_NAMES = ['diagonal', 'lower', 'rhs'];
+const ARRAY_NAMES = ['diagonal', 'lower', 'upper', 'rhs'];
 
-function narrowingFor({ blockSize, marginals, reorder }: ProblemSettings): string | undefined {
+function narrowingFor({ blockSize, marginals, reorder }: SolveSettings): string | undefined {
   if (blockSize !== undefined) return 'Leave the block size out, to have the smallest found.';
   if (marginals) return 'Marginals keep your order of rows, so number the rows for a narrow band.';
   return reorder ? undefined : 'Allow reordering, or use a general sparse solver.';
 }
 
-function fromEntries(entries: CoordinateMatrix, ranks: Ranks, settings: ProblemSettings, epsilon?: number): System {
+function fromEntries(entries: CoordinateMatrix, ranks: Ranks, settings: SolveSettings, epsilon?: number): System {
   const source = settings.matrix;
   if (settings.lower) throw new UserError(`${source} is a whole matrix, so leave out "lower".`);
   requireSquare(entries, ranks, source);
@@ -58,7 +59,7 @@ async function readMatrix(
   reader: ArrayReader,
   file: ArrayFile,
   ranks: Ranks,
-  settings: ProblemSettings,
+  settings: SolveSettings,
 ): Promise<System> {
   if ('matrix' in file) return fromEntries(file.matrix, ranks, settings);
   const diagonal = await pickArray(file, 'diagonal', settings.matrix);
@@ -86,6 +87,8 @@ async function readMatrix(
       `${diagonal.name} has blocks of size ${matrix.size}, not ${settings.blockSize}. Leave the size out.`,
     );
   }
+  const upper = await file.arrays.get('upper')?.();
+  if (upper) await requireTransposes(lower, upper, matrix);
   return { matrix, batched: diagonal.shape.length === 4 };
 }
 
@@ -126,7 +129,7 @@ async function readRows(
 }
 
 /** Each rank reads and keeps its share. */
-export async function readProblem(reader: ArrayReader, ranks: Ranks, settings: ProblemSettings): Promise<Problem> {
+export async function readProblem(reader: ArrayReader, ranks: Ranks, settings: SolveSettings): Promise<Problem> {
   const source = settings.matrix;
   const file = await reader.open(source);
   const system = await readMatrix(reader, file, ranks, settings);
@@ -134,11 +137,14 @@ export async function readProblem(reader: ArrayReader, ranks: Ranks, settings: P
   const own = 'arrays' in file ? file.arrays.get('rhs') : undefined;
   const rhs = await (settings.rhs ? pickArray(await reader.open(settings.rhs), 'rhs', settings.rhs, ranks) : own?.());
   const columns = rhs ? countColumns(rhs, shapes) : 1;
+  const [shape, { systems, blocks, size }] = [rhs?.shape ?? shapes[0], system.matrix];
+  if (settings.out) requireWritable(settings.out, elementCount(shape));
+  if (settings.marginals) requireWritable(settings.marginals, systems * blocks * size ** 2);
   const names = 'arrays' in file && file.arrays.size > 1 ? [...file.arrays.keys()] : [];
   return {
     source,
     ...system,
-    rhs: { shape: rhs?.shape ?? shapes[0], values: await readRows(system, ranks, columns, rhs) },
+    rhs: { shape, values: await readRows(system, ranks, columns, rhs) },
     columns,
     allOnes: !rhs,
     unread: names.filter((name) => !ARRAY_NAMES.includes(name)),

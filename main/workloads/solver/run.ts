@@ -6,7 +6,7 @@ import { ArrayReader } from '../../formats/array-reader';
 import { formatBytes, formatCount } from '../../support/units';
 import type { Workload, WorkloadContext } from '../workload';
 import { BlockSolver } from './block-solver';
-import { checkOutputs, saveMarginals, saveReport, saveSolution } from './outputs';
+import { saveMarginals, saveReport, saveSolution } from './outputs';
 import { listNames } from './named-arrays';
 import { panelWidth } from './panels';
 import { type Problem, readProblem } from './problem';
@@ -72,7 +72,6 @@ async function solveOn(
 ): Promise<Omit<SolveSummary, 'readMs'>> {
   const { matrix, columns } = problem;
   const { precision } = settings;
-  checkOutputs(problem, settings);
   const solver = new BlockSolver(device, matrix, {
     ...settings,
     columns: panelWidth(problem, ranks),

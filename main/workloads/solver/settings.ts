@@ -34,7 +34,14 @@ export const settings = z.strictObject({
   blockSize: z.int().positive().describe('Rows in a block; by default the fewest that fit the matrix').optional(),
   reorder: z.boolean().describe('Try reverse Cuthill-McKee, and keep it when it gives smaller blocks').default(true),
   hierarchy: hierarchySetting.describe('auto, sequential, both-ends, cyclic, or the length of chains').default('auto'),
-  partitions: z.int().min(1).max(MAX_PARTITIONS).describe('Shares of the top level; one for each process').optional(),
+  partitions: z
+    .int()
+    .min(1)
+    .max(MAX_PARTITIONS, {
+      error: ({ input }) => `${String(input)} is over the limit. Give at most ${MAX_PARTITIONS}.`,
+    })
+    .describe('Shares of the top level; one for each process')
+    .optional(),
   device: z.enum(['auto', 'cpu', 'cuda', 'vulkan']).describe('Where to compute').default('auto'),
   precision: z.enum(['float64', 'float32']).describe('The precision of the factor').default('float64'),
   threads: z.int().positive().describe('CPU threads; by default one for each core').optional(),

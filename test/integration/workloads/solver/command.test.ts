@@ -189,6 +189,14 @@ describe('a solve', { timeout: 60_000 }, () => {
     expect(logDeterminant).toBeCloseTo(denseSolve(A, B).logDeterminant + 21 * Math.log(1e-28), 4);
   });
 
+  it('refuses an output that its format cannot hold, before it reads the right-hand sides', async () => {
+    const files = {
+      'A.mtx': matrixMarket(A),
+      'b.mtx': '%%MatrixMarket matrix coordinate real general\n21 900000000 0\n',
+    };
+    await expect(solve(files, { rhs: 'b.mtx', out: 'x.npz' })).rejects.toThrow('x.npz would hold 141 GiB');
+  });
+
   it('says when it solves for ones, and which arrays it passed over', async () => {
     const { log } = await solve({ 'A.npz': encodeNpz({ ...blocks, b: RHS }) });
     expect(log).toMatch(/right-hand side is all ones.*no array named "rhs". Not read: b\./s);
@@ -214,6 +222,14 @@ describe('a solve', { timeout: 60_000 }, () => {
     [
       { 'A.npz': encodeNpz({ diagonal: blocks.diagonal, upper: blocks.lower }) },
       /no array named "lower". It holds: diagonal, upper/,
+    ],
+    [
+      { 'A.npz': encodeNpz({ ...blocks, upper: blocks.lower }) },
+      /not symmetric: \[0, 0, 1\] of "lower" .*, but \[0, 1, 0\] of "upper"/,
+    ],
+    [
+      { 'A.npz': encodeNpz({ ...blocks, upper: blocks.diagonal }) },
+      /"upper" .* has shape \(7, 3, 3\), but .* \(6, 3, 3\)/,
     ],
     [{ 'A.npz': encodeNpz({ format: RHS, data: RHS }) }, /Write it with scipy.io.mmwrite/],
     [{ 'A.mtx': matrixMarket(B, 'general') }, /is 21 × 2. Give a square matrix/],

@@ -39,6 +39,10 @@ const [B, SHORT_B] = [sidesOf(A, 2), sidesOf(RAGGED, 3)];
 const MANY_B = sidesOf(RAGGED, 35_001);
 const BLOCKS = { ...blockArrays([A], 3), rhs: array([11, 3, 2], B.flat()) };
 const BATCH = { ...blockArrays([A, OTHER, A], 3), rhs: array([3, 33, 2], [B, B, B].flat(2)) };
+const UPPER = array(
+  BLOCKS.lower.shape,
+  [...BLOCKS.lower.values].map((_, at, lower) => lower[at - (at % 9) + (at % 3) * 3 + Math.floor((at % 9) / 3)]),
+);
 const each = (arrays: object, encode) => Object.entries(arrays).map(([name, value]) => [`${name}.npy`, encode(value)]);
 const ones = (a: Dense) => a.map(() => [1]);
 
@@ -48,7 +52,7 @@ const byColumns = (a: Dense) => a.flatMap((_, j) => a.slice(j).map((row) => row[
 
 type Case = [name: string, files: Record<string, unknown>, settings: object, systems: Dense[], sides: Dense];
 const CASES: Case[] = [
-  ['.npz', { 'A.npz': encodeNpz(BLOCKS) }, { marginals: 'S.npy' }, [A], B],
+  ['.npz', { 'A.npz': encodeNpz({ ...BLOCKS, upper: UPPER }) }, { marginals: 'S.npy' }, [A], B],
   ['a compressed batch', { 'A.npz': zipSync(Object.fromEntries(each(BATCH, encodeNpy))) }, {}, [A, OTHER, A], B],
   [
     'a batch in Fortran order',
