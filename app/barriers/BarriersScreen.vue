@@ -61,7 +61,11 @@ const source = computed((): PlanSource | undefined => {
   if (file.value) return text.value === undefined ? undefined : { text: text.value };
   return selection.value ? { runId: selection.value, rank: rank.value } : undefined;
 });
-const { data: shown, error } = useQuery((signal) => {
+const {
+  data: shown,
+  error,
+  loading,
+} = useQuery((signal) => {
   const asked = source.value;
   return (
     asked &&
@@ -76,7 +80,11 @@ const { data: diagnostics } = useQuery(async (signal) => {
 const outcome = shallowRef<ProgramRun>();
 const running = shallowRef(false);
 const unsafe = computed(() => Boolean(shown.value?.report.plan.missed.length));
-const runnable = computed(() => Boolean(draft.value && shown.value && !error.value && !unsafe.value && !running.value));
+// The last plan stays in view while the next one is made, and must not be taken for it.
+const isCurrent = computed(
+  () => shown.value !== undefined && !error.value && !loading.value && text.value === draft.value?.text,
+);
+const runnable = computed(() => draft.value !== undefined && isCurrent.value && !unsafe.value && !running.value);
 watch(shown, () => (outcome.value = undefined));
 
 async function run(): Promise<void> {
@@ -111,7 +119,7 @@ useCommands(
     run: () => programs.save(file.value!),
   },
   { id: 'graph.run', title: 'Run and time the program', keys: 'Ctrl+Enter', enabled: () => runnable.value, run },
-  { id: 'graph.trace', title: 'Export a trace for Perfetto…', enabled: () => !!shown.value, run: exportTrace },
+  { id: 'graph.trace', title: 'Export a trace for Perfetto…', enabled: () => isCurrent.value, run: exportTrace },
 );
 </script>
 
@@ -129,7 +137,7 @@ useCommands(
         </select>
       </UiField>
       <span class="grow ellipsis tone-error">{{ unsafe ? 'A plan that misses a hazard is never run.' : '' }}</span>
-      <UiButton :icon="Download" :disabled="!shown || !!error" @click="exportTrace">Trace</UiButton>
+      <UiButton :icon="Download" :disabled="!isCurrent" @click="exportTrace">Trace</UiButton>
       <template v-if="file">
         <UiButton :icon="Save" :disabled="!programs.isEdited(file)" @click="programs.save(file)">Save</UiButton>
         <UiButton variant="primary" :icon="Play" :disabled="!runnable" @click="run">Run and time</UiButton>

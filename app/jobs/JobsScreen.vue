@@ -19,6 +19,8 @@ import { usePlaces } from './use-places';
 const { items, selected, draft: opened, create, remove } = useJobs();
 const { data: catalogue } = useQuery(() => api.jobs.catalogue({}));
 const draft = computed(() => (opened.error.value ? undefined : opened.data.value));
+// The last job stays in view while the next one opens, and must not be taken for it.
+const isOpen = computed(() => draft.value !== undefined && draft.value.name === selected.value);
 const { all: places, current: place, chosen } = usePlaces(() => draft.value);
 const firstHost = computed(() => places.value.find(({ host }) => host)?.host);
 const offered = shallowRef<InstanceType<typeof NewJobDialog>['templates']>();
@@ -35,7 +37,7 @@ async function importScript(): Promise<void> {
 }
 
 function onDraft(id: string, title: string, keys: string | undefined, run: (draft: JobDraft) => unknown): Command {
-  return { id, title, keys, enabled: () => draft.value !== undefined, run: () => run(draft.value!) };
+  return { id, title, keys, enabled: () => isOpen.value, run: () => run(draft.value!) };
 }
 
 useCommands(
@@ -65,15 +67,15 @@ useCommands(
         </select>
       </UiField>
       <span class="grow" />
-      <UiButton :icon="Save" :disabled="!draft.isUnsaved" @click="draft.save()">Save</UiButton>
-      <RunButtons :draft :first-host :usual-host="place?.host" />
+      <UiButton :icon="Save" :disabled="!isOpen || !draft.isUnsaved" @click="draft.save()">Save</UiButton>
+      <RunButtons :draft :disabled="!isOpen" :first-host :usual-host="place?.host" />
     </template>
 
     <JobDesigner v-if="draft && catalogue" :draft :forms="catalogue.forms" :place>
       <template #actions>
         <UiButton variant="quiet" :icon="Undo2" label="Undo" :disabled="!draft.canUndo" @click="draft.undo()" />
         <UiButton variant="quiet" :icon="Redo2" label="Redo" :disabled="!draft.canRedo" @click="draft.redo()" />
-        <UiButton variant="quiet" :icon="Trash2" label="Delete the job" @click="remove(draft)" />
+        <UiButton variant="quiet" :icon="Trash2" label="Delete the job" :disabled="!isOpen" @click="remove(draft)" />
       </template>
     </JobDesigner>
     <StateMessage

@@ -9,7 +9,7 @@ import { useCommands } from '../ui/commands';
 import { navigate } from '../ui/navigation';
 import type { JobDraft } from './job-draft';
 
-const props = defineProps<{ draft: JobDraft; usualHost?: string; firstHost?: string }>();
+const props = defineProps<{ draft: JobDraft; disabled: boolean; usualHost?: string; firstHost?: string }>();
 
 const starting = shallowRef<{ label: string; cancel: AbortController }>();
 const isAsking = ref(false);
@@ -35,7 +35,7 @@ function askForHost(): void {
   isAsking.value = true;
 }
 
-const enabled = (): boolean => !starting.value;
+const enabled = (): boolean => !props.disabled && !starting.value;
 useCommands(
   { id: 'run', title: 'Run the job here', keys: 'Ctrl+Enter', enabled, run: () => start() },
   { id: 'run-on-host', title: 'Run the job on a host…', keys: 'Ctrl+Shift+Enter', enabled, run: askForHost },
@@ -48,8 +48,8 @@ useCommands(
     <UiButton @click="starting.cancel.abort()">Cancel</UiButton>
   </template>
   <template v-else>
-    <UiButton :icon="Send" @click="askForHost">Run on a host…</UiButton>
-    <UiButton variant="primary" :icon="Play" @click="start()">Run here</UiButton>
+    <UiButton :icon="Send" :disabled @click="askForHost">Run on a host…</UiButton>
+    <UiButton variant="primary" :icon="Play" :disabled @click="start()">Run here</UiButton>
   </template>
   <UiDialog v-if="isAsking" :title="`Run ${draft.name} on a host`" @close="isAsking = false" @submit="start(host)">
     <HostField v-model="host" />

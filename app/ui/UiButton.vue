@@ -68,6 +68,8 @@ const { variant = 'normal', type = 'button' } = defineProps<{
 }
 .button:disabled {
   opacity: 0.5;
+  /* Most waits end before this shows, so buttons do not flicker. */
+  transition: opacity 0s 0.15s;
   cursor: default;
 }
 </style>

@@ -43,6 +43,19 @@ test('the example job is drawn, edited in the form, undone, saved and run', asyn
   await expect(page.getByText('rank 2 (ocean, <b>south sea</b>)')).toBeVisible();
 });
 
+test('while a job opens, the one before it cannot be run in its place', async ({ launch }) => {
+  const { page } = await launch();
+  await expect(page.getByLabel('Job name')).toHaveValue('hybrid');
+  const wasDisabled = await page.getByRole('option', { name: 'kalman' }).evaluate(async (option: HTMLElement) => {
+    option.click();
+    await Promise.resolve();
+    return document.querySelector<HTMLButtonElement>('button.primary')!.disabled;
+  });
+  expect(wasDisabled).toBe(true);
+  await page.getByRole('button', { name: 'Run here' }).click();
+  await expect(page.getByRole('row', { selected: true })).toContainText('kalman');
+});
+
 test('overrides have a line each, and a large job lists its ranks a page at a time', async ({ launch }) => {
   const window = await launch();
   const { page } = window;
