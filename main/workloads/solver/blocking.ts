@@ -1,3 +1,4 @@
+import { requireMemory } from '../../formats/arrays';
 import type { CoordinateMatrix, Entries } from '../../formats/entries';
 import { UserError } from '../../support/errors';
 import { reverseCuthillMcKee } from './cuthill-mckee';
@@ -9,6 +10,11 @@ export interface Blocking {
   /** The solver's row for each of the user's, if they differ. */
   position?: Int32Array;
 }
+
+/** A band that is this full cannot be made narrower. */
+const FULL_BAND = 0.9;
+/** What the search for an order holds. */
+const [BYTES_PER_EDGE, BYTES_PER_ROW] = [24, 36];
 
 const skipsBlock = (i: number, j: number, size: number): boolean =>
   Math.abs(i - j) > size && Math.abs(i - j) + (Math.min(i, j) % size) >= 2 * size;
@@ -61,11 +67,11 @@ function countTriangles({ row, column, value }: Entries, counts: Float64Array): 
   counts[1] += above;
 }
 
-/** A band that is nearly full cannot be made narrower. */
-function worthReordering({ rows, batches }: CoordinateMatrix, ranks: Ranks, size: number): boolean {
+/** The non-zeros of all ranks on and below the diagonal, and on and above it. */
+function triangleCounts({ batches }: CoordinateMatrix, ranks: Ranks): Float64Array {
   const counts = new Float64Array(2);
   for (const batch of batches) countTriangles(batch, counts);
-  return size > 1 && Math.max(...totals(ranks, counts)) < 0.9 * size * rows;
+  return totals(ranks, counts);
 }
 
 /** The pairs of rows that the non-zeros off the diagonal join, each pair in one word. */
@@ -107,7 +113,12 @@ export function chooseBlocks(
     return { size };
   }
   const size = smallestBlock(matrix, ranks);
-  if (!options.reorder || !worthReordering(matrix, ranks, size)) return { size };
+  if (!options.reorder || size === 1) return { size };
+  const [below, above] = triangleCounts(matrix, ranks);
+  if (Math.max(below, above) >= FULL_BAND * size * matrix.rows) return { size };
+  // Both counts have the diagonal.
+  const bytes = BYTES_PER_EDGE * Math.max(0, below + above - 2 * matrix.rows) + BYTES_PER_ROW * matrix.rows;
+  if (ranks.rank === 0) requireMemory(bytes, 'Reordering', 'Turn it off with --no-reorder.');
   const position = reorder(matrix, ranks);
   const reordered = smallestBlock(matrix, ranks, position);
   return reordered < size ? { size: reordered, position } : { size };

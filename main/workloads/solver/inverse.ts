@@ -23,8 +23,7 @@ function invertChains(graph: Graph, view: GroupView, factor: Tensor, out: Covari
   let next = known(above?.diagonal, ahead);
   let nextBack = known(above?.lower, behind);
   if (next && direction > 0) graph.copy(next, view.block(out.diagonal, length));
-  const identity = graph.temporary(factor.dtype, [size, size], 'identity');
-  graph.fill(identity, 0);
+  const identity = graph.full(factor.dtype, [size, size], 0);
   graph.fill(identity.strided([size], [size + 1], 0), 1);
 
   for (let step = length - 1; step >= 0; step--) {

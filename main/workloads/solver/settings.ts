@@ -1,8 +1,8 @@
 import { z } from 'zod';
 
-export const MAX_PARTITIONS = 1024;
-export const OUTPUT_EXTENSIONS = ['.mtx', '.mtx.gz', '.npy', '.npz', '.safetensors', '.csv'] as const;
-export const HIERARCHY_NAMES = ['auto', 'sequential', 'both-ends', 'cyclic'] as const;
+const MAX_PARTITIONS = 1024;
+const OUTPUT_EXTENSIONS = ['.mtx', '.mtx.gz', '.npy', '.npz', '.safetensors', '.csv'] as const;
+const HIERARCHY_NAMES = ['auto', 'sequential', 'both-ends', 'cyclic'] as const;
 
 const input = (description: string): z.ZodString => z.string().min(1).describe(description).meta({ file: 'input' });
 const output = (description: string): z.ZodString =>

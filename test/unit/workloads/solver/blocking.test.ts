@@ -56,6 +56,11 @@ describe('finding blocks', () => {
     expect(chooseBlocks(sparse(poissonProblem(12).matrixMarket), ALONE, { reorder: true })).toEqual({ size: 12 });
   });
 
+  it('refuses a search for an order that memory cannot hold', () => {
+    const matrix = { ...sparse(matrixMarket(withEdges(9, [[8, 0]]))), rows: 2 ** 40 };
+    expect(() => chooseBlocks(matrix, ALONE, { reorder: true })).toThrow(/Reordering needs 36.0 TiB.*--no-reorder/);
+  });
+
   it('names an entry outside the blocks that the user chose', () => {
     const matrix = sparse(matrixMarket(withEdges(9, [[6, 1]])));
     expect(() => chooseBlocks(matrix, ALONE, { blockSize: 2, reorder: true })).toThrow(
