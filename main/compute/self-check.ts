@@ -7,21 +7,23 @@ import type { CaseResult } from './conformance/check';
 import type { Device, DeviceKind } from './device';
 import { modulePath } from './native/addon';
 
-/** Runs the quick conformance cases, or with `all`, every one. */
-export async function selfCheck(device: Device, all = false): Promise<CaseResult[]> {
+/** Which conformance cases to run. */
+export type Scope = 'quick' | 'wide' | 'all';
+
+export async function selfCheck(device: Device, scope: Scope): Promise<CaseResult[]> {
   const [{ BASIC_CASES, fusedCases }, { checkCase }] = await Promise.all([
     import('./conformance/suite'),
     import('./conformance/check'),
   ]);
   const cases = [...BASIC_CASES, ...fusedCases(device.info.kernels)];
-  const chosen = cases.filter(({ quick }) => all || quick === true || quick === device.info.kind);
+  const chosen = cases.filter(({ quick }) => scope === 'all' || quick === (scope === 'quick' || scope));
   return chosen.map((each) => checkCase(device, each));
 }
 
 /** An empty file whose name stands for one device of one machine, and one build. Clusters share home folders. */
-function passMark(kind: DeviceKind, { info }: Device): string {
+function passMark(kind: DeviceKind, { info }: Device, scope: Scope): string {
   const { size, mtimeMs } = statSync(modulePath(kind));
-  const identity = JSON.stringify([hostname(), kind, info.ordinal, info.name, size, mtimeMs]);
+  const identity = JSON.stringify([hostname(), kind, info.ordinal, info.name, size, mtimeMs, scope === 'wide']);
   const cache = process.env.XDG_CACHE_HOME || join(homedir(), '.cache');
   return join(cache, 'slipway', 'devices-1', createHash('sha256').update(identity).digest('hex'));
 }
@@ -30,11 +32,11 @@ function passMark(kind: DeviceKind, { info }: Device): string {
 export async function firstFailure(
   kind: DeviceKind,
   device: Device,
-  options: { afresh?: boolean; all?: boolean } = {},
+  { afresh = false, scope = 'quick' }: { afresh?: boolean; scope?: Scope } = {},
 ): Promise<CaseResult | undefined> {
-  const mark = passMark(kind, device);
-  if (!options.afresh && existsSync(mark)) return undefined;
-  const failure = (await selfCheck(device, options.all)).find(({ outcome }) => outcome === 'failed');
+  const mark = passMark(kind, device, scope);
+  if (!afresh && existsSync(mark)) return undefined;
+  const failure = (await selfCheck(device, scope)).find(({ outcome }) => outcome === 'failed');
   // Without a folder to write in, the check simply runs each time.
   await (
     failure ? rm(mark, { force: true }) : mkdir(dirname(mark), { recursive: true }).then(() => writeFile(mark, ''))

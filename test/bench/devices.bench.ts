@@ -27,7 +27,7 @@ for (const kind of process.argv.length > 2 ? (process.argv.slice(2) as DeviceKin
   if (problem) console.log(`| ${kind}: ${problem} | | | | |`);
   for (const { ordinal, name } of devices) {
     const [device, start] = [new NativeDevice(kind, ordinal, defaultThreads()), performance.now()];
-    const results = [...(await selfCheck(device, true)), ...random.map((each) => checkCase(device, each))];
+    const results = [...(await selfCheck(device, 'all')), ...random.map((each) => checkCase(device, each))];
     const groups = ['passed', 'skipped', 'failed'].map((wanted) => results.filter(({ outcome }) => outcome === wanted));
     const counts = groups.map(({ length }) => length).join(' | ');
     console.log(`| ${name} (${kind}) | ${counts} | ${formatDuration(performance.now() - start)} |`);

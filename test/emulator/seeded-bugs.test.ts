@@ -25,8 +25,9 @@ describe.each([
   });
 });
 
-describe("a device's first-use check", () => {
-  const failures = async () => (await selfCheck(openEmulated('H100'))).filter(({ outcome }) => outcome === 'failed');
+describe('the check before a wide model trains', () => {
+  const failures = async () =>
+    (await selfCheck(openEmulated('H100'), 'wide')).filter(({ outcome }) => outcome === 'failed');
 
   test('passes', async () => expect(await failures()).toEqual([]));
 

@@ -24,7 +24,7 @@ async function examine(
   try {
     device = new NativeDevice(kind, ordinal, threads);
     const { memoryBytes, float64, software, processors, computeCapability } = device.info;
-    const failure = await firstFailure(kind, device, { afresh: true, all });
+    const failure = await firstFailure(kind, device, { afresh: true, scope: all ? 'all' : 'quick' });
     const problem = failure && `It failed "${failure.name}": ${failure.detail}.`;
     const facts = { ordinal, memoryBytes, float64, software, processors, computeCapability };
     return { kind, name, usable: !failure, problem, auto: false, ...facts };

@@ -1,4 +1,3 @@
-import type { DeviceKind } from '../device';
 import type { DType, Precision } from '../dtype';
 import type { Graph } from '../graph';
 import { sizeOf, type Shape } from '../layout';
@@ -13,8 +12,11 @@ export interface ConformanceCase {
   precision?: Precision;
   /** The largest error, as a share of a result's largest magnitude. By default it follows from the narrowest type. */
   tolerance?: number;
-  /** Also part of the first-use check of all devices, or of one kind, so the interpreter should be quick at it. */
-  quick?: boolean | DeviceKind;
+  /**
+   * Also part of a device's first-use check, so the interpreter should be quick at it. The `wide` ones are for CUDA's
+   * kernels above 128 columns, and run only before those are used.
+   */
+  quick?: boolean | 'wide';
 }
 
 /** Seeded persistent tensors for a case. */

@@ -1,6 +1,6 @@
 import type { Program } from '../../compute/device';
 import type { Precision } from '../../compute/dtype';
-import { openDevice } from '../../compute/devices';
+import { openDevice, requireKernelsFor } from '../../compute/devices';
 import { median } from '../../compute/milliseconds';
 import { adamSchedule } from '../../compute/fused/adam';
 import { loadConfig } from './config';
@@ -57,6 +57,7 @@ export async function benchTraining(settings: TrainSettings): Promise<TrainingTi
   });
   try {
     const { problem, start } = await prepare(settings, config, device.info);
+    await requireKernelsFor(device, start.table.hidden, problem.precision);
     const model = new Model(problem);
     const { bytes, recompute } = fitInMemory(model, device.info);
     const trainer = new Trainer(device, model, recompute);

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { joinWorld, type Communicator } from '../../compute/collectives';
-import type { Device } from '../../compute/device';
-import { openDevice } from '../../compute/devices';
+import { openDevice, requireKernelsFor } from '../../compute/devices';
 import { median } from '../../compute/milliseconds';
+import type { NativeDevice } from '../../compute/native/device';
 import { readSafetensors, type TensorFile } from '../../formats/safetensors';
 import { formatBytes, formatCount } from '../../support/units';
 import { writeGraphs } from '../partition/graph-file';
@@ -56,13 +56,14 @@ function describe(setup: SetupRecord): string {
 
 async function train(
   { settings, config, context, saved }: Attempt,
-  device: Device,
+  device: NativeDevice,
   links?: Communicator,
 ): Promise<TrainSummary> {
   const began = performance.now();
   const collect = (value: number): number[] => [...(links?.allGatherHost([value]) ?? [value])];
   const available = ownShare(device.info, collect);
   const { problem, start, owners, method } = await prepare(settings, config, available, links);
+  await requireKernelsFor(device, start.table.hidden, problem.precision);
   const { graphs, table, team, precision } = problem;
   const model = new Model(problem);
   const memory = fitInMemory(model, available);

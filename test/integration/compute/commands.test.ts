@@ -1,6 +1,8 @@
-import { copyFileSync, readdirSync, readFileSync } from 'node:fs';
+import { copyFileSync, existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { requireKernelsFor } from '../../../main/compute/devices';
+import { modulePath } from '../../../main/compute/native/addon';
 import { NativeDevice } from '../../../main/compute/native/device';
 import { firstFailure } from '../../../main/compute/self-check';
 import { scratchFolder, slipway } from '../../support/cli';
@@ -44,12 +46,26 @@ test('without the GPU modules, doctor says what is missing, and asking for CUDA 
   });
 });
 
-test('a device that computes wrong answers fails its self-check', async () => {
+function faultyDevice(error: number) {
   class Faulty extends NativeDevice {
-    override read = (tensor) => super.read(tensor).map((value) => value * 1.001);
+    override read = (tensor) => super.read(tensor).map((value) => value * (1 + error));
   }
   const device = new Faulty('cpu');
-  device.info.name = 'A faulty CPU';
+  device.info.name = 'A faulty device';
+  return device;
+}
+
+test.skipIf(!existsSync(modulePath('cuda')))('faulty wide kernels refuse only the models that need them', async () => {
+  const device = faultyDevice(0.5);
+  device.info.kind = 'cuda';
+  await requireKernelsFor(device, 128, 'bfloat16');
+  await requireKernelsFor(device, 256, 'tf32');
+  await expect(requireKernelsFor(device, 136, 'bfloat16')).rejects.toThrow(/failed its self-check.*Use the precision/);
+  device.close();
+});
+
+test('a device that computes wrong answers fails its self-check', async () => {
+  const device = faultyDevice(0.001);
   expect(await firstFailure('cpu', device)).toMatchObject({
     outcome: 'failed',
     detail: expect.stringMatching(/element \d+/),

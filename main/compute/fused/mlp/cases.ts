@@ -200,7 +200,7 @@ export function blockCases(build: typeof mlp, pass: Pass, sizes = SIZES): Confor
 export function wideGradientCases(build: typeof mlp): ConformanceCase[] {
   return (['edge', 'constant embedder'] as const).map((kind) => ({
     ...blockCase(build, kind, 'backward', { precision: 'bfloat16', rows: 190, width: 200 }, BLOCKS[kind]),
-    quick: 'cuda',
+    quick: 'wide',
   }));
 }
 
