@@ -1,6 +1,6 @@
 import { freemem } from 'node:os';
 import { UserError } from '../support/errors';
-import { formatBytes } from '../support/units';
+import { formatBytes, formatCount } from '../support/units';
 
 /** Real values in row-major order. */
 export interface DenseArray {
@@ -54,6 +54,16 @@ export function readFinite(array: ArraySource, start: number, count: number, scr
     throw new UserError(`${array.name} has ${values[index]} at ${place}. Give finite values.`);
   }
   return values;
+}
+
+/** The longest typed array of Node 20. */
+const MAX_HELD_VALUES = 2 ** 32 - 1;
+
+/** Refuses an array that one process could not index. `what` is the subject of the message. */
+export function requireLength(count: number, what: string): void {
+  if (count <= MAX_HELD_VALUES) return;
+  const [values, limit] = [count, MAX_HELD_VALUES].map((number) => formatCount(number, 'value'));
+  throw new UserError(`${what} has ${values} for one process, and the limit is ${limit}. Use more processes.`);
 }
 
 const ALWAYS_FITS = 16 * 1024 ** 2;

@@ -1,5 +1,5 @@
-import { elementCount, FLOAT32_EPSILON, inMemory, type StoredArray } from './arrays';
-import type { StoredBytes } from './bytes';
+import { elementCount, FLOAT32_EPSILON, inMemory, requireLength, type StoredArray } from './arrays';
+import type { ByteSource, StoredBytes } from './bytes';
 import { ELEMENT_ARRAYS, type Elements, type ElementType, valuesOf } from './elements';
 import { LONE_READER, requireShares } from './readers';
 
@@ -20,6 +20,25 @@ function decodeValues(bytes: Uint8Array, { dtype, bigEndian }: ArrayLayout): Flo
   const data = new ELEMENT_ARRAYS[dtype](aligned.buffer as ArrayBuffer, aligned.byteOffset, bytes.length / width);
   const values = valuesOf({ dtype, data } as Elements);
   return values instanceof Float64Array ? values : new Float64Array(values);
+}
+
+/** A buffer holds at most 4 GiB, so more values than this are decoded a piece at a time. */
+export const PIECE_VALUES = 2 ** 21;
+
+function readValues(
+  bytes: ByteSource,
+  layout: ArrayLayout,
+  first: number,
+  count: number,
+  scratch?: Buffer,
+): Float64Array {
+  const width = ELEMENT_ARRAYS[layout.dtype].BYTES_PER_ELEMENT;
+  if (count <= PIECE_VALUES) return decodeValues(bytes.read(first * width, count * width, scratch), layout);
+  const [values, piece] = [new Float64Array(count), Buffer.allocUnsafeSlow(PIECE_VALUES * width)];
+  for (let at = 0; at < count; at += PIECE_VALUES) {
+    values.set(readValues(bytes, layout, first + at, Math.min(PIECE_VALUES, count - at), piece), at);
+  }
+  return values;
 }
 
 export function fromColumnMajor(shape: readonly number[], source: Float64Array): Float64Array {
@@ -48,11 +67,12 @@ export function storedArray(name: string, bytes: StoredBytes, layout: ArrayLayou
       const shape = whole.with(axis, end - start);
       const [before, after] = [elementCount(whole.slice(0, axis)), elementCount(whole.slice(axis + 1))];
       const [count, step] = fortran ? [after, before * width] : [before, after * width];
+      if (fortran) requireLength(elementCount(shape), `${name}, in Fortran order,`);
       const runs = { start: layout.offset + start * step, length: (end - start) * step, stride: whole[axis] * step };
       const selected = await bytes.select({ ...runs, count });
       if (fortran) requireShares(readers, 16 * elementCount(shape), name, 'Save it in C order, to be read in parts.');
       const read = (first: number, length: number, scratch?: Buffer): Float64Array =>
-        decodeValues(selected.read(first * width, length * width, scratch), layout);
+        readValues(selected, layout, first, length, scratch);
       const source = fortran
         ? inMemory(name, { shape, values: fromColumnMajor(shape, read(0, elementCount(shape))) })
         : { name, shape, read };

@@ -1,6 +1,6 @@
 import type { ArrayFile, ArrayReader } from '../../formats/array-reader';
 import { requireWritable } from '../../formats/array-writer';
-import { elementCount, formatShape, readFinite, type StoredArray } from '../../formats/arrays';
+import { elementCount, formatShape, readFinite, requireLength, type StoredArray } from '../../formats/arrays';
 import { inPlace, memoryBytes } from '../../formats/bytes';
 import type { CoordinateMatrix } from '../../formats/entries';
 import { requireShares } from '../../formats/readers';
@@ -121,6 +121,7 @@ async function readRows(
   const rows = rowsOf(matrix, share);
   const length = systems * lengthOf(rows) * columns;
   const what = rhs ? `${rhs.name}, of shape ${formatShape(rhs.shape)},` : 'The right-hand side';
+  requireLength(length, what);
   requireShares(ranks, 8 * length, what, columns > 1 ? 'Solve for fewer right-hand sides at a time.' : undefined);
   if (!rhs) return new Float64Array(length).fill(1);
   const axis = Number(batched);

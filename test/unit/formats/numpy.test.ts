@@ -7,6 +7,7 @@ import { describe, expect, it } from 'vitest';
 import { ArrayReader } from '../../../main/formats/array-reader';
 import { elementCount } from '../../../main/formats/arrays';
 import { LONE_READER } from '../../../main/formats/readers';
+import { PIECE_VALUES } from '../../../main/formats/stored-array';
 import { UserError } from '../../../main/support/errors';
 import { pickArray } from '../../../main/workloads/solver/named-arrays';
 import { encodeAs, encodeFortran, encodeNpy, readArray } from '../../support/arrays';
@@ -85,6 +86,15 @@ describe('files of arrays', () => {
     await expect(slice('x.npz', zipSync({ 'x.npy': encodeNpy(ARRAY) }))).rejects.toThrow('needs 96.0 TiB');
     await expect(slice('x.mtx', await encodeAs('x.mtx', ARRAY, 2))).rejects.toThrow('needs 336 TiB');
     await reader.close();
+  });
+
+  it('reads an array of several pieces', async () => {
+    const stored = new Float32Array(2 * PIECE_VALUES + 3).map((_, index) => index);
+    const { values } = await read(
+      'x.npy',
+      npy(`{'descr': '<f4', 'fortran_order': False, 'shape': (${stored.length},), }`, stored),
+    );
+    expect([values.length, values.every((value, index) => value === index)]).toEqual([stored.length, true]);
   });
 
   it('refuses a pipe without waiting for it', async () => {

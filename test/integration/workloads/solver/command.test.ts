@@ -189,12 +189,13 @@ describe('a solve', { timeout: 60_000 }, () => {
     expect(logDeterminant).toBeCloseTo(denseSolve(A, B).logDeterminant + 21 * Math.log(1e-28), 4);
   });
 
-  it('refuses an output that its format cannot hold, before it reads the right-hand sides', async () => {
+  it('refuses more right-hand sides than an output or a process can hold, before it reads them', async () => {
     const files = {
       'A.mtx': matrixMarket(A),
       'b.mtx': '%%MatrixMarket matrix coordinate real general\n21 900000000 0\n',
     };
     await expect(solve(files, { rhs: 'b.mtx', out: 'x.npz' })).rejects.toThrow('x.npz would hold 141 GiB');
+    await expect(solve(files, { rhs: 'b.mtx' })).rejects.toThrow('has 18,900,000,000 values for one process');
   });
 
   it('says when it solves for ones, and which arrays it passed over', async () => {
