@@ -25,7 +25,7 @@ watchPostEffect(() => {
   const context = canvas.value.getContext('2d')!;
   context.scale(pixelRatio.value, pixelRatio.value);
   context.font = palette.value.font;
-  draw(context, width.value, height.value);
+  draw(context, canvas.value.width / pixelRatio.value, canvas.value.height / pixelRatio.value);
 });
 
 defineExpose({ width, height });
