@@ -1,6 +1,6 @@
 import vue from '@vitejs/plugin-vue';
 import { defineConfig } from 'electron-vite';
-import { COMMONJS_GLOBALS, LICENCES, OPTIONAL_NATIVE } from './scripts/bundle';
+import { COMMONJS_GLOBALS, KEEP_CONSTANTS, LICENCES, OPTIONAL_NATIVE } from './scripts/bundle';
 
 export default defineConfig({
   main: {
@@ -10,7 +10,7 @@ export default defineConfig({
       rolldownOptions: {
         input: { desktop: 'main/desktop/main.ts', service: 'main/desktop/service.ts' },
         external: OPTIONAL_NATIVE,
-        output: { chunkFileNames: '[name]-[hash].js' },
+        output: { chunkFileNames: '[name]-[hash].js', ...KEEP_CONSTANTS },
       },
     },
   },

@@ -7,6 +7,9 @@ export const OPTIONAL_NATIVE = [/\.node$/, 'cpu-features'];
 /** Bundled CommonJS packages expect these. */
 export const COMMONJS_GLOBALS = { __dirname: 'import.meta.dirname' };
 
+/** V8 folds a module's constants into hot loops, but not the variables that a bundler would turn them into. */
+export const KEEP_CONSTANTS = { topLevelVar: false };
+
 /** Each bundle carries the licences of the packages in it. */
 export const LICENCES = { fileName: 'licences.md' };
 
@@ -31,7 +34,7 @@ export async function bundle(entries: Record<string, string>, outDir: string, sp
       rolldownOptions: {
         external: OPTIONAL_NATIVE,
         input: entries,
-        output: { entryFileNames: '[name]', chunkFileNames, codeSplitting: split },
+        output: { entryFileNames: '[name]', chunkFileNames, codeSplitting: split, ...KEEP_CONSTANTS },
       },
     },
   };

@@ -57,7 +57,8 @@ function requireFit(matrix: CoordinateMatrix, ranks: Ranks, size: number): void 
 }
 
 function countTriangles({ row, column, value }: Entries, counts: Float64Array): void {
-  let [below, above] = [0, 0];
+  let below = 0;
+  let above = 0;
   for (let k = 0; k < value.length; k++) {
     if (value[k] === 0) continue;
     if (row[k] >= column[k]) below++;

@@ -52,13 +52,15 @@ export function shareEntries(
   return new SparseBlocks(entries, order, size, share);
 }
 
-function columnsOf({ column }: Triangle): BlockRange {
-  let [start, end] = [2 ** 30, 0];
-  for (let k = 0; k < column.length; k++) {
-    if (column[k] < start) start = column[k];
-    if (column[k] >= end) end = column[k] + 1;
+function columnsOf({ column, major }: Triangle): BlockRange {
+  const ends = major === 'column' ? Int32Array.of(column[0], column[column.length - 1]) : column;
+  let start = ends[0];
+  let last = ends[0];
+  for (let k = 1; k < ends.length; k++) {
+    if (ends[k] < start) start = ends[k];
+    if (ends[k] > last) last = ends[k];
   }
-  return { start, end };
+  return { start, end: last + 1 };
 }
 
 type Blocks = ReturnType<BlockMatrix['read']>;
@@ -66,27 +68,34 @@ type Blocks = ReturnType<BlockMatrix['read']>;
 /** Puts the entries that lie in `columns` into the blocks of those columns. */
 function spread({ row, column, value }: Triangle, { start, end }: BlockRange, size: number, blocks: Blocks): void {
   const { diagonal, lower } = blocks;
-  for (let k = 0; k < value.length; k++) {
+  for (let k = 0, corner = 0; k < value.length; k++) {
     if (column[k] < start || column[k] >= end || value[k] === 0) continue;
     const i = row[k] - start;
     const j = column[k] - start;
-    const within = j % size;
-    if (i - j + within >= size) lower[(i - size) * size + within] = value[k];
-    else diagonal[i * size + within] = diagonal[j * size + i - j + within] = value[k];
+    if (j < corner || j >= corner + size) corner = j - (j % size);
+    if (i >= corner + size) lower[(i - size) * size + j - corner] = value[k];
+    else diagonal[i * size + j - corner] = diagonal[j * size + i - corner] = value[k];
   }
 }
 
 /** Applies the entries that lie in `own` columns, and their mirror images, to vectors that start where those do. */
-function apply({ row, column, value }: Triangle, own: BlockRange, { x, out, columns, absolute }: Product): void {
+function apply({ row, column, value, major }: Triangle, own: BlockRange, product: Product): void {
+  const { x, out, columns, absolute } = product;
   const { start, end } = own;
-  for (let k = 0; k < value.length; k++) {
-    if (column[k] >= end) continue;
-    const entry = absolute ? Math.abs(value[k]) : value[k];
-    let i = (row[k] - start) * columns;
-    let j = (column[k] - start) * columns;
-    for (const last = i + columns; i < last; i++, j++) {
-      out[i] += entry * x[j];
-      if (i !== j) out[j] += entry * x[i];
+  const [lines, others] = major === 'row' ? [row, column] : [column, row];
+  for (let first = 0, next = 0; first < value.length; first = next) {
+    const line = lines[first];
+    for (let c = 0, here = (line - start) * columns; c < columns; c++, here++) {
+      const mirrored = x[here];
+      let sum = 0;
+      for (next = first; next < value.length && lines[next] === line; next++) {
+        if (column[next] >= end) continue;
+        const entry = absolute ? Math.abs(value[next]) : value[next];
+        const there = (others[next] - start) * columns + c;
+        sum += entry * x[there];
+        if (there !== here) out[there] += entry * mirrored;
+      }
+      out[here] += sum;
     }
   }
 }

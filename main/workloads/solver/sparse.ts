@@ -3,8 +3,10 @@ import { UserError } from '../../support/errors';
 import { type BlockRange, CHUNK_VALUES, lengthOf, nearlySymmetric } from './matrix';
 import { type Ranks, totals } from './ranks';
 
-/** Entries on and below the diagonal, of which no two share a place. */
-export type Triangle = Pick<Entries, 'row' | 'column' | 'value'>;
+/** Entries on and below the diagonal, sorted by their `major` index, of which no two share a place. */
+export interface Triangle extends Pick<Entries, 'row' | 'column' | 'value'> {
+  major: 'row' | 'column';
+}
 
 /** Entries row by row, in no order within a row. */
 interface SparseMatrix {
@@ -85,11 +87,12 @@ export interface SymmetryCheck {
 }
 
 /** Whether the entries are all of the lower triangle, and rise strictly by `major` and then by the other index. */
-function inOrder(batches: readonly Entries[], major: 'row' | 'column'): boolean {
+function inOrder(batches: readonly Entries[], major: Triangle['major']): boolean {
   const last = Int32Array.of(-1, -1);
   return batches.every(({ row, column }) => {
     const [outer, inner] = major === 'row' ? [row, column] : [column, row];
-    let [i, j] = last;
+    let i = last[0];
+    let j = last[1];
     for (let k = 0; k < row.length; i = outer[k], j = inner[k++]) {
       if (row[k] < column[k] || outer[k] < i || (outer[k] === i && inner[k] <= j)) return false;
     }
@@ -107,7 +110,8 @@ export function lowerTriangle(
   rows: BlockRange,
   check: SymmetryCheck,
 ): readonly Triangle[] {
-  if (!check.general && (inOrder(batches, 'column') || inOrder(batches, 'row'))) return batches;
+  const major = check.general ? undefined : (['column', 'row'] as const).find((index) => inOrder(batches, index));
+  if (major) return batches.map((batch) => ({ ...batch, major }));
   const { order, starts, column, value } = byLaterIndex(batches, rows);
   const { general, epsilon } = check;
   const [below, above, diagonal] = [0, 1, 2].map(() => new Float64Array(order));
@@ -145,6 +149,11 @@ export function lowerTriangle(
   }
   return Array.from({ length: Math.ceil(kept / BATCH_ENTRIES) }, (_, batch) => {
     const range = [batch * BATCH_ENTRIES, Math.min(kept, (batch + 1) * BATCH_ENTRIES)];
-    return { row: row.subarray(...range), column: column.subarray(...range), value: value.subarray(...range) };
+    return {
+      row: row.subarray(...range),
+      column: column.subarray(...range),
+      value: value.subarray(...range),
+      major: 'row',
+    };
   });
 }
