@@ -65,7 +65,7 @@ export function readIncluded(checking: Checking, root: string, scope: FileScope)
 
   function read(file: string, above: string[]): boolean {
     if (!checkEncoding(checking, file, refusal)) return false;
-    checking.budget.spend(files[file].length / 12);
+    checking.budget.read(file, files[file].length);
     let complete = true;
     for (const statement of lex(files[file]!, file)) {
       if (result.statements.push(statement) > MAX_STATEMENTS) {

@@ -60,14 +60,6 @@ export class Bench {
     });
   }
 
-  /** The time to a refusal that names a limit. */
-  async refusal(...args: string[]) {
-    const began = performance.now();
-    const { stderr } = await execute(process.execPath, this.commandLine(args)).catch((failure) => failure);
-    if (!stderr.includes('limit')) throw new Error(`slipway ${args.join(' ')} was not refused.`);
-    return performance.now() - began;
-  }
-
   /** Undefined without a display. */
   async inWindow<T>(use: (window: Window) => Promise<T>) {
     if (!process.env.DISPLAY) return undefined;

@@ -10,11 +10,10 @@ function writeSite(bench: Bench, name: string, nodes: number, perLine: number) {
   return dirname(files.map(([file, text]) => bench.write(`clusters/${name}/${file}`, text))[0]);
 }
 
-async function open({ goTo, shows, time, choose }: Window, name: string, isRefused = false) {
+async function open({ goTo, shows, time, choose }: Window, name: string) {
   await goTo('Clusters');
   await shows(SUMMARY);
-  const [selector, text] = isRefused ? ['[role=alert]', 'limit'] : ['[aria-label=Partitions] canvas', 'gpu · '];
-  return time(() => choose(name), selector, text);
+  return time(() => choose(name), '[aria-label=Partitions] canvas', 'gpu · ');
 }
 
 export async function check(bench: Bench, scale: number) {
@@ -22,14 +21,9 @@ export async function check(bench: Bench, scale: number) {
   for (const perLine of [50, 1]) {
     const name = `site-${perLine}`;
     const dir = writeSite(bench, name, nodes, perLine);
-    // Those are 600,000 lines, past the limit on names and devices.
-    const isRefused = nodes / perLine === 200_000;
-    const command = await (isRefused
-      ? bench.refusal('cluster', 'check', dir)
-      : bench.command(3, 'cluster', 'check', dir));
-    const window = await bench.inWindow((window) => open(window, name, isRefused));
-    const action = isRefused ? 'Refuse one past the limit' : 'Check a configuration';
-    row(action, `${count(nodes)} nodes, ${perLine} a line`, 500 * scale, command, window);
+    const command = await bench.command(3, 'cluster', 'check', dir);
+    const window = await bench.inWindow((window) => open(window, name));
+    row('Check a configuration', `${count(nodes)} nodes, ${perLine} a line`, 500 * scale, command, window);
   }
 }
 

@@ -158,6 +158,13 @@ it('refuses files that multiply out past its budget', () => {
   expect(() => analyse(files)).toThrow('limit');
 }, 60_000);
 
+it('counts a long file against its budget only when it is included again', () => {
+  const files = (times: number) =>
+    site(`NodeName=n1\n${'Include notes.conf\n'.repeat(times)}`, { 'notes.conf': `#${'x'.repeat(60e6)}\n` });
+  expect(() => analyse(files(2))).not.toThrow();
+  expect(() => analyse(files(3))).toThrow('included many times');
+});
+
 it('has help only for keys that exist', () => {
   const helped = Object.entries(KEY_HELP).flatMap(([scope, help]) => Object.keys(help).map((key) => [scope, key]));
   expect(helped.filter(([scope, key]) => findKey(scope as never, key)?.name !== key)).toEqual([]);
