@@ -4,7 +4,11 @@ directories:
   app: dist/app
   output: dist
   buildResources: resources
-files: ['**', '!node_modules']
+files:
+  - '**'
+  - '!{node_modules,native}'
+  # Hosts compile these. Only a set of its own escapes electron-builder's rule that drops every .cc file.
+  - { from: native, to: native }
 npmRebuild: false
 icon: resources/icon.png
 # Other programs read these, and cannot see inside the archive.

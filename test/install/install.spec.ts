@@ -2,9 +2,10 @@
 import { chromium } from '@playwright/test';
 import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { readdirSync, writeFileSync } from 'node:fs';
+import { readFileSync, readdirSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { promisify } from 'node:util';
+import { globSync } from 'tinyglobby';
 import { expect, test } from '../support/app';
 import { eventually, freePorts } from '../support/loopback';
 import { startLoopbackCluster } from '../support/loopback-cluster';
@@ -85,8 +86,13 @@ for (const [way, install] of Object.entries(WAYS)) {
     const cluster = await startLoopbackCluster();
     try {
       const matrix = join(workspace, 'data', 'poisson.mtx.gz');
-      const { backwardError } = await slipway('solve', matrix, '--on', cluster.host, '--ssh-config', cluster.sshConfig);
+      const remote = ['--on', cluster.host, '--ssh-config', cluster.sshConfig];
+      // Two processes make the host build the MPI module from the sources that were installed.
+      const { backwardError } = await slipway('solve', matrix, '--processes', '2', ...remote);
       expect(backwardError).toBeLessThan(1e-14);
+      const [sent] = globSync('**/slipway-cpu.node', { cwd: cluster.dir, dot: true, absolute: true });
+      const isPortable = readFileSync(sent).equals(readFileSync('build/kit/native/slipway-cpu.node'));
+      expect(isPortable, 'the host got the module for old C libraries').toBe(way !== 'git');
     } finally {
       await cluster.stop();
     }
