@@ -1,3 +1,4 @@
+import { basename } from 'node:path';
 import type { Program } from '../../compute/device';
 import { UserError } from '../../support/errors';
 import { Accuracy } from './accuracy';
@@ -37,8 +38,9 @@ export interface SolveSteps {
 
 const retryWider = (precision: Precision): string => (precision === 'float32' ? 'Use float64.' : 'Check the matrix.');
 
+/** A batch's messages are stored with its results and read on other machines, so they leave the folder out. */
 function subject({ source, batched, matrix }: Problem, system: number): string {
-  return batched ? `System ${system + 1} of ${matrix.systems} in ${source}` : source;
+  return batched ? `System ${system + 1} of ${matrix.systems} in ${basename(source)}` : source;
 }
 
 function notPositiveDefinite(problem: Problem, system: number, failedRow: number, precision: Precision): SystemOutcome {

@@ -264,7 +264,7 @@ describe('the command', { timeout: 120_000 }, () => {
     const cwd = folderWith({ 'A.npz': encodeNpz(blockArrays([A, bad], 3)) });
     const { status, stderr, json } = await slipway(['solve', 'A.npz', '--out', 'x.npz', '--json'], { cwd });
     expect([status, json().systems.map((system) => system.status)]).toEqual([1, ['solved', 'not-positive-definite']]);
-    expect(stderr).toContain('System 2 of 2');
+    expect(stderr).toContain('System 2 of 2 in A.npz is not');
     const { shape, values } = await readArray(join(cwd, 'x.npz'));
     expect([shape, values.findIndex(Number.isNaN)]).toEqual([[2, 7, 3], 21]);
   });
