@@ -4,7 +4,7 @@ import { createReusableTemplate, refDebounced } from '@vueuse/core';
 import { computed, shallowRef, watch, watchEffect } from 'vue';
 import type { Policy, ProgramRun } from '../../main/api/graph';
 import { runItem } from '../runs/describe';
-import { runs, watchRuns } from '../runs/run-list';
+import { runsWithPoint, watchRuns } from '../runs/run-list';
 import CodeEditor from '../ui/CodeEditor.vue';
 import ItemList from '../ui/ItemList.vue';
 import ScreenLayout from '../ui/ScreenLayout.vue';
@@ -41,7 +41,9 @@ const items = computed(() => [
     isUnsaved: programs.isEdited(name),
     detail: 'Tensor program',
   })),
-  ...(runs.value ?? []).filter((run) => run.hasPlan).map(runItem),
+  ...runsWithPoint(selection.value)
+    .filter((run) => run.hasPlan)
+    .map(runItem),
 ]);
 const file = computed(() => (selection.value?.startsWith(PROGRAM) ? selection.value.slice(PROGRAM.length) : undefined));
 const draft = computed(() => (file.value ? programs.drafts.get(file.value) : undefined));
@@ -99,7 +101,7 @@ async function run(): Promise<void> {
 async function exportTrace(): Promise<void> {
   const { milliseconds } = outcome.value?.plan ?? {};
   const trace = await api.graph.trace({ source: shown.value!.source, policy: policy.value, milliseconds });
-  await exportFile(`${file.value ?? selection.value}.trace.json`, trace);
+  await exportFile(`${file.value ?? selection.value!.replace('/', '-point-')}.trace.json`, trace);
 }
 
 async function create(): Promise<void> {

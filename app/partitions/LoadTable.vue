@@ -28,6 +28,10 @@ function figures(id: string, label: string, values: number[] | undefined, format
   return { id, label, numeric: true, width: 'minmax(56px, 1fr)', value: (part) => values?.[part], text };
 }
 
+function bytes(id: string, label: string, values: number[] | undefined): Column<number> {
+  return { ...figures(id, label, values, formatBytes), unit: 'bytes', width: 'minmax(76px, 1fr)' };
+}
+
 const columns = computed((): Column<number>[] => {
   const { edgesPerPart, traffic } = graph.value;
   return [
@@ -39,10 +43,8 @@ const columns = computed((): Column<number>[] => {
       'Halo',
       parts.value.map((part) => sum(traffic.map((row) => row[part]))),
     ),
-    { ...figures('planned', 'Planned', planned.value, formatBytes), unit: 'bytes' },
-    ...(measured
-      ? [{ ...figures('measured', 'Measured', measured, formatBytes), unit: 'bytes', width: 'minmax(76px, 1fr)' }]
-      : []),
+    bytes('planned', 'Planned', planned.value),
+    ...(measured ? [bytes('measured', 'Measured', measured)] : []),
   ];
 });
 </script>

@@ -90,7 +90,12 @@ const stats = computed((): Stat[] => {
         :error="picture.error.value"
       />
       <FigureFrame :title="`${GRAPHS[show].label} traffic`">
-        <TrafficMatrix v-model:focus="focus" :traffic="report.graphs[show].traffic" />
+        <StateMessage
+          v-if="report.parts === 1"
+          title="One part exchanges nothing"
+          detail="Train with several partitions or processes to see the traffic between them."
+        />
+        <TrafficMatrix v-else v-model:focus="focus" :traffic="report.graphs[show].traffic" />
       </FigureFrame>
       <LoadTable v-model:focus="focus" class="loads" :report :show :memory :measured />
       <MethodTable :report :outcomes="methods.data.value" />

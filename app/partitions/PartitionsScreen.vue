@@ -2,7 +2,7 @@
 import { computed, shallowRef } from 'vue';
 import type { PartitionSource } from '../../main/api/partitions';
 import { isPartitioned, runItem } from '../runs/describe';
-import { runs, watchRuns } from '../runs/run-list';
+import { runsWithPoint, watchRuns } from '../runs/run-list';
 import ItemList from '../ui/ItemList.vue';
 import ScreenLayout from '../ui/ScreenLayout.vue';
 import { useSelection } from '../ui/navigation';
@@ -18,7 +18,7 @@ const SOLVER = { id: ':solver', label: 'Solver', detail: 'Try any size of system
 
 watchRuns();
 const selection = useSelection('partitions');
-const partitioned = computed(() => runs.value?.filter(isPartitioned) ?? []);
+const partitioned = computed(() => runsWithPoint(selection.value).filter(isPartitioned));
 const run = computed(() => partitioned.value.find(({ id }) => id === selection.value));
 const selected = computed({
   get: () => run.value?.id ?? (selection.value === SOLVER.id ? SOLVER.id : GRAPHCAST.id),

@@ -4,6 +4,7 @@ import type { Run } from '../../main/api/runs';
 import { RESULTS } from '../results/screens';
 import PointTable from '../results/sweep/PointTable.vue';
 import StateMessage from '../ui/StateMessage.vue';
+import UiButton from '../ui/UiButton.vue';
 import UiTabs from '../ui/UiTabs.vue';
 import { api } from '../ui/api';
 import { useQuery } from '../ui/use-query';
@@ -12,6 +13,7 @@ import LogViewer from './LogViewer.vue';
 import RunFiles from './RunFiles.vue';
 import RunStatus from './RunStatus.vue';
 import RunText from './RunText.vue';
+import { VIEWS } from './actions';
 import { isLive } from './describe';
 
 const POINTS_EVERY_MS = 1000;
@@ -44,10 +46,18 @@ const overlay = computed(() => (kind === 'train' ? { overlayIds } : {}));
 <template>
   <RunStatus :run />
   <UiTabs v-model="tab" label="Parts of the run" :tabs>
-    <template v-if="points && tab === 'results'" #actions>
-      <select v-model="point" aria-label="Point" class="point">
+    <template v-if="points && ['points', 'results'].includes(tab)" #actions>
+      <select v-if="tab === 'results'" v-model="point" aria-label="Point" class="point">
         <option v-for="({ name }, index) in points" :key="index" :value="index">Point {{ index }}: {{ name }}</option>
       </select>
+      <UiButton
+        v-for="{ label, icon, act } in VIEWS.filter(({ offered }) => offered(points![point]))"
+        :key="label"
+        variant="quiet"
+        :icon
+        :label="`${label} of point ${point}`"
+        @click="act(points[point])"
+      />
     </template>
     <template #points>
       <StateMessage v-if="error" kind="error" title="The points could not be read" :detail="error" />

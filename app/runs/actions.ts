@@ -19,9 +19,8 @@ async function cancel({ id, name, kind, sweep }: Run): Promise<void> {
   const detail = ['train', 'simulate'].includes(sweep?.kind ?? kind)
     ? 'It writes a checkpoint first, so it can be resumed.'
     : undefined;
-  if (await confirm({ title: `Cancel ${name}?`, detail, action: 'Cancel the run', danger: true })) {
-    await api.runs.cancel({ id });
-  }
+  const buttons = { action: 'Cancel the run', refusal: 'Let it run', danger: true };
+  if (await confirm({ title: `Cancel ${name}?`, detail, ...buttons })) await api.runs.cancel({ id });
 }
 
 async function remove({ id, name, remote }: Run): Promise<void> {
@@ -41,7 +40,8 @@ async function remove({ id, name, remote }: Run): Promise<void> {
 const isQueued = ({ state, remote }: Run): boolean =>
   state === 'pending' && remote?.scheduler === 'slurm' && remote.jobId !== undefined;
 
-export const ACTIONS: Action[] = [
+/** The other screens that show a run, or a point of a sweep. */
+export const VIEWS: Action[] = [
   {
     label: 'Partitions',
     title: "Show the run's partitions",
@@ -56,6 +56,10 @@ export const ACTIONS: Action[] = [
     offered: ({ hasPlan }) => hasPlan,
     act: ({ id }) => navigate('barriers', id),
   },
+];
+
+export const ACTIONS: Action[] = [
+  ...VIEWS,
   {
     label: 'Hold',
     title: 'Hold the run',

@@ -62,7 +62,12 @@ export function fullTime(time: number): string {
   return `${DAY.format(time)}, ${CLOCK.format(time)}`;
 }
 
-/** A run as an entry of another screen's list. */
+/** A run, or a point of a sweep, as an entry of another screen's list. */
 export function runItem(run: Run): { id: string; label: string; detail: string } {
-  return { id: run.id, label: run.name, detail: `${stateOf(run).label} · ${fullTime(run.createdAt)}` };
+  const [, point] = run.id.split('/');
+  return {
+    id: run.id,
+    label: run.name,
+    detail: `${point ? `Point ${point}` : stateOf(run).label} · ${fullTime(run.createdAt)}`,
+  };
 }

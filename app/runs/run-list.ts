@@ -14,6 +14,15 @@ const WORTH_TELLING_MS = 3000;
 
 let watching = false;
 
+/** The runs, with the point that `selection` may name as `RUN/INDEX` after its sweep. */
+export function runsWithPoint(selection = ''): Run[] {
+  return (runs.value ?? []).flatMap((run) =>
+    run.sweep && selection.startsWith(`${run.id}/`)
+      ? [run, { ...run, id: selection, kind: run.sweep.kind, hasPlan: true }]
+      : run,
+  );
+}
+
 function announce(ended: Run[]): void {
   if (ended.length === 0) return;
   const [{ id, name, state, reason }] = ended;

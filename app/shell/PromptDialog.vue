@@ -31,7 +31,7 @@ function answer(value?: string): void {
       :aria-label="prompt.title"
     />
     <template #actions>
-      <UiButton @click="answer()">Cancel</UiButton>
+      <UiButton @click="answer()">{{ prompt.refusal ?? 'Cancel' }}</UiButton>
       <UiButton type="submit" :variant="prompt.danger ? 'danger' : 'primary'">
         {{ prompt.action ?? (prompt.kind === 'confirm' ? 'Yes' : 'OK') }}
       </UiButton>

@@ -4,6 +4,8 @@ import type { Question } from '../../main/api/operation';
 export interface Prompt extends Question {
   /** The label of the button that goes ahead. */
   action?: string;
+  /** The label of the one that does not, where "Cancel" would mislead. */
+  refusal?: string;
   danger?: boolean;
   initial?: string;
 }

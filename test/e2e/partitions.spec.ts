@@ -67,6 +67,8 @@ test("shows a training run's partitions, and plays a simulation", async ({ launc
   await expect(page.getByRole('grid', { name: 'Load per part' }).getByRole('row')).toHaveCount(4);
   const first = page.getByRole('grid', { name: 'Load per part' }).getByRole('row').nth(1);
   await expect(first.getByText(/MiB/)).toHaveCount(2);
+  const isWhole = (cells) => cells.every((cell) => cell.scrollWidth <= cell.clientWidth);
+  expect(await first.getByText(/MiB/).evaluateAll(isWhole)).toBe(true);
   const [planned, measured] = (await first.getByText(/MiB/).allTextContents()).map(parseFloat);
   expect(Math.abs(measured / planned - 1)).toBeLessThan(0.1);
   await page.getByRole('radio', { name: 'Map' }).click();

@@ -41,6 +41,7 @@ test('a run from the command line appears, shows its log live, and is searched, 
   }
 
   await page.getByRole('button', { name: 'Cancel', exact: true }).click();
+  await expect(page.getByRole('dialog').getByRole('button')).toHaveText(['Let it run', 'Cancel the run']);
   await page.getByRole('button', { name: 'Cancel the run' }).click();
   await expect(state).toHaveText('Cancelled');
   await page.getByRole('button', { name: 'Delete the run' }).click();

@@ -26,4 +26,13 @@ test('a sweep lists its points, overlays their losses and opens each one', async
   await expect(parameters).toHaveAttribute('title', '3 layers of width 16');
   await page.getByRole('combobox', { name: 'Point' }).selectOption('Point 0: width=8');
   await expect(parameters).toHaveAttribute('title', '3 layers of width 8');
+
+  await page.getByRole('button', { name: 'Barriers of point 0' }).click();
+  await expect(page.getByRole('option', { name: /Point 0/, selected: true })).toBeVisible();
+  await expect(page.getByRole('tab', { name: 'Ranks' })).toBeVisible();
+  await window.goTo('Runs');
+  await page.getByRole('button', { name: 'Partitions of point 0' }).click();
+  await expect(page.getByRole('option', { name: /Point 0/, selected: true })).toBeVisible();
+  await expect(page.getByText('Step 5 of 5')).toBeVisible();
+  await expect(page.getByRole('group', { name: 'Processor traffic' })).toContainText('One part exchanges nothing');
 });
