@@ -29,7 +29,7 @@ function figures(id: string, label: string, values: number[] | undefined, format
 }
 
 function bytes(id: string, label: string, values: number[] | undefined): Column<number> {
-  return { ...figures(id, label, values, formatBytes), unit: 'bytes', width: 'minmax(76px, 1fr)' };
+  return { ...figures(id, label, values, formatBytes), unit: 'bytes', width: 'minmax(68px, 1fr)' };
 }
 
 const columns = computed((): Column<number>[] => {

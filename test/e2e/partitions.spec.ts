@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from '../support/app';
+import { expect, expectToFit, test } from '../support/app';
 
 const slipway = (workspace, ...args) =>
   execFileSync(process.execPath, ['bin/slipway.js', ...args, '--workspace', workspace, '--device', 'cpu'], {
@@ -43,7 +43,7 @@ test('compares partitions, follows one part and reads an owner file', async ({ l
 
 test("shows a training run's partitions, and plays a simulation", async ({ launch, scratch }) => {
   const workspace = join(scratch, 'workspace');
-  const small = ['data.angular_resolution=7.5', 'data.mesh_level=3', 'model.hidden_dim=16', 'model.processor_layers=3'];
+  const small = ['data.angular_resolution=7.5', 'data.mesh_level=3', 'model.hidden_dim=64', 'model.processor_layers=3'];
   slipway(
     workspace,
     'train',
@@ -67,8 +67,7 @@ test("shows a training run's partitions, and plays a simulation", async ({ launc
   await expect(page.getByRole('grid', { name: 'Load per part' }).getByRole('row')).toHaveCount(4);
   const first = page.getByRole('grid', { name: 'Load per part' }).getByRole('row').nth(1);
   await expect(first.getByText(/MiB/)).toHaveCount(2);
-  const isWhole = (cells) => cells.every((cell) => cell.scrollWidth <= cell.clientWidth);
-  expect(await first.getByText(/MiB/).evaluateAll(isWhole)).toBe(true);
+  await expectToFit(page.getByRole('grid', { name: 'Load per part' }));
   const [planned, measured] = (await first.getByText(/MiB/).allTextContents()).map(parseFloat);
   expect(Math.abs(measured / planned - 1)).toBeLessThan(0.1);
   await page.getByRole('radio', { name: 'Map' }).click();

@@ -1,5 +1,8 @@
-import { execFileSync } from 'node:child_process';
-import { expect, test } from '../support/app';
+import { execFileSync, spawnSync } from 'node:child_process';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, expectToFit, test } from '../support/app';
+import { encodeNpz } from '../support/arrays';
 
 test('the example solves show their solutions, matrices and hierarchies', async ({ launch, scratch }) => {
   test.setTimeout(120_000);
@@ -29,4 +32,19 @@ test('the example solves show their solutions, matrices and hierarchies', async 
   await page.getByLabel('Partitions', { exact: true }).and(page.getByRole('spinbutton')).fill('3');
   await expect(page.getByRole('img', { name: '3 levels of chains and separators' })).toBeVisible();
   await window.inspect('solver-hierarchy');
+});
+
+test('a batch lists its systems, and says why one failed', async ({ launch, scratch }) => {
+  const diagonal = { shape: [2, 2, 1, 1], values: Float64Array.of(4, 4, 4, -4) };
+  const lower = { shape: [2, 1, 1, 1], values: Float64Array.of(1, 1) };
+  writeFileSync(join(scratch, 'batch.npz'), encodeNpz({ diagonal, lower }));
+  spawnSync(process.execPath, ['bin/slipway.js', '--workspace', scratch, 'solve', join(scratch, 'batch.npz')]);
+  const window = await launch({ workspace: scratch });
+  const { page } = window;
+  await window.goTo('Runs');
+  await page.getByRole('radio', { name: 'Systems' }).click();
+  await page.getByRole('row', { name: '2 not positive definite' }).click();
+  await expect(page.getByText('System 2 of 2 in batch.npz is not positive definite')).toBeVisible();
+  await expectToFit(page.getByRole('grid', { name: 'Systems' }));
+  await window.inspect('solver-batch');
 });

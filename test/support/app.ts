@@ -1,4 +1,4 @@
-import { _electron, test as base, expect, type ElectronApplication, type Page } from '@playwright/test';
+import { _electron, test as base, expect, type ElectronApplication, type Locator, type Page } from '@playwright/test';
 import { cpSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
@@ -90,5 +90,12 @@ export const test = base.extend<{ launch: (options?: LaunchOptions) => Promise<W
     expect(errors).toEqual([]);
   },
 });
+
+/** Requires a table to show every cell whole, with no scrolling to the side. */
+export async function expectToFit(table: Locator) {
+  const parts = table.or(table.getByRole('gridcell'));
+  const cut = (all) => all.filter((part) => part.scrollWidth > part.clientWidth).map((part) => part.textContent);
+  expect(await parts.evaluateAll(cut)).toEqual([]);
+}
 
 export { expect };

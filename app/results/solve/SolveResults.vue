@@ -26,7 +26,7 @@ const sides = computed(() => [
 <template>
   <div v-if="report" :key="runId" class="column grow padded scroll">
     <StatList v-if="summary" :stats="statsOf(summary)" />
-    <div class="panels grow">
+    <div :class="['panels grow', { halves: side === 'systems' }]">
       <SolutionFigure v-model:system="system" :run-id :report />
       <div class="column">
         <div class="row wrap">
@@ -48,5 +48,8 @@ const sides = computed(() => [
   gap: 16px;
   min-height: 300px;
   margin-top: 12px;
+}
+.halves {
+  grid-template-columns: repeat(2, minmax(0, 1fr));
 }
 </style>

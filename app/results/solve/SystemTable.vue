@@ -18,10 +18,11 @@ const figure = (id: 'backwardError' | 'conditionEstimate', label: string): Colum
   value: (row) => (row.status === 'solved' ? row[id] : undefined),
   text: (row) => (row.status === 'solved' ? row[id].toExponential(1) : ''),
   numeric: true,
+  width: 'minmax(60px, 1fr)',
 });
 const columns: Column<Row>[] = [
-  { id: 'index', label: 'System', value: ({ index }) => index + 1, numeric: true, width: '64px' },
-  { id: 'status', label: 'Status', value: ({ status }) => status.replaceAll('-', ' ') },
+  { id: 'index', label: 'System', value: ({ index }) => index + 1, numeric: true, width: '48px' },
+  { id: 'status', label: 'Status', value: ({ status }) => status.replaceAll('-', ' '), width: 'minmax(132px, 2fr)' },
   figure('backwardError', 'Error'),
   figure('conditionEstimate', 'Condition'),
 ];
