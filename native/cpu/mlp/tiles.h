@@ -27,6 +27,7 @@ struct Array : Rows {
 
   Array(const Operand* operand = nullptr) : Rows{dataOf<float>(operand), 0} {
     if (!operand) return;
+    if (operand->dtype != DType::float32) fail("The CPU's fused blocks take only float32.");
     rows = operand->rank == 2 ? operand->extent(0) : 1;
     columns = operand->extent(-1);
     rowStride = operand->rank == 2 ? operand->stride(0) : 0;
@@ -115,6 +116,10 @@ int64_t forwardTasks(int64_t rows, int threads);
 struct Partials {
   Array tasks;
   int width, matrices;
+
+  Partials(Array tasks, int width, int matrices) : tasks(tasks), width(width), matrices(matrices) {
+    if (tasks.columns < (int64_t{matrices} * width + 4) * width) fail("A fused block has too little scratch memory.");
+  }
 
   Rows matrix(int64_t task, int index) const { return {&tasks(task, int64_t{index} * width * width), width}; }
   float* vector(int64_t task, int index) const { return &matrix(task, matrices)(index, 0); }

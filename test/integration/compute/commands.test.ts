@@ -46,26 +46,22 @@ test('without the GPU modules, doctor says what is missing, and asking for CUDA 
   });
 });
 
-function faultyDevice(error: number) {
-  class Faulty extends NativeDevice {
-    override read = (tensor) => super.read(tensor).map((value) => value * (1 + error));
-  }
-  const device = new Faulty('cpu');
-  device.info.name = 'A faulty device';
-  return device;
-}
-
-test.skipIf(!existsSync(modulePath('cuda')))('faulty wide kernels refuse only the models that need them', async () => {
-  const device = faultyDevice(0.5);
-  device.info.kind = 'cuda';
+test.skipIf(!existsSync(modulePath('cuda')))('failing wide kernels refuse only the models that need them', async () => {
+  // Planned for as if it were CUDA, the CPU is handed bfloat16, which its kernels must refuse and not misread.
+  const device = new NativeDevice('cpu');
+  Object.assign(device.info, { kind: 'cuda', name: 'A faulty GPU' });
   await requireKernelsFor(device, 128, 'bfloat16');
   await requireKernelsFor(device, 256, 'tf32');
-  await expect(requireKernelsFor(device, 136, 'bfloat16')).rejects.toThrow(/failed its self-check.*Use the precision/);
+  await expect(requireKernelsFor(device, 136, 'bfloat16')).rejects.toThrow(/self-check.*only float32.*precision tf32/);
   device.close();
 });
 
 test('a device that computes wrong answers fails its self-check', async () => {
-  const device = faultyDevice(0.001);
+  class Faulty extends NativeDevice {
+    override read = (tensor) => super.read(tensor).map((value) => value * 1.001);
+  }
+  const device = new Faulty('cpu');
+  device.info.name = 'A faulty CPU';
   expect(await firstFailure('cpu', device)).toMatchObject({
     outcome: 'failed',
     detail: expect.stringMatching(/element \d+/),
