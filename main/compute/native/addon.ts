@@ -45,7 +45,7 @@ export function loadModule<Module = BackendModule>(name: keyof typeof NEEDS): Mo
   const path = modulePath(name);
   if (process.platform === 'win32') throw new UserError(`Windows has no ${name} module. Run workloads on a host.`);
   if (!existsSync(path)) {
-    throw new UserError(`This installation has no ${name} module. Install ${NEEDS[name]}, and run npm run build.`);
+    throw new UserError(`This installation has no ${name} module. Building it needs ${NEEDS[name]}.`);
   }
   try {
     return createRequire(import.meta.url)(path) as Module;
