@@ -135,7 +135,7 @@ describe('Matrix Market', () => {
         const outcome = await read(bytes, 16).catch((error) => error);
         expect(outcome instanceof UserError || outcome.every(Number.isFinite)).toBe(true);
       }),
-      { ...SEEDED, numRuns: 600 },
+      { ...SEEDED, numRuns: 1000 },
     );
   });
 

@@ -46,6 +46,13 @@ const UPPER = array(
 const each = (arrays: object, encode) => Object.entries(arrays).map(([name, value]) => [`${name}.npy`, encode(value)]);
 const ones = (a: Dense) => a.map(() => [1]);
 
+/** The dense solve pivots by size, so it is given the matrix with ones on its diagonal. */
+function scaledSolve(a: Dense, b: Dense) {
+  const scaleRows = (rows: Dense) => rows.map((row, i) => row.map((entry) => entry / Math.sqrt(a[i][i])));
+  const unit = scaleRows(a).map((row) => row.map((entry, j) => entry / Math.sqrt(a[j][j])));
+  return scaleRows(denseSolve(unit, scaleRows(b)).x);
+}
+
 /** Comments between the lines spread a small matrix over many pieces, and so over all ranks. */
 const spread = (text: string) => text.replaceAll('\n', `\n%${' '.repeat(12_000)}\n`);
 const byColumns = (a: Dense) => a.flatMap((_, j) => a.slice(j).map((row) => row[j]));
@@ -158,8 +165,8 @@ describe.for(RANKS)('%d MPI ranks', (ranks) => {
     expect(shared.conditionEstimate / alone.conditionEstimate).toBeCloseTo(1, 10);
 
     const read = (file: string, size = ranks) => readArray(join(root, name, `${size}`, file));
-    const expected = systems.flatMap((a) => denseSolve(a, sides).x.flat());
-    expect(relativeError((await read(out)).values, expected)).toBeLessThan(1e-12);
+    const expected = systems.flatMap((a) => scaledSolve(a, sides).flat());
+    expect(relativeError((await read(out)).values, expected)).toBeLessThan(1e-13);
     expect((await read(out)).shape).toEqual((await read(out, 1)).shape);
     const [whole, gathered] = [1, ranks].map((size) => json(name, `${size}`, 'solver/report.json').sparsity.filled);
     expect(new Set(gathered)).toEqual(new Set(whole));
@@ -167,9 +174,9 @@ describe.for(RANKS)('%d MPI ranks', (ranks) => {
     const padded = (a: Dense) => A.map((_, i) => A.map((_, j) => a[i]?.[j] ?? 0));
     const inverses = systems.map(denseInverse);
     const blocks = inverses.flatMap((inverse) => blocksOf(padded(inverse), 3));
-    expect(relativeError((await read(marginals)).values, blocks)).toBeLessThan(1e-12);
+    expect(relativeError((await read(marginals)).values, blocks)).toBeLessThan(1e-13);
     const deviations = inverses.flatMap((inverse) => inverse.map((row, i) => Math.sqrt(row[i])));
-    expect(relativeError((await read('solver/deviations.npy')).values, deviations)).toBeLessThan(1e-12);
+    expect(relativeError((await read('solver/deviations.npy')).values, deviations)).toBeLessThan(1e-13);
   });
 
   it.for(FAULTS)('all name %s', ([name, , , message]) => {
