@@ -6,13 +6,20 @@
 
 const uint ROWS = 4, ELEMENTS = ROWS * ROWS, SIDE = 16, TILE = ROWS * SIDE, DEPTH = 16;
 
-// An invocation's rows and columns are SIDE apart, so neighbouring invocations write neighbouring columns.
+// An invocation's rows and columns are SIDE apart, so that a warp writes neighbouring columns.
 shared Real4 panelA[DEPTH][SIDE + 1], panelB[DEPTH][SIDE + 1];
 
 // Neighbouring invocations read along whichever dimension is closer in memory.
 uvec2 share(bool alongDepth) {
   uvec2 both = uvec2(gl_LocalInvocationIndex % SIDE, gl_LocalInvocationIndex / SIDE);
   return alongDepth ? both.yx : both;
+}
+
+// Which columns and rows an invocation sums. NVIDIA's shared memory serves a warp's vectors in two turns, not four, if
+// invocations 1 or 2 apart read the same one. So the former share their columns, and the latter their rows.
+uvec2 ownElements() {
+  uint pair = gl_LocalInvocationIndex / 2;
+  return uvec2(pair % SIDE, pair / SIDE * 2 + gl_LocalInvocationIndex % 2);
 }
 
 Real4 fromA, fromB, sums[ROWS];
@@ -28,7 +35,7 @@ void main() {
   uint across = (n + TILE - 1) / TILE, down = (m + TILE - 1) / TILE;
   uint left = tile % across * TILE, top = tile / across % down * TILE, batch = tile / (across * down);
   uint a = locate(A, batch), b = locate(B, batch);
-  uvec2 mine = share(false);
+  uvec2 mine = ownElements();
   uvec2 ofA = share(views[A].steps.y < views[A].steps.x), ofB = share(views[B].steps.x < views[B].steps.y);
 
   // Each turn fetches one panel while it multiplies the one before.
