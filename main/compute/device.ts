@@ -11,6 +11,8 @@ export interface DeviceInfo {
   /** Its number among the devices of its kind. */
   ordinal: number;
   memoryBytes: number;
+  /** The largest buffer that it is sure to grant, a multiple of 256; 0 where only its memory limits one. */
+  bufferBytes: number;
   float64: boolean;
   /** A GPU interface that runs on the CPU, such as lavapipe. */
   software: boolean;

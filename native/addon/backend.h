@@ -12,6 +12,7 @@ namespace slipway {
 struct DeviceInfo {
   std::string name;
   int64_t memoryBytes = 0;
+  int64_t bufferBytes = 0;
   bool float64 = true;
   bool software = false;
   int processors = 1;

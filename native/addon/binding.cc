@@ -34,6 +34,7 @@ Napi::Object describe(Napi::Env env, const DeviceInfo& info) {
   Napi::Object object = Napi::Object::New(env);
   object.Set("name", info.name);
   object.Set("memoryBytes", info.memoryBytes);
+  object.Set("bufferBytes", info.bufferBytes);
   object.Set("float64", info.float64);
   object.Set("software", info.software);
   object.Set("processors", info.processors);

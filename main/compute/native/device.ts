@@ -5,6 +5,7 @@ import type { Device, DeviceInfo, DeviceKind, Program } from '../device';
 import { BYTES, type HostArray } from '../dtype';
 import type { Graph } from '../graph';
 import { checkHostAccess } from '../host-access';
+import { arenaBuffers } from '../planner/memory';
 import type { PlanOptions } from '../planner/plan';
 import { planGraph, type PlannedGraph } from '../planner/planner';
 import { wholeOf, type Storage, type Tensor } from '../tensor';
@@ -69,14 +70,16 @@ export class NativeDevice implements Device {
       'the tensors of the plan',
     );
     const residents = storages.map((storage) => (storage.persistent ? this.resident(storage) : undefined));
-    const arena = this.pool.arena(plan.memory.arenaBytes);
-    const held = [arena, ...residents.flatMap((resident) => (resident ? this.pool.hold(resident) : []))];
-    const letGo = (): void => held.splice(0).forEach((allocation) => this.pool.drop(allocation));
-    const places = plan.storages.map(({ arenaOffset = 0 }, index) => ({
-      buffer: (residents[index] ?? arena).buffer,
-      byteOffset: arenaOffset,
-    }));
+    const held = residents.flatMap((resident) => (resident ? this.pool.hold(resident) : []));
+    const arena: Allocation[] = [];
+    const letGo = (): void => [...arena.splice(0), ...held.splice(0)].forEach((each) => this.pool.drop(each));
     try {
+      const buffers = arenaBuffers(plan, this.info);
+      for (const { bytes } of buffers) arena.push(this.pool.arena(bytes, arena));
+      const places = plan.storages.map(({ arenaOffset = 0 }, index) => {
+        const at = buffers.findLastIndex(({ start }) => start <= arenaOffset);
+        return { buffer: (residents[index] ?? arena[at]).buffer, byteOffset: arenaOffset - buffers[at].start };
+      });
       return new NativeProgram(this, plan, places, letGo);
     } catch (error) {
       letGo();

@@ -38,9 +38,9 @@ export class Memory {
     }
   }
 
-  /** Programs run one after another, so any that fit can share an arena. */
-  arena(bytes: number): Allocation {
-    const shared = [...this.arenas].find((arena) => arena.bytes >= bytes);
+  /** Programs run one after another, so they can share the buffers of their arenas. This one's others are `taken`. */
+  arena(bytes: number, taken: readonly Allocation[]): Allocation {
+    const shared = [...this.arenas].find((arena) => arena.bytes >= bytes && !taken.includes(arena));
     if (shared) return this.hold(shared);
     const arena = this.allocate(bytes, 'the working memory of the plan');
     this.arenas.add(arena);

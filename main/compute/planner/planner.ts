@@ -40,6 +40,7 @@ class Catalogue {
 export function schedule(
   plan: Pick<Plan, 'storages' | 'views' | 'dispatches' | 'hazards' | 'summarised' | 'approximate' | 'milliseconds'>,
   policy: Policy,
+  bufferBytes = 0,
 ): Plan {
   const { views, hazards, summarised } = plan;
   const earliest = earliestLevels(plan.dispatches.length, hazards);
@@ -66,7 +67,7 @@ export function schedule(
   return {
     format: PLAN_FORMAT,
     policy,
-    memory: packMemory(storages, levelCount),
+    memory: packMemory(storages, levelCount, bufferBytes),
     storages,
     views,
     dispatches,
@@ -115,5 +116,6 @@ export function planGraph(
     return persistent ? entry : { ...entry, arenaOffset: 0 };
   });
   const program = { storages: entries, views, dispatches };
-  return { plan: schedule({ ...program, ...findHazards(program, ordering, footprints) }, policy), storages };
+  const hazards = findHazards(program, ordering, footprints);
+  return { plan: schedule({ ...program, ...hazards }, policy, device.bufferBytes), storages };
 }

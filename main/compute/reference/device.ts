@@ -21,6 +21,7 @@ export class ReferenceDevice implements Device {
     name: 'Reference interpreter',
     ordinal: 0,
     memoryBytes: Number.MAX_SAFE_INTEGER,
+    bufferBytes: 0,
     float64: true,
     software: true,
     processors: 1,

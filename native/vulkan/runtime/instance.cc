@@ -18,6 +18,8 @@ constexpr char kLoader[] = "libvulkan.1.dylib";
 constexpr char kLoader[] = "libvulkan.so.1";
 #endif
 
+constexpr VkDeviceSize kLargestPage = 2 << 20;
+
 thread_local std::string firstComplaint;
 
 VkBool32 onComplaint(VkDebugUtilsMessageSeverityFlagBitsEXT, VkDebugUtilsMessageTypeFlagsEXT,
@@ -94,6 +96,9 @@ std::optional<Adapter> describe(VkPhysicalDevice handle) {
   VkPhysicalDevice16BitStorageFeatures halves{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_16BIT_STORAGE_FEATURES};
   VkPhysicalDeviceFeatures2 features{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, &halves};
   vkGetPhysicalDeviceFeatures2(handle, &features);
+  VkPhysicalDeviceMaintenance3Properties allocation{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_3_PROPERTIES};
+  VkPhysicalDeviceProperties2 further{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &allocation};
+  vkGetPhysicalDeviceProperties2(handle, &further);
 
   uint32_t count = 0;
   vkGetPhysicalDeviceQueueFamilyProperties(handle, &count, nullptr);
@@ -115,6 +120,9 @@ std::optional<Adapter> describe(VkPhysicalDevice handle) {
       adapter.info.memoryBytes = std::max<int64_t>(adapter.info.memoryBytes, bytes);
     }
   }
+  // AMD's drivers promise only 2 or 4 GiB. A buffer must stay within that when it is rounded up to whole pages.
+  const VkDeviceSize largest = std::min<VkDeviceSize>(allocation.maxMemoryAllocationSize, adapter.info.memoryBytes);
+  adapter.info.bufferBytes = largest / kLargestPage * kLargestPage;
   for (const auto& [name, kernel] : kernels()) adapter.info.kernels.push_back(name);
   return adapter;
 }

@@ -24,8 +24,8 @@ namespace slipway::vulkan {
   F(vkDestroyQueryPool) F(vkDestroyShaderModule) F(vkEndCommandBuffer) F(vkEnumeratePhysicalDevices) \
   F(vkFreeCommandBuffers) F(vkFreeMemory) F(vkGetBufferMemoryRequirements) F(vkGetDeviceQueue) \
   F(vkGetPhysicalDeviceFeatures2) F(vkGetPhysicalDeviceMemoryProperties) F(vkGetPhysicalDeviceProperties) \
-  F(vkGetPhysicalDeviceQueueFamilyProperties) F(vkGetQueryPoolResults) F(vkMapMemory) F(vkQueueSubmit) \
-  F(vkQueueWaitIdle) F(vkUpdateDescriptorSets)
+  F(vkGetPhysicalDeviceProperties2) F(vkGetPhysicalDeviceQueueFamilyProperties) F(vkGetQueryPoolResults) \
+  F(vkMapMemory) F(vkQueueSubmit) F(vkQueueWaitIdle) F(vkUpdateDescriptorSets)
 // clang-format on
 
 #define SLIPWAY_DECLARE(name) inline PFN_##name name;

@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { checkCase } from '../../../main/compute/conformance/check';
 import { BASIC_CASES, fusedCases } from '../../../main/compute/conformance/suite';
 import { Graph } from '../../../main/compute/graph';
@@ -6,6 +6,7 @@ import { NativeDevice } from '../../../main/compute/native/device';
 import { planGraph } from '../../../main/compute/planner/planner';
 import { persistent } from '../../../main/compute/tensor';
 import { BACK_ENDS } from '../../support/devices';
+import { firstSteps, GOLDEN, trainerFor } from '../../support/training';
 
 vi.hoisted(() => (process.env.SLIPWAY_VULKAN_VALIDATE = '1'));
 
@@ -54,6 +55,22 @@ describe.skipIf(absent)(`Vulkan under synchronization validation ${absent ?? ''}
     const cases = [...BASIC_CASES, ...fusedCases(device.info.kernels), ...large];
     const results = cases.map((each) => checkCase(device, each, { footprints: 'intervals' }));
     expect(results.filter(({ outcome }) => outcome === 'failed')).toEqual([]);
+  });
+
+  test('training gives the same bits when the driver grants only small buffers, and its programs share them', async () => {
+    expect(device.info.bufferBytes).toBeGreaterThanOrEqual(2 ** 28);
+    async function trainWith(bufferBytes) {
+      const limited = new NativeDevice('vulkan');
+      onTestFinished(() => limited.close());
+      limited.info.bufferBytes = bufferBytes;
+      const allocate = vi.spyOn(limited.backend, 'allocate');
+      const steps = firstSteps(await trainerFor(limited, GOLDEN), 2);
+      return { steps, largest: Math.max(...allocate.mock.calls.flat()), peak: limited.memory.peakBytes };
+    }
+    const [whole, divided] = [await trainWith(0), await trainWith(2 ** 18)];
+    expect(divided.steps).toEqual(whole.steps);
+    expect([whole.largest > 2 ** 20, divided.largest]).toEqual([true, 2 ** 18]);
+    expect(divided.peak).toBeLessThan(1.2 * whole.peak);
   });
 
   test('a launch of more groups than one axis allows covers every element, at each replay', () => {

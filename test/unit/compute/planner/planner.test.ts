@@ -3,6 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { CaseData } from '../../../../main/compute/conformance/case';
 import { Graph } from '../../../../main/compute/graph';
 import { dependencies } from '../../../../main/compute/planner/edges';
+import { arenaBuffers } from '../../../../main/compute/planner/memory';
 import { planGraph, schedule } from '../../../../main/compute/planner/planner';
 import { ReferenceDevice } from '../../../../main/compute/reference/device';
 import { persistent } from '../../../../main/compute/tensor';
@@ -45,6 +46,25 @@ describe('random programs, by brute force', () => {
       expect(buggy.missed.length > 0).toBe(faultsOf(buggy).length > 0);
     }
     expect(schedule(plans[4], 'per-view').missed).not.toEqual([]);
+  });
+
+  test('where buffers are limited, each storage lies within one, and only a larger storage exceeds the limit', () => {
+    let divided = 0;
+    for (const [seed, graph] of graphs.entries()) {
+      const device = { ...new ReferenceDevice().info, bufferBytes: 256 * (1 + (seed % 5)) };
+      const { plan } = planGraph(graph, device);
+      const buffers = arenaBuffers(plan, device);
+      const contents = buffers.map(({ start, bytes }) =>
+        plan.storages.filter((each) => each.arenaOffset! >= start && each.arenaOffset! < start + bytes),
+      );
+      buffers.forEach(({ start, bytes }, at) => {
+        for (const each of contents[at]) expect(each.arenaOffset! + each.bytes).toBeLessThanOrEqual(start + bytes);
+        expect(bytes > device.bufferBytes).toBe(contents[at].some((each) => each.bytes > device.bufferBytes));
+      });
+      expect(faultsOf(plan)).toEqual([]);
+      if (buffers.length > 1) divided++;
+    }
+    expect(divided).toBeGreaterThan(75);
   });
 
   test('the checker sees storages that were packed on top of each other', () => {
