@@ -4,7 +4,7 @@ import { BASIC_CASES, fusedCases } from '../../main/compute/conformance/suite';
 import { runnerOf } from '../support/block-results';
 import { randomBlock } from '../support/random-blocks';
 import { CHIPS, emulatorFor, openEmulated } from './devices';
-import { MANY_TILES } from './many-tiles';
+import { block, MANY_TILES } from './many-tiles';
 
 const FUSED_CASES = fusedCases(emulatorFor('H100').listDevices()[0].kernels);
 
@@ -15,6 +15,12 @@ function expectToPass(chip, each) {
 
 // The basic kernels have the same code on every chip.
 test.for(BASIC_CASES)('$name', (each) => expectToPass('A10', each));
+
+// Two warpgroups share a wide row, and each of these widths leaves the second a different part.
+test.for(Array.from({ length: 15 }, (_, at) => block('sliced edge', 'backward', 'bfloat16', 67, 136 + 8 * at)))(
+  'H100: $name',
+  (each) => expectToPass('H100', each),
+);
 
 describe.each(Object.keys(CHIPS))('%s', (chip) => {
   test.for(FUSED_CASES)('$name', (each) => expectToPass(chip, each));

@@ -1,7 +1,7 @@
 import { mlp } from '../../main/compute/fused/mlp';
 import { blockCases } from '../../main/compute/fused/mlp/cases';
 
-function block(kind, pass, precision, rows, width) {
+export function block(kind, pass, precision, rows, width) {
   return blockCases(mlp, pass, [{ precision, rows, width }]).find(({ name }) => name.startsWith(kind))!;
 }
 
