@@ -9,7 +9,8 @@ import { persistent, type Tensor } from '../../main/compute/tensor';
 import { formatDuration } from '../../main/support/units';
 
 const device = await openDevice(process.argv[2] as 'auto' | undefined);
-const gpu = device.info.kind === 'cuda';
+const cuda = device.info.kind === 'cuda';
+const gpu = device.info.kind !== 'cpu' && !device.info.software;
 const [side, rows] = gpu ? [4096, 327_660] : [1024, 20_460];
 
 function time(
@@ -27,7 +28,7 @@ function time(
   return ms;
 }
 
-const precisions: Precision[] = gpu ? ['float64', 'float32', 'tf32', 'bfloat16'] : ['float64', 'float32'];
+const precisions: Precision[] = cuda ? ['float64', 'float32', 'tf32', 'bfloat16'] : ['float64', 'float32'];
 const products = precisions.flatMap((precision) =>
   [
     [side, side, side],

@@ -1,6 +1,6 @@
 // The training step beside tuned PyTorch, then the time from the command to its first step.
 // Arguments: [DEVICE [PRECISION:ROWS:LEVEL:HIDDEN:LAYERS[:PARTITIONS] …]].
-// The peer runs if $PYTHON (default python3) has PyTorch and safetensors.
+// The peer runs if $PYTHON (default python3) has PyTorch and safetensors, but not beside Vulkan, which it lacks.
 import { spawnSync } from 'node:child_process';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -17,22 +17,24 @@ const CASES = {
   cuda: [
     'bfloat16:256:6:128:16',
     'tf32:256:6:128:16',
-    ...[32, 64, 96, 256].map((hidden) => `bfloat16:256:6:${hidden}:16`),
+    ...[32, 64, 96].map((hidden) => `bfloat16:256:6:${hidden}:16`),
     'bfloat16:256:6:128:16:4',
     'bfloat16:128:5:128:16',
     'tf32:720:6:128:16',
+    ...['tf32', 'bfloat16'].map((precision) => `${precision}:256:6:256:16`),
   ],
   cpu: [
     ...[64, 32, 96, 128, 256].map((hidden) => `float32:64:4:${hidden}:6`),
     'float32:64:4:64:6:4',
     'float32:90:5:64:4',
   ],
-  vulkan: ['float32:64:4:64:6'],
+  vulkan: ['float32:256:6:128:16'],
+  software: ['float32:64:4:64:6'],
 };
 
 const [choice = 'auto', ...asked] = process.argv.slice(2);
 const device = await openDevice(choice as 'auto');
-const { kind, name } = device.info;
+const { kind, name, software } = device.info;
 device.close();
 const folder = mkdtempSync(join(tmpdir(), 'slipway-bench-'));
 
@@ -63,16 +65,17 @@ async function timePeer({ precision, height, level, hidden, layers }: ReturnType
 const printRow = (...cells: (string | number)[]) => console.log(`| ${cells.join(' | ')} |`);
 
 try {
-  const cases = (asked.length > 0 ? asked : CASES[kind as keyof typeof CASES]).map(parse);
+  const cases = (asked.length > 0 ? asked : CASES[software ? 'software' : (kind as keyof typeof CASES)]).map(parse);
   const columns = ['Grid, level', 'Hidden × layers', 'Parts', 'Precision', 'Step (ms)', 'PyTorch (ms)', 'Ratio'];
-  columns.push('Memory', 'PyTorch memory', 'Sample (ms)');
+  columns.push('Memory', 'PyTorch memory', 'Sample (ms)', 'Slowest operations, one by one (ms)');
   console.log(`${name}\n`);
   printRow(...columns);
   printRow(...columns.map(() => '---'));
   for (const each of cases) {
     const { precision, height, level, hidden, layers, partitions, overrides } = each;
     const ours = await benchTraining(settings.parse({ kind: 'train', device: kind, precision, partitions, overrides }));
-    const peer = await timePeer(each);
+    const peer = kind === 'vulkan' ? undefined : await timePeer(each);
+    const slowest = ours.operations.slice(0, 4).map(({ operation, ms }) => `${operation} ${ms.toFixed(1)}`);
     printRow(
       `${height}x${2 * height}, ${level}`,
       `${hidden} × ${layers}`,
@@ -84,6 +87,7 @@ try {
       formatBytes(ours.peakBytes),
       peer?.peakBytes ? formatBytes(peer.peakBytes) : '',
       ours.sampleMs.toFixed(1),
+      slowest.join(', '),
     );
   }
 
