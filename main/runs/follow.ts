@@ -4,6 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Caller } from '../remote/host';
 import { ConnectionError } from '../remote/transport';
 import type { RunEvent } from './events';
+import { supervisorEnds } from './local';
 import { readEvents, readSlice } from './reading';
 import { LOGS, type LogName, type Run, isFinished } from './record';
 import { viewRun } from './view';
@@ -28,8 +29,13 @@ export interface FollowOptions {
 
 /** Lets time pass and, for a remote run, mirrors what is new. A lost connection shows as the run's notice. */
 async function awaitNews(run: Run, caller: Caller, followedMs: number): Promise<void> {
-  const { signal } = caller;
-  if (!run.remote) return sleep(Math.min(200, 10 + followedMs / 30), undefined, { signal });
+  if (!run.remote) {
+    // A run that tells of its end need not be looked at so often, which would take time from it.
+    const ended = supervisorEnds.get(run.dir);
+    const pauseMs = Math.min(200, (ended ? 50 : 10) + followedMs / 30);
+    await sleep(pauseMs, undefined, { signal: ended ?? caller.signal }).catch(() => {});
+    return caller.signal.throwIfAborted();
+  }
   const { refreshRun } = await import('./monitor');
   await refreshRun(run.dir, run.remote.host, caller, 'paced').catch((error: unknown) => {
     if (!(error instanceof ConnectionError)) throw error;

@@ -16,6 +16,9 @@ import { type Evidence, isOver, judge } from './verdict';
 
 const SILENCE_MS = 300_000;
 
+/** The end of each supervisor that this process started and that still runs, by its folder. */
+export const supervisorEnds = new Map<string, AbortSignal>();
+
 /** The command that runs a workload here. Inside the app, the runtime is Electron acting as Node. */
 export function localWorker(dir: string): string[] {
   if (!existsSync(locate('worker'))) throw new UserError(`${locate('worker')} is missing. Run "npm run build".`);
@@ -34,6 +37,12 @@ export async function spawnSupervisor(dir: string): Promise<RunRecord> {
   for (const log of logs) closeSync(log);
   await once(child, 'spawn');
   child.unref();
+  const ended = new AbortController();
+  supervisorEnds.set(dir, ended.signal);
+  child.once('exit', () => {
+    if (supervisorEnds.get(dir) === ended.signal) supervisorEnds.delete(dir);
+    ended.abort();
+  });
   const input = (child.stdin as Writable).on('error', () => {});
   try {
     const started = { supervisor: identify(child.pid ?? 0), state: 'running', startedAt: Date.now() } as const;
