@@ -51,8 +51,8 @@ export interface Device {
   compile(graph: Graph, options?: PlanOptions): Program;
   /** Sets a view of a persistent tensor from row-major values. */
   write(tensor: Tensor, values: ArrayLike<number>): void;
-  /** The row-major values of a view of a persistent tensor. */
-  read(tensor: Tensor): HostArray;
+  /** The row-major values of a view of a persistent tensor, in `into` if it is given. */
+  read(tensor: Tensor, into?: HostArray): HostArray;
   synchronize(): void;
   /** Frees a persistent tensor's storage once no program uses it. */
   release(tensor: Tensor): void;

@@ -2,7 +2,7 @@ import { cpus } from 'node:os';
 import { UserError } from '../../support/errors';
 import { formatCount } from '../../support/units';
 import type { Device, DeviceInfo, DeviceKind, Program } from '../device';
-import { BYTES, type HostArray } from '../dtype';
+import { BYTES, hostArray, type HostArray } from '../dtype';
 import type { Graph } from '../graph';
 import { checkHostAccess } from '../host-access';
 import { arenaBuffers } from '../planner/memory';
@@ -92,9 +92,10 @@ export class NativeDevice implements Device {
     upload(this.backend, this.resident(tensor.storage).buffer, tensor, values);
   }
 
-  read(tensor: Tensor): HostArray {
-    checkHostAccess(tensor);
-    return download(this.backend, this.resident(tensor.storage).buffer, tensor);
+  read(tensor: Tensor, into = hostArray(tensor.dtype, tensor.size)): HostArray {
+    checkHostAccess(tensor, into);
+    download(this.backend, this.resident(tensor.storage).buffer, tensor, into);
+    return into;
   }
 
   synchronize(): void {

@@ -1,4 +1,4 @@
-import { BYTES, fromBfloat16Bits, hostArray, toBfloat16Bits, type DType, type HostArray } from '../dtype';
+import { fromBfloat16Bits, toBfloat16Bits, type DType, type HostArray } from '../dtype';
 import { forEachPosition, spanOf } from '../layout';
 import type { Tensor } from '../tensor';
 import type { Backend } from './addon';
@@ -40,11 +40,11 @@ export function upload(backend: Backend, buffer: number, tensor: Tensor, values:
   transfer(backend, 'write', buffer, tensor.offset, span);
 }
 
-export function download(backend: Backend, buffer: number, tensor: Tensor): HostArray {
+export function download(backend: Backend, buffer: number, tensor: Tensor, values: HostArray): void {
+  const { contiguous, dtype, offset } = tensor;
+  if (contiguous && values instanceof STORED[dtype]) return transfer(backend, 'read', buffer, offset, values);
   const span = readSpan(backend, buffer, tensor);
-  if (tensor.contiguous && !(span instanceof Uint16Array)) return span;
-  const values = hostArray(tensor.dtype, tensor.size);
-  const decode = BYTES[tensor.dtype] === 2 ? fromBfloat16Bits : Number;
-  forEachPosition(tensor, (at, i) => (values[i] = decode(span[at - tensor.offset])));
-  return values;
+  if (contiguous && dtype !== 'bfloat16') return values.set(span);
+  const decode = dtype === 'bfloat16' ? fromBfloat16Bits : Number;
+  forEachPosition(tensor, (at, i) => (values[i] = decode(span[at - offset])));
 }

@@ -60,11 +60,10 @@ export class ReferenceDevice implements Device {
     this.store(tensor, values);
   }
 
-  read(tensor: Tensor): HostArray {
-    checkHostAccess(tensor);
-    const values = hostArray(tensor.dtype, tensor.size);
-    values.set(this.load(tensor).values);
-    return values;
+  read(tensor: Tensor, into = hostArray(tensor.dtype, tensor.size)): HostArray {
+    checkHostAccess(tensor, into);
+    into.set(this.load(tensor).values);
+    return into;
   }
 
   synchronize(): void {}
