@@ -13,7 +13,7 @@ const MAX_NPZ_BYTES = 4 * 1024 ** 3 - 1024;
 export interface ArrayStream {
   shape: readonly number[];
   columns: number;
-  /** All its values, row by row or column by column, in parts that are small enough to be text. */
+  /** All its values in small parts: whole rows, or else column by column. */
   pieces(order: 'rows' | 'columns'): Iterable<Float64Array>;
 }
 
@@ -24,14 +24,22 @@ function* binary(header: Uint8Array, pieces: Iterable<Float64Array>): Generator<
 
 export const npyChunks = ({ shape, values }: DenseArray): Iterable<Uint8Array> => binary(npyHeader(shape), [values]);
 
-/** Each value as the shortest text that reads back as the same double. */
+/** Strings of more values would outlive the garbage collector's young generation, and take half as long again. */
+const VALUES_PER_STRING = 4096;
+
+/** Each value as the shortest text that reads back as the same double. Pieces are whole lines. */
 function* text(header: string, pieces: Iterable<Float64Array>, perLine: number): Generator<Uint8Array> {
   yield Buffer.from(header);
-  let written = 0;
+  const step = Math.ceil(VALUES_PER_STRING / perLine) * perLine;
   for (const values of pieces) {
-    let lines = '';
-    for (const value of values) lines += `${value}${++written % perLine ? ',' : '\n'}`;
-    yield Buffer.from(lines, 'latin1');
+    const parts = [];
+    for (let start = 0; start < values.length; start += step) {
+      const part = values.subarray(start, start + step);
+      const line = (_: unknown, index: number): string => part.subarray(index * perLine, (index + 1) * perLine).join();
+      const lines = perLine === 1 ? part : Array.from({ length: part.length / perLine }, line);
+      parts.push(Buffer.from(`${lines.join('\n')}\n`, 'latin1'));
+    }
+    yield Buffer.concat(parts);
   }
 }
 

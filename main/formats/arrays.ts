@@ -46,14 +46,23 @@ export function formatIndex({ shape, origin }: ArraySource, flat: number): strin
   return `[${indices.join(', ')}]`;
 }
 
+/** Four at a time, which keeps the processor's adders busy. */
+function sumOf(values: Float64Array): number {
+  let sum = 0;
+  const odd = values.length % 4;
+  for (let at = 0; at < odd; at++) sum += values[at];
+  for (let at = odd; at < values.length; at += 4)
+    sum += values[at] + values[at + 1] + (values[at + 2] + values[at + 3]);
+  return sum;
+}
+
 export function readFinite(array: ArraySource, start: number, count: number, scratch?: Buffer): Float64Array {
   const values = array.read(start, count, scratch);
-  for (let index = 0; index < count; index++) {
-    if (Number.isFinite(values[index])) continue;
-    const place = formatIndex(array, start + index);
-    throw new UserError(`${array.name} has ${values[index]} at ${place}. Give finite values.`);
-  }
-  return values;
+  // A sum is quicker than a test of each, and seldom overflows.
+  const index = Number.isFinite(sumOf(values)) ? -1 : values.findIndex((value) => !Number.isFinite(value));
+  if (index < 0) return values;
+  const place = formatIndex(array, start + index);
+  throw new UserError(`${array.name} has ${values[index]} at ${place}. Give finite values.`);
 }
 
 /** The longest typed array of Node 20. */

@@ -1,5 +1,6 @@
 import { elementCount, FLOAT32_EPSILON, inMemory, requireLength, type StoredArray } from './arrays';
 import type { ByteSource, StoredBytes } from './bytes';
+import { fromColumnMajor } from './column-major';
 import { ELEMENT_ARRAYS, type Elements, type ElementType, valuesOf } from './elements';
 import { LONE_READER, requireShares } from './readers';
 
@@ -34,23 +35,12 @@ function readValues(
 ): Float64Array {
   const width = ELEMENT_ARRAYS[layout.dtype].BYTES_PER_ELEMENT;
   if (count <= PIECE_VALUES) return decodeValues(bytes.read(first * width, count * width, scratch), layout);
-  const [values, piece] = [new Float64Array(count), Buffer.allocUnsafeSlow(PIECE_VALUES * width)];
+  const values = new Float64Array(count);
   for (let at = 0; at < count; at += PIECE_VALUES) {
-    values.set(readValues(bytes, layout, first + at, Math.min(PIECE_VALUES, count - at), piece), at);
+    const length = Math.min(PIECE_VALUES, count - at);
+    // The bytes are read to where their values go.
+    values.set(readValues(bytes, layout, first + at, length, Buffer.from(values.buffer, 8 * at, 8 * length)), at);
   }
-  return values;
-}
-
-export function fromColumnMajor(shape: readonly number[], source: Float64Array): Float64Array {
-  if (shape.filter((size) => size > 1).length < 2) return source;
-  const values = new Float64Array(source.length);
-  let next = 0;
-  const walk = (axis: number, start: number, stride: number): void => {
-    const size = shape[axis];
-    if (axis === shape.length - 1) for (let i = 0; i < size; i++) values[next++] = source[start + i * stride];
-    else for (let i = 0; i < size; i++) walk(axis + 1, start + i * stride, stride * size);
-  };
-  if (values.length > 0) walk(0, 0, 1);
   return values;
 }
 

@@ -1,5 +1,5 @@
 import type { ArrayStream } from '../../formats/array-writer';
-import { fromColumnMajor } from '../../formats/stored-array';
+import { fromColumnMajor } from '../../formats/column-major';
 import { cutRows, Holding } from './copying';
 import { type BlockRange, CHUNK_VALUES, lengthOf, type MatrixShape, rangesOf, rowsOf, shareOf } from './matrix';
 import { type Ranks, send } from './ranks';

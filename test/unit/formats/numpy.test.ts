@@ -5,7 +5,7 @@ import fc from 'fast-check';
 import { zipSync } from 'fflate';
 import { describe, expect, it } from 'vitest';
 import { ArrayReader } from '../../../main/formats/array-reader';
-import { elementCount } from '../../../main/formats/arrays';
+import { elementCount, inMemory, readFinite } from '../../../main/formats/arrays';
 import { LONE_READER } from '../../../main/formats/readers';
 import { PIECE_VALUES } from '../../../main/formats/stored-array';
 import { UserError } from '../../../main/support/errors';
@@ -42,6 +42,35 @@ describe('files of arrays', () => {
     expect(await read('x.mtx.gz', await encodeAs('x.mtx.gz', ARRAY, 2))).toEqual({ ...ARRAY, shape: [6, 2] });
     const csv = await encodeAs('x.csv', { shape: [2, 2], values: Float64Array.of(1, 0.1, -3, 1e-30) }, 2);
     expect(String(csv)).toBe('1,0.1\n-3,1e-30\n');
+  });
+
+  it.each([1, 7, 5000])('writes every line of a long table of %d columns', async (columns) => {
+    const table = {
+      shape: [35_000 / columns, columns],
+      values: Float64Array.from({ length: 35_000 }, (_, at) => Math.tan(at)),
+    };
+    expect(await read('x.mtx', await encodeAs('x.mtx', table, columns))).toEqual(table);
+    const lines = String(await encodeAs('x.csv', table, columns)).split('\n');
+    expect([lines.pop(), lines.length]).toEqual(['', table.shape[0]]);
+    expect(
+      Float64Array.from(
+        lines.flatMap((line) => line.split(',')),
+        Number,
+      ),
+    ).toEqual(table.values);
+  });
+
+  it('finds a value that is not finite wherever it lies, and takes finite ones whose sum is not', () => {
+    for (let length = 1; length < 10; length++) {
+      const values = new Float64Array(length).fill(1e308);
+      const readAll = (values: Float64Array) => readFinite(inMemory('x', { shape: [length], values }), 0, length);
+      expect(readAll(values)).toEqual(values);
+      for (let at = 0; at < length; at++) {
+        for (const bad of [NaN, -Infinity]) {
+          expect(() => readAll(new Float64Array(length).with(at, bad))).toThrow(`x has ${bad} at [${at}]`);
+        }
+      }
+    }
   });
 
   it('reads a compressed archive', async () => {
