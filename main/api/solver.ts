@@ -29,11 +29,12 @@ export const bench = operation(
     threads,
   }),
   async (input): Promise<SolverBenchmark> => {
-    const [{ openDevice }, { benchmarkSolver }] = await Promise.all([
+    const [{ openDevice }, { benchmarkSolver }, { SOLVER_DEVICES }] = await Promise.all([
       import('../compute/devices'),
       import('../workloads/solver/benchmark'),
+      import('../workloads/solver/cost'),
     ]);
-    const opened = await openDevice(input.device, input);
+    const opened = await openDevice(input.device, { ...input, kinds: SOLVER_DEVICES });
     try {
       return benchmarkSolver(opened, { ...input, size: input.blockSize }, input);
     } finally {

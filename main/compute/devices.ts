@@ -14,6 +14,8 @@ export interface DeviceOptions {
   threads?: number;
   /** `auto` passes over devices that lack it. */
   precision?: Precision;
+  /** Those that `auto` tries, in order. By default all. */
+  kinds?: readonly DeviceKind[];
 }
 
 export const defaultThreads = (): number => parseInt(process.env.OMP_NUM_THREADS ?? '') || availableParallelism();
@@ -57,7 +59,7 @@ export async function openDevice(
   options: DeviceOptions = {},
 ): Promise<NativeDevice> {
   let problem = '';
-  for (const kind of choice === 'auto' ? DEVICE_KINDS : [choice]) {
+  for (const kind of choice === 'auto' ? (options.kinds ?? DEVICE_KINDS) : [choice]) {
     try {
       return await openChecked(kind, choice !== 'auto', options);
     } catch (error) {

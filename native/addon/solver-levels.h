@@ -13,9 +13,10 @@
 
 namespace slipway::solver {
 
-enum class Pass { factor, forward, backward };
+enum class Pass { factor, forward, backward, inverse };
 
 // One chain of one system, at its first step. Pointers that its pass or its place has no use for are null.
+// The inverse has its diagonal blocks as the solution, and its lower ones in place of the matrix's.
 template <class T>
 struct Chain {
   int length;
@@ -81,10 +82,11 @@ std::vector<Level<T>> readLevels(const Dispatch& dispatch, Pass pass) {
   require(!numbers.empty() && numbers.size() % 4 == 0 && !dispatch.inputs.empty());
   for (double number : numbers) require(number >= 0 && number < INT32_MAX);
   const Operand& lowest = dispatch.inputs[0];
-  require(lowest.rank == (pass == Pass::backward ? 4 : 5) && lowest.size() > 0 && lowest.extent(0) < INT32_MAX);
+  const bool descends = pass == Pass::backward || pass == Pass::inverse;
+  require(lowest.rank == (descends ? 4 : 5) && lowest.size() > 0 && lowest.extent(0) < INT32_MAX);
   require(lowest.extent(-2) < INT32_MAX && lowest.extent(-1) < INT32_MAX);
   const int systems = lowest.extent(0), size = lowest.extent(-2), columns = lowest.extent(-1);
-  require(pass != Pass::factor || columns == size);
+  require((pass != Pass::factor && pass != Pass::inverse) || columns == size);
 
   size_t inputs = 0, outputs = 0;
   const auto take = [&](const std::vector<Operand>& operands, size_t& next, int64_t blocks, int width) {
@@ -107,10 +109,19 @@ std::vector<Level<T>> readLevels(const Dispatch& dispatch, Pass pass) {
     level.slots = blocks == separators ? 1 : 2 * (blocks - separators) + filled;
     level.size = size;
     level.columns = columns;
-    level.terms = levels.empty() && pass != Pass::backward ? lowest.extent(2) : 2;
-    level.reducedTerms = pass == Pass::backward ? 1 : 2;
+    level.terms = levels.empty() && !descends ? lowest.extent(2) : 2;
+    level.reducedTerms = descends ? 1 : 2;
     require(level.terms == 1 || level.terms == 2);
 
+    if (pass == Pass::inverse) {
+      require(numbers.size() == 4);
+      level.factor = take(dispatch.inputs, inputs, level.slots, size);
+      if (!top) level.reduced = take(dispatch.inputs, inputs, separators, size);
+      if (!top) level.reducedLower = take(dispatch.inputs, inputs, separators, size);
+      level.solution = take(dispatch.outputs, outputs, blocks, size);
+      if (dispatch.outputs.size() > 1) level.lower = take(dispatch.outputs, outputs, blocks, size);
+      return {level};
+    }
     if (pass == Pass::backward) {
       level.solution = take(dispatch.outputs, outputs, blocks, columns);
       require(take(dispatch.inputs, inputs, blocks, columns) == level.solution);

@@ -22,7 +22,9 @@ test.each([3, 13])('a solve in blocks of %d, with its residuals and marginals on
   solver.factor();
   const x = solver.solve(rhs, columns);
   expect(relativeError(x, denseSolve(a, b).x.flat())).toBeLessThan(1e-13);
-  expect(solver.multiplies(columns)).toBe(true);
+  expect(solver.multiplies({ absolute: true })).toBe(true);
   expect(new Accuracy(matrix, solver).check(rhs, x, columns).errors[0]).toBeLessThan(1e-15);
+  const ones = new Float64Array(a.length).fill(1);
+  expect(new Accuracy(matrix, solver).check(ones, solver.solve(ones), 1).errors[0]).toBeLessThan(1e-15);
   expect(relativeError(solver.marginals(), blocksOf(denseInverse(a), size))).toBeLessThan(1e-13);
 });

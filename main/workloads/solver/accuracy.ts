@@ -4,19 +4,33 @@ import { type BlockMatrix, chunksOf, lengthOf } from './matrix';
 import { multiply } from './product';
 import { totals } from './ranks';
 
-/** The largest magnitude in each column of each system. NaN wins. */
+const CACHED_VALUES = 4096;
+
+/** NaN wins. */
+function largestOf(values: Float64Array, start: number, end: number, step: number, most: number): number {
+  for (let at = start; at < end; at += step) {
+    if (!(Math.abs(values[at]) <= most)) most = Math.max(most, Math.abs(values[at]));
+  }
+  return most;
+}
+
+/** The largest magnitude in each column of each system. */
 function largest(values: Float64Array, systems: number, columns: number): Float64Array {
   const most = new Float64Array(systems * columns);
-  const length = values.length / systems;
-  for (let system = 0, at = 0; system < systems; system++) {
-    for (const end = at + length; at < end;) {
-      for (let slot = system * columns; slot < (system + 1) * columns; slot++) {
-        const magnitude = Math.abs(values[at++]);
-        if (!(magnitude <= most[slot])) most[slot] = Math.max(most[slot], magnitude);
+  const [length, chunk] = [values.length / systems, Math.ceil(CACHED_VALUES / columns) * columns];
+  for (let system = 0, start = 0; system < systems; system++) {
+    for (let end; start < (system + 1) * length; start = end) {
+      end = Math.min((system + 1) * length, start + chunk);
+      for (let column = 0, slot = system * columns; column < columns; column++, slot++) {
+        most[slot] = largestOf(values, start + column, end, columns, most[slot]);
       }
     }
   }
   return most;
+}
+
+function subtractFrom(minuend: Float64Array, values: Float64Array): void {
+  for (let at = 0; at < values.length; at++) values[at] = minuend[at] - values[at];
 }
 
 /**
@@ -27,6 +41,7 @@ export class Accuracy {
   /** ‖A‖∞, which is also ‖A‖₁. */
   readonly norms: Float64Array;
   private readonly rows: number;
+  private room = new Float64Array();
 
   constructor(
     private readonly matrix: BlockMatrix,
@@ -36,10 +51,13 @@ export class Accuracy {
     this.norms = this.scaledNorms();
   }
 
-  /** The residuals b − A x, and the normwise backward error ‖b − A x‖∞ / (‖A‖∞ ‖x‖∞ + ‖b‖∞) of the worst column. */
+  /**
+   * The residuals b − A x, which are good until the next call, and the normwise backward error
+   * ‖b − A x‖∞ / (‖A‖∞ ‖x‖∞ + ‖b‖∞) of the worst column.
+   */
   check(rhs: Float64Array, x: Float64Array, columns: number): { residual: Float64Array; errors: Float64Array } {
-    const residual = multiply(this.matrix, this.solver, x, { columns, absolute: false });
-    for (let index = 0; index < rhs.length; index++) residual[index] = rhs[index] - residual[index];
+    const residual = multiply(this.matrix, this.solver, { x, out: this.vector(columns), columns, absolute: false });
+    subtractFrom(rhs, residual);
     const [r, solution, b] = [residual, x, rhs].map((values) => this.largest(values, columns));
     const errors = this.norms.map((norm, system) => {
       let worst = 0;
@@ -53,13 +71,13 @@ export class Accuracy {
 
   /** Estimates from below of the 1-norm condition number, and of ‖A⁻¹‖₁. */
   condition(): { conditions: Float64Array; inverseNorms: Float64Array } {
-    const inverses = inverseNorms(this.matrix, this.solver.ranks, (probe) => this.solver.solve(probe));
+    const inverses = this.scaledInverseNorms();
     return { conditions: inverses.map((inverse, system) => inverse * this.norms[system]), inverseNorms: inverses };
   }
 
   /** The condition once the diagonal is scaled to ones. This is what limits Cholesky's accuracy (van der Sluis). */
   scaledCondition(): Float64Array {
-    const { matrix, solver, rows } = this;
+    const { matrix, rows } = this;
     const { systems, size } = matrix;
     const roots = new Float64Array(systems * rows);
     for (const chunk of chunksOf(matrix, lengthOf(matrix.share))) {
@@ -69,9 +87,14 @@ export class Accuracy {
       }
     }
     const norms = this.scaledNorms(roots);
-    const scale = (values: Float64Array): Float64Array => values.map((value, at) => value * roots[at]);
-    const inverses = inverseNorms(matrix, solver.ranks, (probe) => scale(solver.solve(scale(probe))));
-    return inverses.map((inverse, system) => inverse * norms[system]);
+    return this.scaledInverseNorms(roots).map((inverse, system) => inverse * norms[system]);
+  }
+
+  /** One array serves all, since touching new memory costs more than a pass over it. */
+  private vector(columns = 1): Float64Array {
+    const length = this.matrix.systems * this.rows * columns;
+    if (this.room.length < length) this.room = new Float64Array(length);
+    return this.room.subarray(0, length);
   }
 
   private largest(values: Float64Array, columns = 1): Float64Array {
@@ -80,8 +103,22 @@ export class Accuracy {
 
   /** Of D⁻¹ A D⁻¹, where D holds `roots`. */
   private scaledNorms(roots?: Float64Array): Float64Array {
-    const x = roots?.map((root) => 1 / root) ?? new Float64Array(this.matrix.systems * this.rows).fill(1);
-    const sums = multiply(this.matrix, this.solver, x, { columns: 1, absolute: true });
-    return this.largest(roots ? sums.map((sum, index) => sum / roots[index]) : sums);
+    const vector = this.vector().fill(1);
+    const scale = (): void => roots?.forEach((root, at) => (vector[at] /= root));
+    scale();
+    multiply(this.matrix, this.solver, { x: vector, out: vector, columns: 1, absolute: true });
+    scale();
+    return this.largest(vector);
+  }
+
+  /** Of its inverse. */
+  private scaledInverseNorms(roots?: Float64Array): Float64Array {
+    const vector = this.vector();
+    const scale = (): void => roots?.forEach((root, at) => (vector[at] *= root));
+    return inverseNorms(this.matrix, this.solver.ranks, vector, () => {
+      scale();
+      this.solver.solve(vector, 1, { into: vector });
+      scale();
+    });
   }
 }

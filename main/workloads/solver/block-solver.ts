@@ -1,12 +1,13 @@
 import { type Device, type Program, runOnce } from '../../compute/device';
 import { BYTES } from '../../compute/dtype';
+import { hasInverseKernel } from '../../compute/fused/solver/inverse';
 import type { Tensor } from '../../compute/tensor';
 import { UserError } from '../../support/errors';
 import { formatCount } from '../../support/units';
 import { Holding } from './copying';
 import { costModel, hasKernels } from './cost';
 import { type Hierarchy, keptCount, planHierarchy, stepCount } from './hierarchy';
-import { type BlockMatrix, type BlockRange, type BlockShape, chunksOf, lengthOf } from './matrix';
+import { type BlockMatrix, type BlockRange, type BlockShape, chunksOf, lengthOf, type Product } from './matrix';
 import { plannedBytes, requireRoom } from './memory';
 import { addPivots, lowestBlock, noPivots, type Pivots } from './pivots';
 import { type Recorded, SolverGraphs } from './programs';
@@ -17,8 +18,6 @@ import type { HierarchySetting } from './settings';
 const MAX_EXPANDED_STEPS = 5000;
 /** The vectors in float64 that a solve with its checks and reordering holds on the host at once. */
 const HOST_VECTORS = 6;
-/** From this many right-hand sides on, a product on the host would take longer than their solve. */
-const MANY_COLUMNS = 4;
 
 export interface SolverOptions {
   precision?: 'float64' | 'float32';
@@ -30,6 +29,13 @@ export interface SolverOptions {
   ranks?: Ranks;
   /** The remedy to name if the band is too wide for memory. */
   narrowing?: string;
+}
+
+export interface SolveOptions {
+  /** Receives the solution, which spares an allocation. It may be `rhs` itself. */
+  into?: Float64Array;
+  /** Replays the program in its own way, such as to time it. */
+  run?: (program: Program) => void;
 }
 
 /**
@@ -58,7 +64,7 @@ export class BlockSolver {
     const { info } = device;
     this.ranks = options.ranks ?? ALONE;
     const partitions = checkPartitions(shape.blocks, options.partitions, this.ranks.size);
-    const expanded = marginals || !hasKernels(info, shape.size);
+    const expanded = !hasKernels(info, shape.size) || (marginals && !hasInverseKernel(info, shape.size));
     // The partitions of one process share its device, as further systems would.
     const together = { ...shape, systems: (shape.systems * partitions) / this.ranks.size };
     const cost = costModel(info, together, BYTES[precision], expanded);
@@ -66,7 +72,7 @@ export class BlockSolver {
     if (expanded && stepCount(this.hierarchy) > MAX_EXPANDED_STEPS) {
       throw new UserError(
         `This hierarchy has ${formatCount(stepCount(this.hierarchy), 'step')}, and the limit ` +
-          `${marginals ? 'with marginals' : `on ${info.name}`} is ${MAX_EXPANDED_STEPS}. ` +
+          `${marginals ? 'with marginals ' : ''}on ${info.name} is ${MAX_EXPANDED_STEPS}. ` +
           'Use the hierarchy auto, shorter chains or fewer partitions.',
       );
     }
@@ -78,7 +84,7 @@ export class BlockSolver {
     );
     const factor = this.graphs.factor();
     const later = [this.graphs.solve(columns), ...(marginals ? [this.graphs.inverse()] : [])];
-    if (this.multiplies(columns)) later.push(this.graphs.product(columns));
+    if (this.multiplies({ absolute: false })) later.push(this.graphs.product(columns, false));
     this.plannedBytes = plannedBytes(info, [factor, ...later.map(({ graph }) => graph)]);
     const rows = shape.systems * this.held * shape.size;
     const hostBytes = 8 * rows * (HOST_VECTORS * columns + (marginals ? shape.size : 0));
@@ -126,36 +132,39 @@ export class BlockSolver {
     return this.recordedSolve(columns).program;
   }
 
-  /** `rhs` is (system, row, columns). `run` may replay the program in its own way, such as to time it. */
-  solve(rhs: Float64Array, columns = 1, run = (program: Program): void => program.run()): Float64Array {
+  /** `rhs` is (system, row, columns). */
+  solve(rhs: Float64Array, columns = 1, { into, run = (program) => program.run() }: SolveOptions = {}): Float64Array {
     const { program, inputs, outputs } = this.recordedSolve(columns);
     this.distribute(rhs, inputs, this.allHeld);
     run(program);
-    return this.collect(outputs);
+    return this.collect(outputs, into);
   }
 
-  /** Whether `multiply` pays, and is true to the matrix as it was given. */
-  multiplies(columns: number): boolean {
-    const { parts } = this.graphs;
-    return columns >= MANY_COLUMNS && parts.length === 1 && parts[0].system.lower.dtype === 'float64';
+  /** Whether `multiply` is true to the matrix as it was given, and needs no copy of it. */
+  multiplies({ absolute }: Pick<Product, 'absolute'>): boolean {
+    const exact = this.graphs.parts[0].system.lower.dtype === 'float64';
+    return exact && (!absolute || this.device.info.kernels.includes('solverProduct'));
   }
 
-  /** The loaded share's part of A x. Both vectors go on into the next block, if any. */
-  multiply(x: Float64Array, columns: number): Float64Array {
-    const recorded = this.graphs.product(columns);
-    this.device.write(recorded.inputs[0], x);
-    return this.once(recorded);
+  /** Sets `out` for the loaded share. Given the block of x that follows the share, gives the product's term there. */
+  multiply({ x, out, columns, absolute }: Product, next?: Float64Array): Float64Array {
+    const { device } = this;
+    const recorded = this.graphs.product(columns, absolute);
+    this.distribute(x, recorded.inputs, this.allHeld);
+    device.write(recorded.next, next ?? new Float64Array(recorded.next.size));
+    runOnce(device, recorded.graph);
+    this.collect(recorded.outputs, out);
+    const spill = next ? new Float64Array(device.read(recorded.spill)) : new Float64Array();
+    for (const tensor of [recorded.next, recorded.spill]) device.release(tensor);
+    return spill;
   }
 
   /** The diagonal blocks of the inverse: (system, block, n, n). */
   marginals(): Float64Array {
-    return this.once(this.graphs.inverse());
-  }
-
-  private once({ graph, inputs, outputs }: Recorded): Float64Array {
+    const { graph, outputs } = this.graphs.inverse();
     runOnce(this.device, graph);
     const values = this.collect(outputs);
-    for (const tensor of [...inputs, ...outputs]) this.device.release(tensor);
+    for (const tensor of outputs) this.device.release(tensor);
     return values;
   }
 
@@ -183,14 +192,16 @@ export class BlockSolver {
     });
   }
 
-  private collect(tensors: Tensor[]): Float64Array {
-    const read = (part: number): Float64Array => {
-      const values = this.device.read(tensors[part]);
-      return values instanceof Float64Array ? values : new Float64Array(values);
-    };
-    if (tensors.length === 1) return read(0);
-    const values = new Float64Array(tensors.reduce((sum, { size }) => sum + size, 0));
-    this.holdings.forEach((holding, part) => holding.put(read(part), values, this.allHeld));
+  private collect(tensors: Tensor[], into?: Float64Array): Float64Array {
+    const values = into ?? new Float64Array(tensors.reduce((sum, { size }) => sum + size, 0));
+    const endToEnd = this.shape.systems === 1 || tensors.length === 1;
+    let at = 0;
+    this.holdings.forEach((holding, part) => {
+      const tensor = tensors[part];
+      const own = endToEnd ? values.subarray(at, (at += tensor.size)) : new Float64Array(tensor.size);
+      this.device.read(tensor, own);
+      if (!endToEnd) holding.put(own, values, this.allHeld);
+    });
     return values;
   }
 }

@@ -20,9 +20,12 @@ export function copyRows(from: Rows, to: Rows, count: number, length: number): F
   return target;
 }
 
-/** The same rows, packed into a new array. */
-export const cutRows = (from: Rows, count: number, length: number): Float64Array =>
-  copyRows(from, [new Float64Array(count * length), 0, length], count, length);
+/** The same rows, packed. It may be a view. */
+export function cutRows(from: Rows, count: number, length: number): Float64Array {
+  const [values, start, pitch] = from;
+  if (length === pitch) return values.subarray(start, start + count * length);
+  return copyRows(from, [new Float64Array(count * length), 0, length], count, length);
+}
 
 /**
  * Of items (blocks or rows) that are counted through systems of `period` each, those that lie in `own` in their system.
@@ -63,6 +66,7 @@ export class Holding {
 
   private eachRun(range: BlockRange, visit: (at: number, held: number, length: number) => void): void {
     const { period, own } = this;
+    if (lengthOf(own) === period) return visit(0, 0, lengthOf(range));
     for (let first = range.start - (range.start % period), held = 0; first < range.end; first += period) {
       const start = Math.max(range.start, first + own.start);
       const length = Math.min(range.end, first + own.end) - start;

@@ -1,4 +1,4 @@
-import type { DeviceInfo } from '../../compute/device';
+import type { DeviceInfo, DeviceKind } from '../../compute/device';
 import { type ChainGroup, chainGroups, type Level, separatorCount } from '../../compute/fused/solver/level';
 import { canJoin, MAX_CUDA_BLOCK_SIZE } from '../../compute/fused/solver/operands';
 import type { BlockShape } from './matrix';
@@ -87,6 +87,9 @@ function expandedCost({ processors }: Processor, { systems, size }: BlockShape):
   const microseconds = (level: Level): number => chainGroups(level).reduce((sum, group) => sum + groupCost(group), 0);
   return { microseconds, chains: Infinity, leastStride: 15 };
 }
+
+/** What `auto` tries. Vulkan has only basic operations, which even on an H100 keep pace with just a few CPU cores. */
+export const SOLVER_DEVICES: readonly DeviceKind[] = ['cuda', 'cpu'];
 
 export const hasKernels = (device: DeviceInfo, size: number): boolean =>
   device.kernels.includes('solverFactor') && (device.kind !== 'cuda' || size <= MAX_CUDA_BLOCK_SIZE);

@@ -72,9 +72,10 @@ function cheapest(blocks: number, kept: Kept, cost: CostModel): Level[] {
     for (const cut of cuts) {
       const separators = separatorCount(cut);
       if (separators >= count || separators <= keptCount) continue;
+      const own = cost.microseconds(cut);
+      if (own >= best.time) continue;
       const above = search(separators);
-      const time = cost.microseconds(cut) + above.time;
-      if (time < best.time) best = { levels: [cut, ...above.levels], time };
+      if (own + above.time < best.time) best = { levels: [cut, ...above.levels], time: own + above.time };
     }
     known.set(count, best);
     return best;

@@ -1,15 +1,28 @@
 import { type BlockMatrix, lengthOf, rowsOf } from './matrix';
-import { type Ranks, totals } from './ranks';
+import { largestOver, type Ranks, totals } from './ranks';
 
 const MAX_ROUNDS = 4;
+/** The gain in an estimate that is worth another round, and one that is more than rounding. */
+const [WORTHWHILE, NOTICEABLE] = [1.1, 1.0001];
+
+/** The signs of the last answer, and whether any differs from those before. */
+interface Signs {
+  values: Int8Array;
+  changed: boolean;
+}
 
 /** The 1-norm of part of `y`, whose signs go to the same part of `signs`. */
-function takeSigns(y: Float64Array, signs: Float64Array, start: number, end: number): number {
+function takeSigns(y: Float64Array, signs: Signs, start: number, end: number): number {
+  const { values } = signs;
   let sum = 0;
+  let changes = 0;
   for (let at = start; at < end; at++) {
+    const sign = 1 - 2 * Number(y[at] < 0);
     sum += Math.abs(y[at]);
-    signs[at] = 1 - 2 * Number(y[at] < 0);
+    changes |= sign ^ values[at];
+    values[at] = sign;
   }
+  signs.changed ||= changes !== 0;
   return sum;
 }
 
@@ -23,48 +36,69 @@ function steepestOf(gradient: Float64Array, start: number, end: number): number 
   return steepest;
 }
 
-/** Hager's estimate of the 1-norm of the symmetric map `solve`, with Higham's last probe, for all systems in step. */
+/** Higham's last probe, for the rows from `first` on. It catches matrices that lead the search astray. */
+function alternate(probe: Float64Array, start: number, end: number, first: number, order: number): void {
+  const step = 1 / order;
+  for (let at = start, row = first; at < end; at++, row++) probe[at] = (1 - 2 * (row & 1)) * (1 + row * step);
+}
+
+/**
+ * Hager's and Higham's estimate of the 1-norm of a symmetric map, for all systems in step. `solve` applies the map in
+ * place to `vector`, which has a value for each row of the share's blocks.
+ */
 export function inverseNorms(
   matrix: BlockMatrix,
   ranks: Ranks,
-  solve: (probe: Float64Array) => Float64Array,
+  vector: Float64Array,
+  solve: () => unknown,
 ): Float64Array {
   const { systems, order, share } = matrix;
   const own = rowsOf(matrix, share);
-  const [rows, pitch] = [lengthOf(own), lengthOf(share) * matrix.size];
-  const probe = new Float64Array(systems * pitch);
+  const [rows, pitch] = [lengthOf(own), vector.length / systems];
+  const signs = { values: new Int8Array(vector.length), changed: false };
   const estimates = new Float64Array(systems);
-  const eachSystem = (measure: (start: number, end: number) => number): Float64Array =>
-    estimates.map((_, system) => measure(system * pitch, system * pitch + rows));
+  const eachSystem = (visit: (start: number, end: number) => number | void): Float64Array =>
+    estimates.map((_, system) => visit(system * pitch, system * pitch + rows) ?? 0);
 
-  /** Solves with a probe of this 1-norm, and leaves the answer's signs as the next probe. */
+  /** Solves with a probe of this 1-norm. */
   const improves = (norm: number): boolean => {
-    const y = solve(probe);
-    const sums = eachSystem((start, end) => takeSigns(y, probe, start, end) / norm);
+    solve();
+    signs.changed = false;
+    const sums = eachSystem((start, end) => takeSigns(vector, signs, start, end) / norm);
     let improved = false;
     totals(ranks, sums).forEach((estimate, system) => {
-      improved ||= estimate > 1.1 * estimates[system];
+      improved ||= estimate > WORTHWHILE * estimates[system];
       estimates[system] = Math.max(estimates[system], estimate);
     });
     return improved;
   };
 
-  for (let start = 0; start < probe.length; start += pitch) probe.fill(1, start, start + rows);
-  for (let round = 0; improves(round === 0 ? order : 1) && round < MAX_ROUNDS; round++) {
-    const gradient = solve(probe);
-    const places = eachSystem((start, end) => steepestOf(gradient, start, end));
-    const slopes = ranks.gather(places.map((at) => Math.abs(gradient[at])));
-    probe.fill(0);
+  /** Turns the gradient into the unit vector of its steepest slope, and tells whether that is above the estimate. */
+  const climbs = (): boolean => {
+    const places = eachSystem((start, end) => steepestOf(vector, start, end));
+    const slopes = ranks.gather(places.map((at) => Math.abs(vector[at])));
+    let rises = false;
+    vector.fill(0);
     places.forEach((at, system) => {
       const steepest = slopes.reduce((best, slope, rank) => (slope[system] > slopes[best][system] ? rank : best), 0);
-      if (steepest === ranks.rank) probe[at] = 1;
+      if (steepest === ranks.rank) vector[at] = 1;
+      rises ||= slopes[steepest][system] > NOTICEABLE * estimates[system];
     });
+    return rises;
+  };
+
+  eachSystem((start, end) => void signs.values.fill(1, start, end));
+  vector.set(signs.values);
+  for (let round = 0; improves(round === 0 ? order : 1) && round < MAX_ROUNDS; round++) {
+    // The gradient is the answer to the signs. If they are still the first probe's, so is it.
+    if (largestOver(ranks, Number(signs.changed))) {
+      vector.set(signs.values);
+      solve();
+    } else if (round > 0) break;
+    if (!climbs() && round > 0) break;
   }
-  for (let start = 0; start < probe.length; start += pitch) {
-    for (let row = own.start; row < own.end; row++) {
-      probe[start + row - own.start] = (row % 2 ? -1 : 1) * (1 + row / order);
-    }
-  }
+  vector.fill(0);
+  eachSystem((start, end) => alternate(vector, start, end, own.start, order));
   improves(1.5 * order - 0.5);
   return estimates;
 }

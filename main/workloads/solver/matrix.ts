@@ -64,19 +64,3 @@ export function* rangesOf(count: number, step: number): Generator<BlockRange> {
 /** The blocks that a process holds, in parts that fit a cache, so that no dense copy of a whole matrix is ever held. */
 export const chunksOf = ({ systems, size }: BlockShape, held: number): Iterable<BlockRange> =>
   rangesOf(systems * held, Math.ceil(CHUNK_VALUES / size ** 2));
-
-/** Files often hold a product such as HᵀRH, whose triangles were rounded apart. The lower one then counts. */
-const SYMMETRY_ROUNDINGS = 256;
-
-/** Judges a pair of entries against their two diagonal entries, and the precision that they were stored in. */
-export function nearlySymmetric(
-  below: number,
-  above: number,
-  own: number,
-  other: number,
-  epsilon = Number.EPSILON,
-): boolean {
-  return (
-    Math.abs(below - above) <= SYMMETRY_ROUNDINGS * epsilon * Math.sqrt(Math.abs(own)) * Math.sqrt(Math.abs(other))
-  );
-}

@@ -47,7 +47,8 @@ export async function saveMarginals(
   const shape = [...(batched ? [systems] : []), blocks, size, size];
   const marginals = gathered({ ...matrix, order: blocks * size, columns: size, values }, ranks, shape);
   await save(context, ranks, out, 'marginals', marginals);
-  const roots = new Float64Array(values.length / size).map((_, row) => Math.sqrt(values[row * size + (row % size)]));
+  const roots = new Float64Array(values.length / size);
+  for (let row = 0; row < roots.length; row++) roots[row] = Math.sqrt(values[row * size + (row % size)]);
   const deviations = gathered({ ...matrix, columns: 1, values: roots }, ranks, [systems, order]);
   await save(context, ranks, RESULT_FILES.deviations, 'deviations', deviations);
 }

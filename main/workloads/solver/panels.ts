@@ -20,6 +20,10 @@ export function panelWidth({ matrix, columns }: Problem, ranks: Ranks): number {
   return Math.ceil(columns / Math.ceil(columns / widest));
 }
 
+function addTo(sums: Float64Array, terms: Float64Array): void {
+  for (let at = 0; at < sums.length; at++) sums[at] += terms[at];
+}
+
 /**
  * Puts the solution in place of the right-hand sides, and refines it while a backward error is over `tolerance`.
  * Gives each system's worst backward error, and the most refinements that a panel took.
@@ -34,16 +38,18 @@ export function solvePanels(
   const { ranks } = solver;
   const [width, rows] = [panelWidth(problem, ranks), rhs.values.length / columns];
   // What pads the last block and the last panel is zero.
-  const panel = new Float64Array(matrix.systems * lengthOf(matrix.share) * matrix.size * width);
+  const x = new Float64Array(matrix.systems * lengthOf(matrix.share) * matrix.size * width);
+  const whole = width === columns && x.length === rhs.values.length;
+  const panel = whole ? rhs.values : new Float64Array(x.length);
   let [errors, refinements] = [new Float64Array(matrix.systems), 0];
   for (const range of rangesOf(columns, width)) {
     if (lengthOf(range) < width) panel.fill(0);
-    copyRows([rhs.values, range.start, columns], [panel, 0, width], rows, lengthOf(range));
+    if (!whole) copyRows([rhs.values, range.start, columns], [panel, 0, width], rows, lengthOf(range));
     const b = renumber(problem, ranks, panel, 'solver');
-    const x = solver.solve(b, width, replay);
+    solver.solve(b, width, { into: x, run: replay });
     let check = accuracy.check(b, x, width);
     for (let round = 1; round <= MAX_REFINEMENTS && check.errors.some((error) => error > tolerance); round++) {
-      solver.solve(check.residual, width).forEach((correction, index) => (x[index] += correction));
+      addTo(x, solver.solve(check.residual, width, { into: check.residual }));
       check = accuracy.check(b, x, width);
       refinements = Math.max(refinements, round);
     }

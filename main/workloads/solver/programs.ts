@@ -1,10 +1,11 @@
 import type { DType } from '../../compute/dtype';
+import type { Covariances } from '../../compute/fused/solver/inverse';
 import { sumTerms } from '../../compute/fused/solver/operands';
+import { solverProduct } from '../../compute/fused/solver/product';
 import { LevelStack, type System } from '../../compute/fused/solver/stack';
 import { Graph } from '../../compute/graph';
 import { persistent, type Tensor } from '../../compute/tensor';
 import { type Hierarchy, keptCount, type Share } from './hierarchy';
-import { type Covariances, recordInverse } from './inverse';
 import type { BlockRange, BlockShape } from './matrix';
 import type { Ranks } from './ranks';
 
@@ -28,6 +29,7 @@ export interface Recorded {
 export class SolverGraphs {
   readonly parts: Part[] = [];
   readonly top?: LevelStack;
+  private readonly vectorsByWidth = new Map<number, Omit<Recorded, 'graph'>>();
 
   constructor(
     private readonly shape: BlockShape,
@@ -71,8 +73,7 @@ export class SolverGraphs {
   solve(columns: number): Recorded {
     const graph = new Graph('float64');
     const block = [this.shape.size, columns];
-    const inputs = this.parts.map((part) => this.perBlock(part, 'rhs', [1, ...block]));
-    const outputs = this.parts.map((part) => this.perBlock(part, 'solution', block));
+    const { inputs, outputs } = this.vectors(columns);
     const ascents = this.eachPart(graph, ({ stack }, index) => stack.ascend(graph, inputs[index], outputs[index]));
     const solution = this.topTensor(graph, block);
     if (solution)
@@ -95,34 +96,52 @@ export class SolverGraphs {
     const block = [this.shape.size, this.shape.size];
     const outputs = this.parts.map((part) => this.perBlock(part, 'marginals', block));
     const [diagonal, lower] = [this.topTensor(graph, block), this.topTensor(graph, block)];
-    if (this.top && diagonal) recordInverse(graph, this.top, { diagonal, lower });
+    if (diagonal) this.top?.invert(graph, { diagonal, lower });
     this.eachPart(graph, (part, index) => {
       const above: Covariances | undefined = diagonal &&
         lower && { diagonal: keptOf(part, diagonal), lower: keptOf(part, lower) };
-      recordInverse(graph, part.stack, { diagonal: outputs[index] }, above);
+      part.stack.invert(graph, { diagonal: outputs[index] }, above);
     });
     return { graph, inputs: [], outputs };
   }
 
-  /** A x for a lone part, whose vectors go on into the next block if there is one. */
-  product(columns: number): Recorded {
+  /**
+   * A x, or |A| x, in the tensors of a solve. `next` is the block of x that follows this process's last part, and
+   * `spill` the product's term there.
+   */
+  product(columns: number, absolute: boolean): Recorded & Record<'next' | 'spill', Tensor> {
     const graph = new Graph('float64');
-    const [{ start, end, system }] = this.parts;
-    const reach = Math.min(end + 1, this.shape.blocks) - start;
-    const [x, out] = ['x', 'product'].map((name) =>
-      this.perBlock({ start: 0, end: reach }, name, [this.shape.size, columns]),
-    );
-    const add = (blocks: Tensor, from: number, to: number): void => {
-      const [count, sums] = [blocks.shape[1], out.slice(1, to, to + blocks.shape[1])];
-      graph.matmul(blocks, x.slice(1, from, from + count), { add: sums, out: sums, precision: 'exact' });
+    const { inputs, outputs } = this.vectors(columns);
+    const block = [this.shape.systems, 1, this.shape.size, columns];
+    const [next, spill] = ['next', 'spill'].map((name) => persistent(name, this.dtype, block));
+    let earlier: Tensor | undefined;
+    this.parts.forEach(({ system }, index) => {
+      const following = inputs
+        .at(index + 1)
+        ?.slice(1, 0, 1)
+        .select(2, 0);
+      const term = following ? graph.temporary(this.dtype, block, 'spill') : spill;
+      const x = [inputs[index].select(2, 0), following ? graph.contiguous(following) : next];
+      graph.call(solverProduct, {
+        inputs: [system.diagonal.select(2, 0), system.lower, ...x],
+        outputs: [outputs[index], term],
+        attributes: { absolute },
+      });
+      const first = outputs[index].slice(1, 0, 1);
+      if (earlier) graph.add(first, earlier, first);
+      earlier = term;
+    });
+    return { graph, inputs, outputs, next, spill };
+  }
+
+  private vectors(columns: number): Omit<Recorded, 'graph'> {
+    const block = [this.shape.size, columns];
+    const vectors = this.vectorsByWidth.get(columns) ?? {
+      inputs: this.parts.map((part) => this.perBlock(part, 'rhs', [1, ...block])),
+      outputs: this.parts.map((part) => this.perBlock(part, 'solution', block)),
     };
-    graph.fill(out, 0);
-    add(system.diagonal.select(2, 0), 0, 0);
-    if (reach > 1) {
-      add(system.lower.slice(1, 0, reach - 1), 0, 1);
-      add(system.lower.slice(1, 0, reach - 1).transpose(), 1, 0);
-    }
-    return { graph, inputs: [x], outputs: [out] };
+    this.vectorsByWidth.set(columns, vectors);
+    return vectors;
   }
 
   private perBlock({ start, end }: BlockRange, name: string, block: number[]): Tensor {

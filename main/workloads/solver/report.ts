@@ -123,17 +123,19 @@ export function sparsityOf(matrix: BlockMatrix, ranks: Ranks): Sparsity {
   const blocks = Math.min(matrix.blocks, MAX_SHOWN_BLOCKS, Math.max(2, Math.floor(MAX_SHOWN_ROWS / size)));
   const rows = blocks * size;
   const cells = Math.min(rows, MAX_CELLS);
-  const cellOf = (row: number): number => Math.floor((row * cells) / rows);
-  const filled = new Set<number>();
+  const cellOf = Int32Array.from({ length: rows }, (_, row) => (row * cells) / rows);
+  const filled = new Uint8Array(cells * cells);
   for (let block = share.start; block < Math.min(blocks, share.end); block++) {
     const { diagonal, lower } = matrix.read({ start: block - share.start, end: block - share.start + 1 });
     const corner = block * size;
     for (let i = 0; i < Math.min(2 * size, rows - corner, matrix.order - corner); i++) {
       for (let j = 0; j < Math.min(size, i + 1); j++) {
         const value = i < size ? diagonal[i * size + j] : lower[(i - size) * size + j];
-        if (value !== 0) filled.add(cellOf(corner + i) * cells + cellOf(corner + j));
+        if (value !== 0) filled[cellOf[corner + i] * cells + cellOf[corner + j]] = 1;
       }
     }
   }
-  return { blocks, cells, filled: [...new Set(ranks.gather([...filled]).flatMap((part) => [...part]))] };
+  const own = [];
+  for (let cell = -1; (cell = filled.indexOf(1, cell + 1)) >= 0;) own.push(cell);
+  return { blocks, cells, filled: [...new Set(ranks.gather(own).flatMap((part) => [...part]))] };
 }

@@ -6,6 +6,7 @@ import { ArrayReader } from '../../formats/array-reader';
 import { formatBytes, formatCount } from '../../support/units';
 import type { Workload, WorkloadContext } from '../workload';
 import { BlockSolver } from './block-solver';
+import { SOLVER_DEVICES } from './cost';
 import { saveMarginals, saveReport, saveSolution } from './outputs';
 import { listNames } from './named-arrays';
 import { panelWidth } from './panels';
@@ -137,7 +138,7 @@ async function solveOn(
 export const run: Workload<SolveSettings> = async (settings, context): Promise<SolveSummary> => {
   await begin(context, 'Reading');
   const threads = settings.threads ?? context.cores ?? defaultThreads();
-  const device = await openDevice(settings.device, { threads, precision: settings.precision });
+  const device = await openDevice(settings.device, { threads, precision: settings.precision, kinds: SOLVER_DEVICES });
   const ranks = context.size > 1 ? joinRanks(device) : ALONE;
   const reader = new ArrayReader({ readers: ranks, threads });
   try {

@@ -1,7 +1,8 @@
 import type { CoordinateMatrix, Entries } from '../../formats/entries';
 import { UserError } from '../../support/errors';
-import { type BlockRange, CHUNK_VALUES, lengthOf, nearlySymmetric } from './matrix';
+import { type BlockRange, CHUNK_VALUES, lengthOf } from './matrix';
 import { type Ranks, totals } from './ranks';
+import { nearlySymmetric } from './symmetry';
 
 /** Entries on and below the diagonal, sorted by their `major` index, of which no two share a place. */
 export interface Triangle extends Pick<Entries, 'row' | 'column' | 'value'> {

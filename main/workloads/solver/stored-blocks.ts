@@ -1,15 +1,9 @@
 import { type ArraySource, formatIndex, formatShape, readFinite, type StoredArray } from '../../formats/arrays';
+import { PIECE_VALUES } from '../../formats/stored-array';
 import { UserError } from '../../support/errors';
-import {
-  type BlockMatrix,
-  type BlockRange,
-  CHUNK_VALUES,
-  chunksOf,
-  lengthOf,
-  nearlySymmetric,
-  type Product,
-} from './matrix';
+import { type BlockMatrix, type BlockRange, CHUNK_VALUES, chunksOf, lengthOf, type Product } from './matrix';
 import { ownShare, type Ranks } from './ranks';
+import { isSymmetric, mirrorLower } from './symmetry';
 
 /** This process's share of `diagonal` (N, n, n) and `lower` (N − 1, n, n), perhaps after an axis of systems. */
 export async function openBlocks(diagonal: StoredArray, lower: StoredArray, ranks: Ranks): Promise<StoredBlocks> {
@@ -40,6 +34,7 @@ export class StoredBlocks implements BlockMatrix {
   readonly order: number;
   readonly share: BlockRange;
   private readonly scratch: Buffer[];
+  private symmetric = new Float64Array();
 
   constructor(
     private readonly diagonal: ArraySource,
@@ -49,7 +44,7 @@ export class StoredBlocks implements BlockMatrix {
     const [systems, held, size] = [1, ...diagonal.shape].slice(-4);
     const start = diagonal.origin?.start ?? 0;
     [this.systems, this.size, this.order, this.share] = [systems, size, blocks * size, { start, end: start + held }];
-    const chunkValues = Math.min(CHUNK_VALUES + size ** 2, 16 * CHUNK_VALUES);
+    const chunkValues = Math.min(CHUNK_VALUES + size ** 2, PIECE_VALUES);
     this.scratch = [0, 1].map(() => Buffer.allocUnsafeSlow(8 * chunkValues));
   }
 
@@ -91,28 +86,16 @@ export class StoredBlocks implements BlockMatrix {
     return { diagonal, lower };
   }
 
+  /** What was read must not be changed, so blocks whose triangles differ are copied. */
   private symmetrize(blocks: Float64Array, first: number): Float64Array {
-    const { size } = this;
-    let result = blocks;
-    for (let base = 0; base < blocks.length; base += size * size) {
-      for (let i = 1; i < size; i++) {
-        for (let j = 0; j < i; j++) {
-          const below = base + i * size + j;
-          const above = base + j * size + i;
-          if (blocks[below] === blocks[above]) continue;
-          const [own, other] = [blocks[base + i * (size + 1)], blocks[base + j * (size + 1)]];
-          if (!nearlySymmetric(blocks[below], blocks[above], own, other, this.diagonal.epsilon)) {
-            const entry = (at: number): string => `${formatIndex(this.diagonal, first + at)} is ${blocks[at]}`;
-            throw new UserError(
-              `${this.diagonal.name} is not symmetric: ${entry(below)}, but ${entry(above)}. Give symmetric blocks.`,
-            );
-          }
-          if (result === blocks) result = blocks.slice();
-          result[above] = blocks[below];
-        }
-      }
-    }
-    return result;
+    if (isSymmetric(blocks, this.size)) return blocks;
+    if (this.symmetric.length < blocks.length) this.symmetric = new Float64Array(blocks.length);
+    const copy = this.symmetric.subarray(0, blocks.length);
+    copy.set(blocks);
+    const stray = mirrorLower(copy, this.size, this.diagonal.epsilon);
+    if (!stray) return copy;
+    const [below, above] = stray.map((at) => `${formatIndex(this.diagonal, first + at)} is ${blocks[at]}`);
+    throw new UserError(`${this.diagonal.name} is not symmetric: ${below}, but ${above}. Give symmetric blocks.`);
   }
 }
 

@@ -1,6 +1,7 @@
 import { formatIndex, formatShape, readFinite, type StoredArray } from '../../formats/arrays';
 import { UserError } from '../../support/errors';
-import { type BlockMatrix, chunksOf, lengthOf, nearlySymmetric } from './matrix';
+import { type BlockMatrix, chunksOf, lengthOf } from './matrix';
+import { nearlySymmetric } from './symmetry';
 
 /** The solver needs no blocks above the diagonal, but passing over them could solve another matrix than the user's. */
 export async function requireTransposes(lower: StoredArray, upper: StoredArray, matrix: BlockMatrix): Promise<void> {

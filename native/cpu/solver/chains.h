@@ -24,6 +24,12 @@ template <class T>
 constexpr int kStripColumns = kStripVectors* kLanes<T>;
 constexpr int64_t substituteScratchBytes(int size) { return 3 * (int64_t{size} + 1) * kStripVectors * kVectorBytes; }
 
+// One chain's blocks of the inverse.
+template <class T>
+void invertChain(const Level<T>& level, const Chain<T>& chain, void* scratch);
+template <class T>
+int64_t invertScratchBytes(int size);
+
 // A chain in each SIMD lane. They have one length and direction, and may repeat. A solve has one right-hand side.
 constexpr int kMaxLaneSize = 8;
 template <class T>

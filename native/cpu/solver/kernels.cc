@@ -42,7 +42,8 @@ constexpr int64_t kValuesPerTask = 16384;
 
 template <class T>
 void recordLevel(Pass pass, const Level<T>& level, Recorder& recorder) {
-  const int size = level.size, columns = pass == Pass::factor ? 1 : level.columns;
+  const bool substitutes = pass == Pass::forward || pass == Pass::backward;
+  const int size = level.size, columns = substitutes ? level.columns : 1;
   const bool wide = columns > 2;
   const int strip = wide ? kStripColumns<T> : 1;
   const int64_t strips = ceilDiv(columns, strip);
@@ -76,6 +77,8 @@ void recordLevel(Pass pass, const Level<T>& level, Recorder& recorder) {
       walkScalars(pass, level, chainAt(task));
     } else if (pass == Pass::factor) {
       factorChain(level, chainAt(task), scratch);
+    } else if (pass == Pass::inverse) {
+      invertChain(level, chainAt(task), scratch);
     } else {
       substituteChain(pass, level, chainAt(task / strips), task % strips * strip, wide, scratch);
     }
@@ -85,8 +88,10 @@ void recordLevel(Pass pass, const Level<T>& level, Recorder& recorder) {
   for (const Group& group : groups) tasks += group.tasks;
   const double values = 1.0 * level.systems * level.slots * size * size * strips;
   const int64_t bundle = std::max<int64_t>(1, std::min<int64_t>(kValuesPerTask * tasks / values, tasks / 8));
-  const double nanoseconds = values * (pass == Pass::factor ? 0.3 + size / 80.0 : wide ? 0.5 : 0.15);
-  const int64_t scratchBytes = pass == Pass::factor ? factorScratchBytes<T>(size) : substituteScratchBytes(size);
+  const double nanoseconds = values * (!substitutes ? 0.3 + size / 80.0 : wide ? 0.5 : 0.15);
+  const int64_t scratchBytes = substitutes            ? substituteScratchBytes(size)
+                               : pass == Pass::factor ? factorScratchBytes<T>(size)
+                                                      : invertScratchBytes<T>(size);
   recorder.add({ceilDiv(tasks, bundle), nanoseconds, scratchBytes}, [=](int64_t index, const Worker& worker) {
     for (int64_t task = index * bundle; task < std::min(tasks, (index + 1) * bundle); task++) {
       const Group* group = groups.data();
@@ -115,5 +120,6 @@ void kernel(const Dispatch& dispatch, Recorder& recorder) {
 SLIPWAY_CPU_KERNEL(solverFactor, kernel<Pass::factor>)
 SLIPWAY_CPU_KERNEL(solverForward, kernel<Pass::forward>)
 SLIPWAY_CPU_KERNEL(solverBackward, kernel<Pass::backward>)
+SLIPWAY_CPU_KERNEL(solverInverse, kernel<Pass::inverse>)
 
 }  // namespace slipway::cpu::SLIPWAY_ISA

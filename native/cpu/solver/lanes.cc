@@ -187,6 +187,45 @@ class LaneWalk {
     }
   }
 
+  void inverse() {
+    const Access diagonal(chains_, &Chain<T>::solution), lower(chains_, &Chain<T>::coupling);
+    const bool forward = chain_.direction > 0, fill = chain_.behind;
+    V next[room(kArea)] = {}, back[room(kArea)], nextBack[room(kArea)], ownNext[room(kArea)], ownBack[room(kArea)];
+    V rowCopy[room(3 * kArea)];
+    if (chain_.ahead) Access(chains_, &Chain<T>::ahead).gather(next, 0, kArea);
+    if (fill) Access(chains_, &Chain<T>::behind).gather(back, 0, kArea);
+    if (fill) Access(chains_, &Chain<T>::reducedLower).gather(nextBack, 0, kArea);
+    if (chain_.ahead && forward) diagonal.scatter(next, along(chain_.length, kArea), kArea);
+
+    for (int step = chain_.length - 1; step >= 0; step--) {
+      const V* const u = factor_.view(rowCopy, record(step), record(1), -record(kAheadSteps));
+      const V *const x = u + kArea, *const f = u + 2 * kArea;
+      V reciprocals[n];
+      for (int i = 0; i < n; i++) reciprocals[i] = T{1} / u[i * n + i];
+      clear<kArea>(ownNext);
+      subtractProduct(ownNext, x, next, n, 1);
+      if (fill) {
+        subtractProduct(ownNext, f, nextBack, 1, n);
+        clear<kArea>(ownBack);
+        subtractProduct(ownBack, x, nextBack, n, 1);
+        subtractProduct(ownBack, f, back, n, 1);
+        solveUpper(nextBack, u, reciprocals, ownBack);
+      }
+      solveUpper(ownNext, u, reciprocals, ownNext);
+      for (int i = 0; i < kArea; i++) ownBack[i] = V{} + T(i % (n + 1) == 0);
+      solveColumns(next, u, reciprocals, ownBack, n, 1);
+      subtractProduct(next, x, ownNext, 1, n);
+      if (fill) subtractProduct(next, f, nextBack, 1, n);
+      solveUpper(next, u, reciprocals, next);
+
+      diagonal.scatter(next, along(step, kArea), kArea, -along(kAheadSteps, kArea));
+      if (!chain_.coupling || !(step + 1 < chain_.length || chain_.ahead)) continue;
+      for (int i = 0; i < kArea; i++) ownBack[i] = ownNext[forward ? i % n * n + i / n : i];
+      lower.scatter(ownBack, along(step, kArea), kArea);
+    }
+    if (chain_.coupling && fill) lower.scatter(nextBack, -kArea, kArea);
+  }
+
  private:
   using V = typename Access::Value;
   static constexpr int kArea = n * n, kAheadSteps = 1 + 32 / kArea;
@@ -228,6 +267,34 @@ class LaneWalk {
     }
   }
 
+  // out = U⁻¹ b, which may be in place.
+  __attribute__((noinline)) static void solveUpper(V* out, const V* u, const V* reciprocals, const V* b) {
+#pragma GCC unroll 1
+    for (int i = n - 1; i >= 0; i--) {
+      V sums[n];
+      for (int j = 0; j < n; j++) sums[j] = b[i * n + j];
+      for (int k = n - 1; k > i; k--) {
+        for (int j = 0; j < n; j++) sums[j] -= u[i * n + k] * out[k * n + j];
+      }
+      for (int j = 0; j < n; j++) out[i * n + j] = sums[j] * reciprocals[i];
+    }
+  }
+
+  // s -= a b
+  __attribute__((noinline)) static void subtractProduct(V* __restrict s, const V* a, const V* b, int rowStride,
+                                                        int columnStride) {
+#pragma GCC unroll 1
+    for (int j = 0; j < n; j++) {
+      V sums[n];
+      for (int i = 0; i < n; i++) sums[i] = s[i * n + j];
+#pragma GCC unroll 1
+      for (int k = 0; k < n; k++) {
+        for (int i = 0; i < n; i++) sums[i] -= a[i * n + k] * b[k * rowStride + j * columnStride];
+      }
+      for (int i = 0; i < n; i++) s[i * n + j] = sums[i];
+    }
+  }
+
   // The upper triangle of s -= aᵀ a.
   __attribute__((noinline)) static void subtractGram(V* __restrict s, const V* __restrict a) {
 #pragma GCC unroll 8
@@ -264,7 +331,16 @@ void walkSized(Pass pass, const Level<T>& level, const Chain<T>* chains) {
     if (level.size > n) return walkSized<T, Access, largest, n + 1>(pass, level, chains);
   }
   LaneWalk<T, n, Access> walk(level, chains);
-  pass == Pass::factor ? walk.factor() : pass == Pass::forward ? walk.forward() : walk.backward();
+  switch (pass) {
+    case Pass::factor:
+      return walk.factor();
+    case Pass::forward:
+      return walk.forward();
+    case Pass::backward:
+      return walk.backward();
+    case Pass::inverse:
+      return walk.inverse();
+  }
 }
 
 }  // namespace

@@ -56,10 +56,10 @@ function levelsOf({ blocks, cuts }: Example): Level[] {
   return [...levels, { blocks, first: blocks, last: blocks, stride: 1 }];
 }
 
-function caseOf(example: Example, dtype: DType): ConformanceCase {
+function caseOf(example: Example, dtype: DType, inverts: boolean): ConformanceCase {
   const { blocks, size, systems = 1, columns = 1, quick } = example;
   return {
-    name: `${systems} × ${blocks} blocks of ${size}, ${columns} right-hand sides, ${dtype}`,
+    name: `${systems} × ${blocks} blocks of ${size}, ${inverts ? 'inverted' : `${columns} right-hand sides`}, ${dtype}`,
     quick,
     build(graph, data) {
       const values = new Float64Array(systems * blocks * size * size);
@@ -73,6 +73,11 @@ function caseOf(example: Example, dtype: DType): ConformanceCase {
       stack.factors.splice(0, Infinity, ...stack.factors.map(({ shape }) => data.output(dtype, shape)));
       const diagonal = data.values(dtype, [systems, blocks, 1, size, size], values);
       stack.factor(graph, { diagonal, lower: data.random(dtype, [systems, blocks, size, size]) });
+      if (inverts) {
+        const [diagonal, lower] = [0, 1].map(() => data.output(dtype, [systems, blocks, size, size]));
+        stack.invert(graph, { diagonal, lower });
+        return [diagonal, lower];
+      }
       const solution = data.output(dtype, [systems, blocks, size, columns]);
       stack.ascend(graph, data.random(dtype, [systems, blocks, 1, size, columns]), solution).descend();
       return [...stack.factors, solution];
@@ -80,5 +85,8 @@ function caseOf(example: Example, dtype: DType): ConformanceCase {
   };
 }
 
-/** Each case factors and then solves, so it covers all three operations. */
-export const solverCases = EXAMPLES.flatMap((example) => [caseOf(example, 'float64'), caseOf(example, 'float32')]);
+const casesThat = (inverts: boolean): ConformanceCase[] =>
+  EXAMPLES.flatMap((example) => [caseOf(example, 'float64', inverts), caseOf(example, 'float32', inverts)]);
+
+/** Each case factors first, and then solves or inverts. */
+export const [solverCases, inverseCases] = [casesThat(false), casesThat(true)];

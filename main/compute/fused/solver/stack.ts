@@ -1,6 +1,7 @@
 import type { DType } from '../../dtype';
 import type { Graph } from '../../graph';
 import { persistent, type Tensor } from '../../tensor';
+import { type Covariances, solverInverse } from './inverse';
 import { solverBackward, solverFactor, solverForward } from './operations';
 import { type Level, packLevels, separatorCount, slotCount } from './level';
 import { canJoin } from './operands';
@@ -83,6 +84,21 @@ export class LevelStack {
         graph.call(solverBackward, { inputs: present([...pairs, solutions[to] ?? above]), outputs, attributes });
       });
     return { reduced: sides.at(-1), descend };
+  }
+
+  /** Records the inverse on the lowest level's three block diagonals, given that of the separators which are left. */
+  invert(graph: Graph, out: Covariances, above?: Covariances): void {
+    const { systems, size, dtype } = this.options;
+    const runs = this.levels.map((_, index): [number, number] => [index, index + 1]);
+    this.eachRun(graph, runs.reverse(), (index, _, attributes) => {
+      const shape = [systems, this.levels[index].blocks, size, size];
+      const blocks = (name: string): Tensor => graph.temporary(dtype, shape, name);
+      const own = index === 0 ? out : { diagonal: blocks('covariance'), lower: blocks('cross-covariance') };
+      const known = present([above?.diagonal, above?.lower]).map((tensor) => graph.contiguous(tensor));
+      const outputs = present([own.diagonal, own.lower]);
+      graph.call(solverInverse, { inputs: [this.factors[index], ...known], outputs, attributes });
+      above = own;
+    });
   }
 
   private reduced(graph: Graph, level: Level, block: readonly number[], name: string): Tensor | undefined {

@@ -63,9 +63,9 @@ describe.for(BACK_ENDS)('the solver on $kind', { timeout: 120_000 }, ({ kind, ab
   test('agrees for every kernel, precision and number of right-hand sides', () => {
     for (const size of kind === 'vulkan' ? [5, 17] : [1, 3, 4, 5, 6, 7, 8, 9, 13, 16, 17, 27, 32, 33, 50]) {
       const a = randomSystem(size > 8 ? 6 : 31, size, size);
-      compare(a, size, { hierarchy: 2 });
-      compare(a, size, { hierarchy: 'both-ends', columns: 2 + (size % 3) * 9 });
-      compare(a, size, { hierarchy: 2, precision: 'float32', columns: 1 + (size % 2) * 40 }, 1e-4);
+      compare(a, size, { hierarchy: 2, marginals: true });
+      compare(a, size, { hierarchy: 'both-ends', columns: 2 + (size % 3) * 9, marginals: true });
+      compare(a, size, { hierarchy: 2, precision: 'float32', columns: 1 + (size % 2) * 40, marginals: true }, 1e-4);
     }
   });
 
@@ -74,7 +74,8 @@ describe.for(BACK_ENDS)('the solver on $kind', { timeout: 120_000 }, ({ kind, ab
     (condition) => {
       for (const size of [3, 12, 35]) {
         const a = randomSystem(size > 3 ? 4 : 14, size, 7, condition / 10);
-        const truth = normOf(a) * normOf(denseInverse(a));
+        const inverse = denseInverse(a);
+        const truth = normOf(a) * normOf(inverse);
         expect(truth).toBeGreaterThan(condition / 10);
         for (const hierarchy of ['sequential', 'cyclic'] as const) {
           const { matrix, solver } = factored([a], size, { hierarchy });
@@ -90,6 +91,7 @@ describe.for(BACK_ENDS)('the solver on $kind', { timeout: 120_000 }, ({ kind, ab
           ).toBeLessThan(truth * 1e-15);
           const estimate = new Accuracy(matrix, solver).condition().conditions[0];
           expect([estimate > truth / 4, estimate < truth * 1.1]).toEqual([true, true]);
+          expect(relativeError(solver.marginals(), blocksOf(inverse, size))).toBeLessThan(truth * 1e-15);
         }
       }
     },
@@ -99,6 +101,9 @@ describe.for(BACK_ENDS)('the solver on $kind', { timeout: 120_000 }, ({ kind, ab
     for (const [blocks, columns, options] of [
       [1, 5, {}],
       [6, 1, {}],
+      [6, 1, { partitions: 3 }],
+      [6, 1, { partitions: 6 }],
+      [6, 1, { partitions: 2, precision: 'float32' }],
       [6, 3, {}],
       [6, 9, {}],
       [6, 9, { partitions: 2 }],
@@ -119,6 +124,17 @@ describe.for(BACK_ENDS)('the solver on $kind', { timeout: 120_000 }, ({ kind, ab
       const { residual, errors } = new Accuracy(matrix, solver).check(flatB, flatX, columns);
       expect(relativeError(residual, residuals.flat(2))).toBeLessThan(1e-14);
       expect(relativeError(errors, expected)).toBeLessThan(1e-14);
+    }
+  });
+
+  test('inverts the systems of a batch apart, also in partitions', () => {
+    for (const size of [2, 7, 11]) {
+      const systems = Array.from({ length: 9 }, (_, index) => randomSystem(7, size, index));
+      const expected = systems.flatMap((a) => [...blocksOf(denseInverse(a), size)]);
+      for (const partitions of [1, 3]) {
+        const { solver } = factored(systems, size, { partitions, marginals: true });
+        expect(relativeError(solver.marginals(), expected)).toBeLessThan(1e-12);
+      }
     }
   });
 

@@ -1,8 +1,9 @@
-import { type GroupView, groupViews } from '../../compute/fused/solver/level';
-import { subtractProduct } from '../../compute/fused/solver/operands';
-import type { LevelStack } from '../../compute/fused/solver/stack';
-import type { Graph } from '../../compute/graph';
-import type { Tensor } from '../../compute/tensor';
+import type { DeviceInfo } from '../../device';
+import type { Graph } from '../../graph';
+import { defineFused, type FusedOperation } from '../../operation';
+import type { Tensor } from '../../tensor';
+import { type GroupView, groupViews, unpackLevels } from './level';
+import { kernelSupports, type LevelsAttribute, subtractProduct } from './operands';
 
 /** The inverse on the three block diagonals, each (S, N, n, n). Nothing needs `lower` at the lowest level. */
 export interface Covariances {
@@ -45,16 +46,25 @@ function invertChains(graph: Graph, view: GroupView, factor: Tensor, out: Covari
   if (out.lower && nextBack) graph.copy(nextBack, view.block(out.lower, -1));
 }
 
-/** Records the selected inverse of a stack's lowest level, given that of the separators which it leaves. */
-export function recordInverse(graph: Graph, stack: LevelStack, out: Covariances, above?: Covariances): void {
-  const { systems, size, dtype, depth } = stack.options;
-  for (let index = stack.levels.length - 1; index >= 0; index--) {
-    const level = stack.levels[index];
-    graph.scope(`level ${depth + index}`, () => {
-      const blocks = (name: string): Tensor => graph.temporary(dtype, [systems, level.blocks, size, size], name);
-      const own = index === 0 ? out : { diagonal: blocks('covariance'), lower: blocks('cross-covariance') };
-      for (const view of groupViews(level)) invertChains(graph, view, stack.factors[index], own, above);
-      above = own;
-    });
-  }
-}
+/** Past this size, basic operations are faster: they share a block among threads, and skip the zeros of triangles. */
+const MAX_KERNEL_SIZE = 256;
+
+export const hasInverseKernel = ({ kernels }: DeviceInfo, size: number): boolean =>
+  kernels.includes('solverInverse') && size <= MAX_KERNEL_SIZE;
+
+/**
+ * For one level: [factor, and with separators the inverse of the next level: diagonal, lower] → [diagonal, and perhaps
+ * lower], each (S, N, n, n). The last lower block is not written.
+ */
+export const solverInverse: FusedOperation<LevelsAttribute> = defineFused({
+  name: 'solverInverse',
+  inPlace: () => false,
+  supports: (device, call) => hasInverseKernel(device, call.inputs[0].shape[3]) && kernelSupports(device, call),
+  expand(graph, { inputs: [factor, ...above], outputs: [diagonal, lower], attributes }) {
+    const known = above.length > 0 ? { diagonal: above[0], lower: above[1] } : undefined;
+    for (const view of groupViews(unpackLevels(attributes.levels)[0])) {
+      invertChains(graph, view, factor, { diagonal, lower }, known);
+    }
+  },
+  cases: [],
+});
