@@ -1,4 +1,4 @@
-import { roundDecimal } from './decimal';
+import { LEAST_HEAD, roundDecimal } from './decimal';
 
 const [TAB, LINE_FEED, RETURN, SPACE, PLUS, MINUS, POINT, ZERO] = Buffer.from('\t\n\r +-.0');
 const [LETTER_D, LETTER_E] = Buffer.from('de');
@@ -87,7 +87,7 @@ export class NumberScanner {
       if (digit !== POINT - ZERO || point >= 0) break;
       point = at;
       for (let four; at < lastWord && (four = fourDigits(words.getInt32(at + 1, true))) >= 0; at += 4) {
-        if (tailDigits === 0 && head < 1e11) head = head * 1e4 + four;
+        if (tailDigits === 0 && head < LEAST_HEAD) head = head * 1e4 + four;
         else {
           tail = (Math.imul(tail, 1e4) + four) | 0;
           tailDigits += 4;
@@ -112,9 +112,9 @@ export class NumberScanner {
     if (bytes[at] > SPACE) return;
 
     const power = point < 0 ? exponent : exponent - (end - point - 1);
-    let value = tailDigits <= 9 ? roundDecimal(head, tail, tailDigits, power) : NaN;
-    if (Number.isNaN(value)) value = Number(`${bytes.toString('latin1', start, end)}e${exponent}`);
-    values[index] = value * (1 - 2 * negative);
+    if (tailDigits <= 9) values[index] = roundDecimal(head, tail, tailDigits, power);
+    if (Number.isNaN(values[index])) values[index] = Number(`${bytes.toString('latin1', start, end)}e${exponent}`);
+    values[index] *= 1 - 2 * negative;
   }
 
   /** Fortran drops the letter from an exponent of three digits, as in 0.25-101. */
