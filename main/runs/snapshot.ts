@@ -29,8 +29,8 @@ export interface Snapshot {
   files: Map<string, RemoteFile>;
 }
 
-// The order matters. What a process wrote is complete if it was seen to be gone before, and a result that an event
-// announces is listed if the events were measured before.
+// The order matters. What a process wrote is complete if it was seen to be gone or to exit before, and a result that
+// an event announces is listed if the events were measured before.
 const LOOK = `
 list() { find "$@" -type f -readable -printf 'F %s %T@ %p\\0' 2>/dev/null | head -z -n ${MAX_LISTED_FILES}; }
 look() {
@@ -39,7 +39,8 @@ look() {
   cd "$1" 2>/dev/null && [ -e ${OWNER_FILE} ] || return 0
   printf 'E\\0'
   [ -n "$2" ] && [ /proc/$2/cwd -ef . ] && printf 'A\\0'
-  grep -rHa '' status | tr -d '\\0' | sed 's/^status./S /' | tr '\\n' '\\0'
+  for ranks in exclude include; do grep -rHa --$ranks='*.rank*' '' status; done |
+    tr -d '\\0' | sed 's/^status./S /' | tr '\\n' '\\0'
   list ${GROWING_FILES.join(' ')} ${POINT_EVENTS} plan*.json results
   [ $3 = true ] || return 0
   list checkpoints crash.log

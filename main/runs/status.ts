@@ -66,11 +66,17 @@ export function parseStatus(lines: StatusLine[], attempt: number): Status {
   return { ...status, tasks: [...tasks.values()] };
 }
 
+/** The workers' files are listed after the others are read, so an exit is never seen without their last words. */
 export async function readStatus(dir: string, attempt: number): Promise<Status> {
-  const files = await readdir(join(dir, 'status')).catch(() => []);
-  const perFile = files.map(async (file) => {
-    const text = await readFile(join(dir, 'status', file), 'utf8').catch(() => '');
-    return text.split('\n').map((line): StatusLine => [file, line]);
-  });
-  return parseStatus((await Promise.all(perFile)).flat(), attempt);
+  const read = async (ofWorkers: boolean): Promise<StatusLine[]> => {
+    const files = await readdir(join(dir, 'status')).catch(() => []);
+    const perFile = files
+      .filter((file) => file.includes('.rank') === ofWorkers)
+      .map(async (file) => {
+        const text = await readFile(join(dir, 'status', file), 'utf8').catch(() => '');
+        return text.split('\n').map((line): StatusLine => [file, line]);
+      });
+    return (await Promise.all(perFile)).flat();
+  };
+  return parseStatus([...(await read(false)), ...(await read(true))], attempt);
 }
