@@ -1,6 +1,6 @@
 import type { BlockSolver } from './block-solver';
 import { inverseNorms } from './inverse-norm';
-import { type BlockMatrix, chunksOf, lengthOf } from './matrix';
+import { type BlockMatrix, chunksOf, lengthOf, rowsOf } from './matrix';
 import { multiply } from './product';
 import { totals } from './ranks';
 
@@ -33,6 +33,13 @@ function subtractFrom(minuend: Float64Array, values: Float64Array): void {
   for (let at = 0; at < values.length; at++) values[at] = minuend[at] - values[at];
 }
 
+/** From the four norms. A denominator that overflowed would make any residual look like none. */
+function backwardError(residual: number, matrix: number, x: number, b: number): number {
+  const scale = matrix * x + b;
+  if (scale === Infinity) return residual / matrix / (x + b / matrix);
+  return residual === 0 ? 0 : residual / scale;
+}
+
 /**
  * Judges a solver's answers against the matrix as it was given, in float64. Vectors have the rows of this rank's share,
  * and results, which are for each system, are the same on all ranks.
@@ -62,7 +69,7 @@ export class Accuracy {
     const errors = this.norms.map((norm, system) => {
       let worst = 0;
       for (let at = system * columns; at < (system + 1) * columns; at++) {
-        worst = Math.max(worst, r[at] === 0 ? 0 : r[at] / (norm * solution[at] + b[at]));
+        worst = Math.max(worst, backwardError(r[at], norm, solution[at], b[at]));
       }
       return worst;
     });
@@ -72,7 +79,9 @@ export class Accuracy {
   /** Estimates from below of the 1-norm condition number, and of ‖A⁻¹‖₁. */
   condition(): { conditions: Float64Array; inverseNorms: Float64Array } {
     const inverses = this.scaledInverseNorms();
-    return { conditions: inverses.map((inverse, system) => inverse * this.norms[system]), inverseNorms: inverses };
+    // JSON has no infinity.
+    const conditions = inverses.map((inverse, system) => Math.min(Number.MAX_VALUE, inverse * this.norms[system]));
+    return { conditions, inverseNorms: inverses };
   }
 
   /** The condition once the diagonal is scaled to ones. This is what limits Cholesky's accuracy (van der Sluis). */
@@ -103,7 +112,10 @@ export class Accuracy {
 
   /** Of D⁻¹ A D⁻¹, where D holds `roots`. */
   private scaledNorms(roots?: Float64Array): Float64Array {
+    // The ones that pad the last block are no part of the matrix.
+    const padding = this.rows - lengthOf(rowsOf(this.matrix, this.matrix.share));
     const vector = this.vector().fill(1);
+    vector.fill(0, vector.length - padding);
     const scale = (): void => roots?.forEach((root, at) => (vector[at] /= root));
     scale();
     multiply(this.matrix, this.solver, { x: vector, out: vector, columns: 1, absolute: true });

@@ -13,6 +13,7 @@ import { addPivots, lowestBlock, noPivots, type Pivots } from './pivots';
 import { type Recorded, SolverGraphs } from './programs';
 import { ALONE, ownShare, type Ranks, totals } from './ranks';
 import type { HierarchySetting } from './settings';
+import { averageTriangles } from './symmetry';
 
 /** Each step of an expansion is about fifteen dispatches. */
 const MAX_EXPANDED_STEPS = 5000;
@@ -165,7 +166,8 @@ export class BlockSolver {
     runOnce(this.device, graph);
     const values = this.collect(outputs);
     for (const tensor of outputs) this.device.release(tensor);
-    return values;
+    // The recurrence rounds the triangles apart, and programs that take a covariance check its symmetry.
+    return averageTriangles(values, this.shape.size);
   }
 
   private recordedSolve(columns: number): Recorded & { program: Program } {

@@ -12,6 +12,7 @@ type Precision = SolveSettings['precision'];
 const UNIT_ROUNDOFF: Record<Precision, number> = { float64: 2 ** -53, float32: 2 ** -24 };
 /** Kernels may flush anything smaller to zero. */
 const SMALLEST_NORMAL: Record<Precision, number> = { float64: 2 ** -1022, float32: 2 ** -126 };
+const LARGEST: Record<Precision, number> = { float64: Number.MAX_VALUE, float32: 2 ** 128 - 2 ** 104 };
 export const FEW_DIGITS = 3;
 /** Backward errors, in units of roundoff: above the first a solution is refined, and above the second it is refused. */
 const [REFINE_ABOVE, REFUSE_ABOVE] = [16, 1000];
@@ -55,6 +56,15 @@ function notPositiveDefinite(problem: Problem, system: number, failedRow: number
   return { status: 'not-positive-definite', message, block, row };
 }
 
+/** Whether underflow may spoil a factor. Refinement would mend the solution, but not the determinant or marginals. */
+const underflows = (inverseNorm: number, precision: Precision): boolean =>
+  !(inverseNorm * SMALLEST_NORMAL[precision] <= REFUSE_ABOVE * UNIT_ROUNDOFF[precision]);
+
+function outOfRange(name: string, too: 'large' | 'small', precision: Precision): SystemOutcome {
+  const message = `${name} has values too ${too} for ${precision}. Scale it ${too === 'large' ? 'down' : 'up'}.`;
+  return { status: 'inaccurate', message };
+}
+
 /** The first failure, if no system was solved. */
 function requireAnySolved(outcomes: (SystemOutcome | undefined)[]): void {
   const failures = outcomes.filter((outcome) => outcome !== undefined && outcome.status !== 'solved');
@@ -72,18 +82,18 @@ export async function solveProblem(
   const { matrix, rhs } = problem;
   const roundoff = UNIT_ROUNDOFF[precision];
   const accuracy = new Accuracy(matrix, solver);
-  const hugeNorm = accuracy.norms.findIndex(
-    (norm) => !Number.isFinite(precision === 'float32' ? Math.fround(norm) : norm),
-  );
-  if (hugeNorm >= 0)
-    throw new UserError(`${subject(problem, hugeNorm)} has values too large for ${precision}. Scale it down.`);
 
   await steps.begin('Factoring');
   steps.replay('factor', solver.factorProgram);
   const { logDeterminant, failedRow } = solver.pivots();
-  const failures = Array.from(failedRow, (row, system) =>
-    row > 0 ? notPositiveDefinite(problem, system, row, precision) : undefined,
-  );
+  const failures = Array.from(failedRow, (row, system) => {
+    const norm = accuracy.norms[system];
+    // Kernels take each pivot's reciprocal, which may be flushed to zero.
+    const huge = row > 0 ? norm * SMALLEST_NORMAL[precision] >= 1 : norm > LARGEST[precision];
+    if (huge) return outOfRange(subject(problem, system), 'large', precision);
+    if (norm > 0 && underflows(1 / norm, precision)) return outOfRange(subject(problem, system), 'small', precision);
+    return row > 0 ? notPositiveDefinite(problem, system, row, precision) : undefined;
+  });
   requireAnySolved(failures);
 
   await steps.begin('Solving');
@@ -109,16 +119,14 @@ export async function solveProblem(
         message: `${name} is singular to ${precision}: ${estimate}, so no digit of an answer would hold. ${remedy}`,
       };
     }
-    // Refinement would mend the solution, but not the log-determinant or the marginals.
-    const underflow = inverseNorms[system] * SMALLEST_NORMAL[precision];
-    if (!(underflow <= REFUSE_ABOVE * roundoff)) {
-      return { status: 'inaccurate', message: `${name} has values too small for ${precision}. Scale it up.` };
-    }
+    if (underflows(inverseNorms[system], precision)) return outOfRange(name, 'small', precision);
     if (backwardError <= REFUSE_ABOVE * roundoff)
       return { status: 'solved', backwardError, conditionEstimate, logDeterminant: logDeterminant[system] };
+    const rescale = 'Scale the matrix or the right-hand side.';
     const message = Number.isFinite(backwardError)
-      ? `${name} has a backward error of ${backwardError.toExponential(1)}, too large for ${precision}. ${remedy}`
-      : `${name} has a solution beyond the range of ${precision}. Scale the matrix or the right-hand side.`;
+      ? `${name} has a backward error of ${backwardError.toExponential(1)}, too large for ${precision}. ` +
+        (precision === 'float32' ? remedy : `Its solution may underflow. ${rescale}`)
+      : `${name} has a solution beyond the range of ${precision}. ${rescale}`;
     return { status: 'inaccurate', message };
   });
   requireAnySolved(outcomes);

@@ -28,6 +28,18 @@ export function isSymmetric(blocks: Float64Array, size: number): boolean {
   return true;
 }
 
+/** Puts the mean of each pair of mirror entries in both places. */
+export function averageTriangles(blocks: Float64Array, size: number): Float64Array {
+  for (let base = 0; base < blocks.length; base += size * size) {
+    for (let i = 1; i < size; i++) {
+      for (let j = 0, below = base + i * size, above = base + i; j < i; j++, below++, above += size) {
+        blocks[below] = blocks[above] = (blocks[below] + blocks[above]) / 2;
+      }
+    }
+  }
+  return blocks;
+}
+
 /** Puts each block's lower triangle in its upper one. Stops at a pair that is too far apart, and gives its places. */
 export function mirrorLower(blocks: Float64Array, size: number, epsilon?: number): [number, number] | undefined {
   for (let base = 0; base < blocks.length; base += size * size) {

@@ -12,6 +12,7 @@ import { scratchFolder, slipway } from '../../../support/cli';
 import {
   blockArrays,
   blocksOf,
+  type Dense,
   denseInverse,
   denseSolve,
   matrixMarket,
@@ -25,6 +26,9 @@ const X = denseSolve(A, B).x.flat();
 const RHS = { shape: [7, 3, 2], values: Float64Array.from(B.flat()) };
 const table = await encodeAs('b.mtx', RHS, 2);
 const DATA = process.env.SLIPWAY_TEST_DATA;
+
+const times = (a: Dense, scale: number) => a.map((row) => row.map((entry) => entry * scale));
+const scaledFile = (a: Dense, scale: number) => ({ 'A.mtx': matrixMarket(times(a, scale)) });
 
 function folderWith(files: Record<string, string | Uint8Array>) {
   const folder = scratchFolder();
@@ -151,6 +155,56 @@ describe('a solve', { timeout: 60_000 }, () => {
     expect(relativeError((await readArray(join(folder, 'S.npy'))).values, blocksOf(padded, 3))).toBeLessThan(1e-13);
   });
 
+  it('gives marginals that are symmetric to the bit', async () => {
+    const { folder } = await solve({ 'A.mtx': matrixMarket(A) }, { marginals: 'S.npy', precision: 'float32' });
+    const { values } = await readArray(join(folder, 'S.npy'));
+    expect(values.map((_, at) => values[at - (at % 9) + (at % 3) * 3 + Math.floor((at % 9) / 3)])).toEqual(values);
+  });
+
+  it.for([{}, { partitions: 3 }, { precision: 'float32' }])(
+    'keeps the padding out of the backward error and the condition, with %o',
+    async (options) => {
+      const a = A.slice(0, 20).map((row) => row.slice(0, 20));
+      const [plain, small] = await Promise.all([1, 2 ** -60].map((scale) => solve(scaledFile(a, scale), options)));
+      expect(small.blocks * small.blockSize).toBe(21);
+      expect(small.conditionEstimate).toBe(plain.conditionEstimate);
+      expect(small.backwardError).toBe(plain.backwardError);
+    },
+  );
+
+  it('gives true figures at the ends of the range', async () => {
+    const rhs = (value: number) => encodeNpy({ shape: [21], values: new Float64Array(21).fill(value) });
+    const diagonal = A.map((row, i) => row.map((entry, j) => (i === j ? entry : 0)));
+    const [plain, huge] = await Promise.all(
+      [1, 2 ** 1000].map((scale) =>
+        solve({ ...scaledFile(diagonal, scale), 'b.npy': rhs(1e7 * scale) }, { rhs: 'b.npy' }),
+      ),
+    );
+    expect(huge.backwardError / plain.backwardError).toBeCloseTo(1, 5);
+    const graded = A.map((row, i) => row.map((entry, j) => entry * 1e10 ** (i + j - 20)));
+    expect((await solve({ 'A.mtx': matrixMarket(graded) })).conditionEstimate).toBe(Number.MAX_VALUE);
+    const vanishing = solve({ ...scaledFile(A, 1e300), 'b.npy': rhs(1e-300) }, { rhs: 'b.npy' });
+    await expect(vanishing).rejects.toThrow('Its solution may underflow');
+  });
+
+  it('names the systems of a batch whose values are out of range, and solves the others', async () => {
+    const systems = [1e50, 1, 1e-50, 2e38].map((scale) =>
+      times(
+        [
+          [2, 1],
+          [1, 1],
+        ],
+        scale / 2,
+      ),
+    );
+    const result = await solve({ 'A.npz': encodeNpz(blockArrays(systems, 2)) }, { precision: 'float32' });
+    const verdicts = result.systems.map(({ status, message }: any) => message?.match(/too \w+/)?.[0] ?? status);
+    expect(verdicts.slice(0, 3)).toEqual(['too large', 'solved', 'too small']);
+    // Only some processors flush the last one's reciprocal.
+    expect(['too large', 'solved']).toContain(verdicts[3]);
+    await expect(solve(scaledFile(A, 1e-310))).rejects.toThrow('too small for float64');
+  });
+
   it('fails for a singular matrix and for too little precision, but not for mere scaling', async () => {
     const nearly = (gap: number) => ({
       'A.mtx': matrixMarket([
@@ -183,9 +237,8 @@ describe('a solve', { timeout: 60_000 }, () => {
   });
 
   it('gives no log-determinant that underflow has spoilt', async () => {
-    const times = (scale: number) => ({ 'A.mtx': matrixMarket(A.map((row) => row.map((entry) => entry * scale))) });
-    await expect(solve(times(1e-36), { precision: 'float32' })).rejects.toThrow('too small for float32');
-    const { logDeterminant } = await solve(times(1e-28), { precision: 'float32' });
+    await expect(solve(scaledFile(A, 1e-36), { precision: 'float32' })).rejects.toThrow('too small for float32');
+    const { logDeterminant } = await solve(scaledFile(A, 1e-28), { precision: 'float32' });
     expect(logDeterminant).toBeCloseTo(denseSolve(A, B).logDeterminant + 21 * Math.log(1e-28), 4);
   });
 
