@@ -5,7 +5,7 @@
 namespace slipway::vulkan {
 namespace {
 
-// As in shaders/matmul.comp.
+// As in shaders/matmul.comp, whose float64 panels are half as deep.
 constexpr int64_t kTile = 64, kDepth = 16;
 
 const Registration matmul({"matmul"}, [](const Dispatch& dispatch, const DeviceInfo&) {

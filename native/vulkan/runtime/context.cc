@@ -35,6 +35,8 @@ Owned<VkDevice> createDevice(const Adapter& adapter) {
                                        .pNext = &halves,
                                        .queueCreateInfoCount = 1,
                                        .pQueueCreateInfos = &queue,
+                                       .enabledExtensionCount = adapter.subset,
+                                       .ppEnabledExtensionNames = &kPortabilitySubset,
                                        .pEnabledFeatures = &features};
   VkDevice device;
   check(vkCreateDevice(adapter.handle, &description, nullptr, &device), "open the device");

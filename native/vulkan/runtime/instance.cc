@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <optional>
+#include <string_view>
 #include <utility>
 
 #include "vulkan/runtime/pipelines.h"
@@ -19,6 +20,10 @@ constexpr char kLoader[] = "libvulkan.so.1";
 #endif
 
 constexpr VkDeviceSize kLargestPage = 2 << 20;
+
+// Spelt out, since older headers lack them.
+constexpr char kPortabilityEnumeration[] = "VK_KHR_portability_enumeration";
+constexpr VkInstanceCreateFlags kEnumeratePortability = 1;
 
 thread_local std::string firstComplaint;
 
@@ -45,6 +50,15 @@ std::string explain(VkResult result) {
   }
 }
 
+// `list` takes a count and an array, as Vulkan's functions that enumerate extensions do.
+bool offers(const auto& list, std::string_view extension) {
+  uint32_t count = 0;
+  check(list(&count, nullptr), "list extensions");
+  std::vector<VkExtensionProperties> offered(count);
+  check(list(&count, offered.data()), "list extensions");
+  return std::ranges::any_of(offered, [&](const auto& each) { return each.extensionName == extension; });
+}
+
 // The instance lives as long as the process.
 VkInstance createInstance() {
   void* loader = dlopen(kLoader, RTLD_NOW | RTLD_LOCAL);
@@ -53,21 +67,29 @@ VkInstance createInstance() {
 
   const bool validate = std::getenv("SLIPWAY_VULKAN_VALIDATE");
   const char* layer = "VK_LAYER_KHRONOS_validation";
-  const char* extension = VK_EXT_DEBUG_UTILS_EXTENSION_NAME;
   const VkValidationFeatureEnableEXT synchronization = VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT;
   const VkValidationFeaturesEXT features{VK_STRUCTURE_TYPE_VALIDATION_FEATURES_EXT, nullptr, 1, &synchronization};
   // Newer layers ignore what shaders access unless this is set.
   if (validate) setenv("VK_LAYER_SYNCVAL_SHADER_ACCESSES_HEURISTIC", "1", 1);
 
+  std::vector<const char*> extensions;
+  if (validate) extensions.push_back(VK_EXT_DEBUG_UTILS_EXTENSION_NAME);
+  // The loader hides drivers that stand on another API, such as MoltenVK, unless they are asked for.
+  const auto list = reinterpret_cast<PFN_vkEnumerateInstanceExtensionProperties>(
+      find(nullptr, "vkEnumerateInstanceExtensionProperties"));
+  const bool hides = offers([&](auto... into) { return list(nullptr, into...); }, kPortabilityEnumeration);
+  if (hides) extensions.push_back(kPortabilityEnumeration);
+
   const VkApplicationInfo application{
       .sType = VK_STRUCTURE_TYPE_APPLICATION_INFO, .pApplicationName = "Slipway", .apiVersion = VK_API_VERSION_1_1};
   const VkInstanceCreateInfo description{.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
                                          .pNext = validate ? &features : nullptr,
+                                         .flags = hides ? kEnumeratePortability : 0,
                                          .pApplicationInfo = &application,
                                          .enabledLayerCount = validate,
                                          .ppEnabledLayerNames = &layer,
-                                         .enabledExtensionCount = validate,
-                                         .ppEnabledExtensionNames = &extension};
+                                         .enabledExtensionCount = static_cast<uint32_t>(extensions.size()),
+                                         .ppEnabledExtensionNames = extensions.data()};
   VkInstance instance;
   const auto create = reinterpret_cast<PFN_vkCreateInstance>(find(nullptr, "vkCreateInstance"));
   check(create(&description, nullptr, &instance), "start");
@@ -109,6 +131,8 @@ std::optional<Adapter> describe(VkPhysicalDevice handle) {
 
   Adapter adapter{handle, static_cast<uint32_t>(family - families.begin()), limits};
   adapter.discrete = properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU;
+  adapter.subset = offers([&](auto... into) { return vkEnumerateDeviceExtensionProperties(handle, nullptr, into...); },
+                          kPortabilitySubset);
   vkGetPhysicalDeviceMemoryProperties(handle, &adapter.memory);
   adapter.info = {.name = properties.deviceName,
                   .float64 = features.features.shaderFloat64 == VK_TRUE,

@@ -21,11 +21,11 @@ namespace slipway::vulkan {
   F(vkCreateDescriptorSetLayout) F(vkCreateDevice) F(vkCreatePipelineLayout) F(vkCreateQueryPool) \
   F(vkCreateShaderModule) F(vkDestroyBuffer) F(vkDestroyCommandPool) F(vkDestroyDescriptorPool) \
   F(vkDestroyDescriptorSetLayout) F(vkDestroyDevice) F(vkDestroyPipeline) F(vkDestroyPipelineLayout) \
-  F(vkDestroyQueryPool) F(vkDestroyShaderModule) F(vkEndCommandBuffer) F(vkEnumeratePhysicalDevices) \
-  F(vkFreeCommandBuffers) F(vkFreeMemory) F(vkGetBufferMemoryRequirements) F(vkGetDeviceQueue) \
-  F(vkGetPhysicalDeviceFeatures2) F(vkGetPhysicalDeviceMemoryProperties) F(vkGetPhysicalDeviceProperties) \
-  F(vkGetPhysicalDeviceProperties2) F(vkGetPhysicalDeviceQueueFamilyProperties) F(vkGetQueryPoolResults) \
-  F(vkMapMemory) F(vkQueueSubmit) F(vkQueueWaitIdle) F(vkUpdateDescriptorSets)
+  F(vkDestroyQueryPool) F(vkDestroyShaderModule) F(vkEndCommandBuffer) F(vkEnumerateDeviceExtensionProperties) \
+  F(vkEnumeratePhysicalDevices) F(vkFreeCommandBuffers) F(vkFreeMemory) F(vkGetBufferMemoryRequirements) \
+  F(vkGetDeviceQueue) F(vkGetPhysicalDeviceFeatures2) F(vkGetPhysicalDeviceMemoryProperties) \
+  F(vkGetPhysicalDeviceProperties) F(vkGetPhysicalDeviceProperties2) F(vkGetPhysicalDeviceQueueFamilyProperties) \
+  F(vkGetQueryPoolResults) F(vkMapMemory) F(vkQueueSubmit) F(vkQueueWaitIdle) F(vkUpdateDescriptorSets)
 // clang-format on
 
 #define SLIPWAY_DECLARE(name) inline PFN_##name name;
@@ -39,6 +39,9 @@ void check(VkResult result, const char* doing);
 template <class Handle>
 using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, std::function<void(Handle)>>;
 
+// A device that offers this extension must be opened with it. The shaders use nothing that it may leave out.
+inline constexpr const char* kPortabilitySubset = "VK_KHR_portability_subset";
+
 struct Adapter {
   VkPhysicalDevice handle;
   uint32_t queueFamily;
@@ -46,6 +49,7 @@ struct Adapter {
   VkPhysicalDeviceMemoryProperties memory;
   DeviceInfo info;
   bool discrete;
+  bool subset;  // Whether it offers kPortabilitySubset.
 };
 
 // The devices that can run the shaders. SLIPWAY_VULKAN_VALIDATE=1 turns on synchronization validation.

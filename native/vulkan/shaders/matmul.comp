@@ -4,15 +4,17 @@
 #include "partials.glsl"
 #include "product.glsl"
 
-const uint ROWS = 4, ELEMENTS = ROWS * ROWS, SIDE = 16, TILE = ROWS * SIDE, DEPTH = 16;
+const uint ROWS = 4, ELEMENTS = ROWS * ROWS, SIDE = 16, TILE = ROWS * SIDE;
+// Vulkan guarantees only 16 KiB of shared memory, so float64 panels are half as deep.
+const uint DEPTH = 16 * 32 / BITS;
 
 // An invocation's rows and columns are SIDE apart, so that a warp writes neighbouring columns.
 shared Real4 panelA[DEPTH][SIDE + 1], panelB[DEPTH][SIDE + 1];
 
 // Neighbouring invocations read along whichever dimension is closer in memory.
 uvec2 share(bool alongDepth) {
-  uvec2 both = uvec2(gl_LocalInvocationIndex % SIDE, gl_LocalInvocationIndex / SIDE);
-  return alongDepth ? both.yx : both;
+  uint index = gl_LocalInvocationIndex;
+  return alongDepth ? uvec2(index / DEPTH, index % DEPTH) : uvec2(index % SIDE, index / SIDE);
 }
 
 // Which columns and rows an invocation sums. NVIDIA's shared memory serves a warp's vectors in two turns, not four, if
@@ -37,14 +39,15 @@ void main() {
   uint a = locate(A, batch), b = locate(B, batch);
   uvec2 mine = ownElements();
   uvec2 ofA = share(views[A].steps.y < views[A].steps.x), ofB = share(views[B].steps.x < views[B].steps.y);
+  bool fetches = DEPTH * SIDE == GROUP_SIZE || gl_LocalInvocationIndex < DEPTH * SIDE;
 
   // Each turn fetches one panel while it multiplies the one before.
   [[unroll]] for (uint e = 0; e < ELEMENTS; e++) sumOf(e) = 0;
   for (uint p = begin; p < end + DEPTH; p += DEPTH) {
     [[unroll]] for (uint j = 0; j < ROWS; j++) {
       uint row = top + ofA.x + SIDE * j, column = left + ofB.x + SIDE * j;
-      fromA[j] = row < m && p + ofA.y < end ? loadA(a + within(A, row, p + ofA.y)) : Real(0);
-      fromB[j] = column < n && p + ofB.y < end ? loadB(b + within(B, p + ofB.y, column)) : Real(0);
+      fromA[j] = fetches && row < m && p + ofA.y < end ? loadA(a + within(A, row, p + ofA.y)) : Real(0);
+      fromB[j] = fetches && column < n && p + ofB.y < end ? loadB(b + within(B, p + ofB.y, column)) : Real(0);
     }
     if (p > begin) {
       [[unroll]] for (uint q = 0; q < DEPTH; q++) {
@@ -53,8 +56,10 @@ void main() {
       }
     }
     barrier();
-    panelA[ofA.y][ofA.x] = fromA;
-    panelB[ofB.y][ofB.x] = fromB;
+    if (fetches) {
+      panelA[ofA.y][ofA.x] = fromA;
+      panelB[ofB.y][ofB.x] = fromB;
+    }
     barrier();
   }
 
