@@ -36,10 +36,12 @@ function steepestOf(gradient: Float64Array, start: number, end: number): number 
   return steepest;
 }
 
-/** Higham's last probe, for the rows from `first` on. It catches matrices that lead the search astray. */
-function alternate(probe: Float64Array, start: number, end: number, first: number, order: number): void {
-  const step = 1 / order;
-  for (let at = start, row = first; at < end; at++, row++) probe[at] = (1 - 2 * (row & 1)) * (1 + row * step);
+/** Values between −1 and 1 with no pattern, which depend only on the row, counted from `first`. */
+function scatter(probe: Float64Array, start: number, end: number, first: number): void {
+  for (let at = start, row = first + 1; at < end; at++, row++) {
+    const mixed = Math.imul(row, 0x9e3779b1);
+    probe[at] = Math.imul(mixed ^ (mixed >>> 15), 0x85ebca6b) / 2 ** 31;
+  }
 }
 
 /**
@@ -87,18 +89,33 @@ export function inverseNorms(
     return rises;
   };
 
+  /** The gradient is the answer to the signs. Tells whether they are new, and so whether it was computed. */
+  const turns = (): boolean => {
+    if (!largestOver(ranks, Number(signs.changed))) return false;
+    vector.set(signs.values);
+    solve();
+    return true;
+  };
+
+  /** Goes from unit vector to unit vector while that pays. */
+  const search = (): void => {
+    let round = 1;
+    while (improves(1) && round < MAX_ROUNDS && turns() && climbs()) round++;
+  };
+
   eachSystem((start, end) => void signs.values.fill(1, start, end));
   vector.set(signs.values);
-  for (let round = 0; improves(round === 0 ? order : 1) && round < MAX_ROUNDS; round++) {
-    // The gradient is the answer to the signs. If they are still the first probe's, so is it.
-    if (largestOver(ranks, Number(signs.changed))) {
-      vector.set(signs.values);
-      solve();
-    } else if (round > 0) break;
-    if (!climbs() && round > 0) break;
-  }
+  improves(order);
+  // If the signs are still all ones, the answer at hand is the gradient.
+  turns();
+  climbs();
+  search();
+
+  // Ones, and Higham's alternating signs too, are blind to two rows that nearly repeat each other. The answer to any
+  // values within ±1 bounds the norm as a gradient does.
   vector.fill(0);
-  eachSystem((start, end) => alternate(vector, start, end, own.start, order));
-  improves(1.5 * order - 0.5);
+  eachSystem((start, end) => scatter(vector, start, end, own.start));
+  solve();
+  if (climbs()) search();
   return estimates;
 }

@@ -36,6 +36,15 @@ test('the estimate is from below, and mostly exact', () => {
   expect(shares.filter((share) => share > 0.999).length).toBeGreaterThan(140);
 });
 
+test('two rows that nearly repeat each other are found, wherever they lie', () => {
+  for (let row = 0; row < 56; row++) {
+    const a = laplacian(60).map((line, i) => line.map((_, j) => (i === j ? 1 + (i % 2) / 4 : 0)));
+    const other = row + 2 + 2 * (row % 2);
+    a[row][other] = a[other][row] = a[row][row] * (1 - 1e-6);
+    expect(estimate([a], 4).shares[0], `row ${row}`).toBeCloseTo(1, 6);
+  }
+});
+
 test('a system that is settled early does not stop the others of its batch', () => {
   for (let seed = 0; seed < 20; seed++) {
     const a = randomSystem(10, 3, seed, 1e4);
