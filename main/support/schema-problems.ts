@@ -27,7 +27,8 @@ function describeIssue(issue: z.core.$ZodIssue): string {
   const name = z.core.toDotPath(issue.path);
   if (issue.code === 'invalid_type' && issue.input === undefined) return `${name || 'The value'} is missing.`;
   const scalar = ['string', 'number', 'boolean'].includes(typeof issue.input);
-  const subject = scalar && name ? `${name} is ${JSON.stringify(issue.input).slice(0, 80)}` : name;
+  const shown = (value: unknown): string => (typeof value === 'string' ? JSON.stringify(value) : String(value));
+  const subject = scalar && name ? `${name} is ${shown(issue.input).slice(0, 80)}` : name;
   const reason = issue.message.replace(/^Invalid (input|option): /, '').replace(/\.?$/, '.');
   return subject ? `${subject}: ${reason}` : reason;
 }

@@ -4,6 +4,7 @@ import type { StoredTensor, TensorFile } from '../../formats/safetensors';
 import { UserError } from '../../support/errors';
 import { loadYaml } from '../../support/yaml';
 import { configSchema, type Config } from './config-schema';
+import type { Problem } from './model';
 import { CHANNELS, type ParameterTable } from './parameters';
 import type { EpochRecord } from './records';
 import type { Normalisation } from './samples';
@@ -53,17 +54,23 @@ function epochsOf(rows: Float64Array): EpochRecord[] {
   });
 }
 
-const metadataOf = (config: Config): Record<string, string> => ({
+/** Weights load whatever these are, but they and their normalisation suit only the ones that they were trained on. */
+export const trainedOn = ({ graphs, config }: Problem): string =>
+  `a ${graphs.height}x${graphs.width} grid, ${graphs.nodes.mesh.count} mesh nodes and data.dt=${config.data.dt}`;
+
+const metadataOf = (problem: Problem): Record<string, string> => ({
   format_version: `${FORMAT_VERSION}`,
-  config: JSON.stringify(config),
+  config: JSON.stringify(problem.config),
+  trained_on: trainedOn(problem),
 });
 
 /** The weights and the normalisation that they expect. */
-export function encodeModel(table: ParameterTable, config: Config, { weights, normalisation }: Checkpoint): Uint8Array {
-  return encodeSafetensors(modelTensors(table, weights, normalisation), metadataOf(config));
+export function encodeModel(problem: Problem, { weights, normalisation }: Checkpoint): Uint8Array {
+  return encodeSafetensors(modelTensors(problem.table, weights, normalisation), metadataOf(problem));
 }
 
-export function encodeCheckpoint(table: ParameterTable, config: Config, checkpoint: Checkpoint): Uint8Array {
+export function encodeCheckpoint(problem: Problem, checkpoint: Checkpoint): Uint8Array {
+  const { table } = problem;
   const { weights, first, second, normalisation, losses, epochs } = checkpoint;
   return encodeSafetensors(
     [
@@ -73,7 +80,7 @@ export function encodeCheckpoint(table: ParameterTable, config: Config, checkpoi
       ['losses', storedReals(Float64Array.from(losses))],
       ['epochs', storedReals(Float64Array.from(epochs.flatMap(epochRow)), [epochs.length, EPOCH_COLUMNS])],
     ],
-    { ...metadataOf(config), step: `${losses.length}` },
+    { ...metadataOf(problem), step: `${losses.length}` },
   );
 }
 

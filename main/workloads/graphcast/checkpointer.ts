@@ -33,19 +33,15 @@ export class Checkpointer {
     const step = checkpoint.losses.length;
     if (!isFiniteState(checkpoint))
       throw this.divergence(`The weights or their moments are not finite after step ${step}`);
-    await this.context.saveCheckpoint(
-      CHECKPOINT_FILE,
-      encodeCheckpoint(this.problem.table, this.problem.config, checkpoint),
-    );
+    await this.context.saveCheckpoint(CHECKPOINT_FILE, encodeCheckpoint(this.problem, checkpoint));
     this.savedStep = step;
   }
 
   async saveModel(): Promise<void> {
     if (this.context.rank !== 0) return;
-    const { table, config } = this.problem;
     const checkpoint = this.snapshot();
     await this.save(checkpoint);
-    await this.context.saveResult(MODEL_FILE, encodeModel(table, config, checkpoint));
+    await this.context.saveResult(MODEL_FILE, encodeModel(this.problem, checkpoint));
   }
 
   /** The error that ends a run whose numbers are no longer finite. It says what can be gone back to. */

@@ -1,10 +1,6 @@
-import { existsSync } from 'node:fs';
-import { join } from 'node:path';
 import type { Communicator } from '../../compute/collectives';
 import type { DeviceInfo } from '../../compute/device';
 import type { Precision } from '../../compute/dtype';
-import { type Reals } from '../../compute/dtype';
-import { readSafetensors } from '../../formats/safetensors';
 import { UserError } from '../../support/errors';
 import { buildGraphs } from '../partition/build-graphs';
 import { readGraphs } from '../partition/graph-file';
@@ -13,26 +9,16 @@ import type { Method } from '../partition/methods';
 import { readOwners } from '../partition/owner-file';
 import { assignOwners, type Owners } from '../partition/owners';
 import { partitionGraphs } from '../partition/tables';
-import { CHECKPOINT_FILE, MODEL_FILE, normalisationIn } from './checkpoint';
+import { solverSteps } from '../swe/sampler';
 import { gridOf } from './config';
 import type { Config } from './config-schema';
 import { chooseLayout, type Layout } from './distribution/layout';
 import { requireRoomForEdges } from './memory';
 import type { Problem } from './model';
-import { parameterTable, type ParameterTable } from './parameters';
-import { readSample, type Normalisation } from './samples';
+import { readSample } from './samples';
 import { stepsPerEpoch } from './schedule';
 import type { TrainSettings } from './settings';
-import { modelSizeOf, readFlat } from './weights-file';
-
-export interface Start {
-  table: ParameterTable;
-  /** Absent for a fresh model. */
-  weights?: Reals;
-  /** The weights were not written by Slipway. */
-  foreign?: boolean;
-  normalisation?: Normalisation;
-}
+import { startOf, type Start } from './start';
 
 export interface Prepared {
   problem: Problem;
@@ -52,33 +38,6 @@ function methodOf({ method, owners }: TrainSettings, { model }: Config): Method 
   if (owners || method) return method;
   if (model.use_lat_lon_partitioning === undefined) return 'balanced';
   return model.use_lat_lon_partitioning ? 'latlon' : 'id';
-}
-
-/** `checkpoint_dir` may be an earlier run's folder, or the folder within it that holds the file. */
-function findCheckpoint(folder: string | null): string {
-  if (folder === null)
-    throw new UserError("load_checkpoint is true, but checkpoint_dir is not set. Give a run's folder.");
-  const names = [MODEL_FILE, CHECKPOINT_FILE, join('results', MODEL_FILE), join('checkpoints', CHECKPOINT_FILE)];
-  const path = names.map((name) => join(folder, name)).find(existsSync);
-  if (path) return path;
-  throw new UserError(
-    `checkpoint_dir is ${folder}, which has no ${MODEL_FILE} or ${CHECKPOINT_FILE}. Give a run's folder.`,
-  );
-}
-
-async function startOf(settings: TrainSettings, config: Config): Promise<Start> {
-  const path = settings.weights ?? (config.load_checkpoint ? findCheckpoint(config.checkpoint_dir) : undefined);
-  if (path === undefined) {
-    return { table: parameterTable({ hidden: config.model.hidden_dim, layers: config.model.processor_layers }) };
-  }
-  const file = await readSafetensors(path);
-  const table = parameterTable(modelSizeOf(file, path));
-  return {
-    table,
-    weights: readFlat(file, path, table, 'weight'),
-    normalisation: normalisationIn(file, path),
-    foreign: file.metadata.config === undefined,
-  };
 }
 
 /** Reads a run's files and builds its graphs. Sizes in files take the place of those in the configuration. */
@@ -109,6 +68,9 @@ export async function prepare(
     const { height, width } = sample ?? gridOf(config);
     const size = { height, width, level: config.data.mesh_level };
     requireRoomForEdges(size, start.table.hidden, device, layout, precision);
+    // The solver's limits too are told before the graphs are built, which may take many seconds.
+    if (!sample && !config.data.dummy_data)
+      solverSteps({ ...size, dt: config.data.dt, dtSolver: config.data.dt_solver });
     graphs = buildGraphs(size);
   }
   if (sample && (sample.height !== graphs.height || sample.width !== graphs.width)) {

@@ -69,7 +69,7 @@ export interface Evaluation {
 }
 
 /** What `train --json` prints, and `results/metrics.json` holds beside the configuration. */
-export interface TrainSummary {
+export interface TrainSummary extends Pick<SetupRecord, 'height' | 'width' | 'hidden' | 'layers'> {
   /** The loss before each update. */
   losses: number[];
   epochs: EpochRecord[];

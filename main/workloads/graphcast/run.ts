@@ -19,6 +19,7 @@ import type { SetupRecord, TrainSummary } from './records';
 import { stepsPerEpoch } from './schedule';
 import { Session } from './session';
 import type { TrainSettings } from './settings';
+import { describeStart } from './start';
 import { Trainer } from './trainer';
 
 const PARTITION_FILE = 'partition.safetensors';
@@ -62,7 +63,10 @@ async function train(
   const began = performance.now();
   const collect = (value: number): number[] => [...(links?.allGatherHost([value]) ?? [value])];
   const available = ownShare(device.info, collect);
-  const { problem, start, owners, method } = await prepare(settings, config, available, links);
+  const checkpointPath = context.checkpointPath(CHECKPOINT_FILE);
+  // A resumed run no longer needs the weights that it began with, whose run may have been deleted.
+  const given = saved ? { ...settings, weights: checkpointPath } : settings;
+  const { problem, start, owners, method } = await prepare(given, config, available, links);
   await requireKernelsFor(device, start.table.hidden, problem.precision);
   const { graphs, table, team, precision } = problem;
   const model = new Model(problem);
@@ -96,16 +100,12 @@ async function train(
   }
   context.emit('setup', setup);
   context.log(describe(setup));
-  if (start.foreign && settings.graph === undefined) {
-    context.log(
-      "Slipway's graphs differ from PhysicsNeMo's. If it trained these weights, give its graphs with --graph.",
-    );
-  }
+  const resumed = saved && decodeCheckpoint(saved, checkpointPath, table);
+  const origin = resumed ? `Resuming after step ${resumed.losses.length}.` : describeStart(start, problem, settings);
+  if (origin) context.log(origin);
 
   const trainer = new Trainer(device, model, memory.recompute);
   if (setup.steps > 0) trainer.compileStep();
-  const resumed = saved && decodeCheckpoint(saved, context.checkpointPath(CHECKPOINT_FILE), table);
-  if (resumed) context.log(`Resuming after step ${resumed.losses.length}.`);
   trainer.load(resumed ?? start);
   const normalisation = trainer.normalise((resumed ?? start).normalisation);
 
@@ -119,6 +119,10 @@ async function train(
   const summary: TrainSummary = {
     ...history,
     evaluation,
+    height: graphs.height,
+    width: graphs.width,
+    hidden: table.hidden,
+    layers: table.layers,
     parameters: setup.parameters,
     partitions: team.partitions,
     replicas: team.replicas,

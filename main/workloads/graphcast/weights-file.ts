@@ -28,10 +28,14 @@ export function checkedValues(
   return values;
 }
 
+/** What DistributedDataParallel and torch.compile put before the names in a state dict. */
+const WRAPPERS = /^(module\.|_orig_mod\.)+/;
+
 /** The tensors named `PREFIX.NAME`, or all of them when none is, as in a state dict. */
 function withoutPrefix({ tensors }: TensorFile, prefix: string): Map<string, StoredTensor> {
   const named = [...tensors].filter(([name]) => name.startsWith(`${prefix}.`));
-  return named.length > 0 ? new Map(named.map(([name, tensor]) => [name.slice(prefix.length + 1), tensor])) : tensors;
+  if (named.length > 0) return new Map(named.map(([name, tensor]) => [name.slice(prefix.length + 1), tensor]));
+  return new Map([...tensors].map(([name, tensor]) => [name.replace(WRAPPERS, ''), tensor]));
 }
 
 /** With PhysicsNeMo's concat trick, an edge block's W₁ is three matrices, and later layers count one lower. */

@@ -5,7 +5,7 @@ import type { Grid } from './grid';
 import { TRAINING_MACH, randomStates } from './random-state';
 import { SphericalStepper } from './stepper';
 import { chooseStep, sphericalLimits } from './time-step';
-import { type Real, SphericalTransform } from './transform';
+import { type Real, SphericalTransform, checkSphericalGrid } from './transform';
 
 /** All steps of a sample are unrolled into one plan. */
 const MAX_SAMPLE_STEPS = 2000;
@@ -30,15 +30,23 @@ export interface Sampler {
   toGrid(graph: Graph, state: Tensor): Tensor;
 }
 
-export function createSampler({ height, width, dt, dtSolver, dtype = 'float32' }: SamplerOptions): Sampler {
-  const grid = { height, width };
-  const limits = sphericalLimits(height);
+/** The steps from a sample's input to its target. Refuses a grid or a step that the solver cannot take. */
+export function solverSteps({ dt, dtSolver, ...grid }: SamplerOptions): number {
+  checkSphericalGrid(grid);
+  const limits = sphericalLimits(grid.height);
   const steps = dtSolver === undefined ? Math.ceil(dt / limits.usual) : Math.max(1, Math.floor(dt / dtSolver));
   chooseStep(dt / steps, limits, grid, 'data.dt_solver');
-  if (steps > MAX_SAMPLE_STEPS) {
-    throw new UserError(`data.dt = ${dt} s takes ${steps} solver steps; the limit is ${MAX_SAMPLE_STEPS}. Lower it.`);
-  }
-  const transform = new SphericalTransform(grid, dtype, 'graph');
+  if (steps <= MAX_SAMPLE_STEPS) return steps;
+  throw new UserError(
+    `data.dt = ${dt} s takes ${steps} solver steps; the limit is ${MAX_SAMPLE_STEPS}. Lower it` +
+      `${dtSolver !== undefined && dtSolver < limits.usual ? ', or raise data.dt_solver' : ''}.`,
+  );
+}
+
+export function createSampler(options: SamplerOptions): Sampler {
+  const { height, width, dt, dtype = 'float32' } = options;
+  const steps = solverSteps(options);
+  const transform = new SphericalTransform({ height, width }, dtype, 'graph');
   const stepper = new SphericalStepper(transform, dt / steps, { viscosity: 0, hyperdiffusion: true });
   const sources = new Map<number, ReturnType<typeof randomStates>>();
   return {

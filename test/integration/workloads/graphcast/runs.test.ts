@@ -52,7 +52,9 @@ const ended = ({ json }, run) =>
 
 test('a run that is killed, then cancelled, resumes to the very losses of an unbroken one', async () => {
   const place = workspace();
-  const args = ['train', ...COURSE, 'checkpoint_seconds=0.02', '--steps', '600'];
+  const source = await place.json('train', ...COURSE, '--steps', '0');
+  const load = ['load_checkpoint=true', `checkpoint_dir=${source.dir}`];
+  const args = ['train', ...COURSE, ...load, 'checkpoint_seconds=0.02', '--steps', '600'];
   const unbroken = place.json(...args);
   const run = await place.json(...args, '--detach');
   await reaches(run, 60);
@@ -70,6 +72,8 @@ test('a run that is killed, then cancelled, resumes to the very losses of an unb
   await eventually('the request to stop', () => existsSync(join(run.dir, 'status/2.stop')));
   process.kill(worker, 'SIGCONT');
   expect((await cancelled).json().state).toBe('cancelled');
+  await unbroken;
+  await place.json('delete', source.id);
   await place.json('resume', run.id);
 
   const scores = ({ losses, epochs }) => [losses, epochs.map(({ validation }) => validation)];
@@ -144,11 +148,17 @@ test('training beats both baselines, and its weights load into another run', asy
   const load = ['run_training=false', 'load_checkpoint=true', `checkpoint_dir=${trained.dir}`];
   const loaded = await place.json('train', config, ...size, ...load);
   expect([loaded.losses, loaded.evaluation.loss]).toEqual([[], trained.evaluation.loss]);
+
+  const elsewhere = await place.command('train', ...load, 'data.angular_resolution=22.5', 'data.mesh_level=1');
+  expect(elsewhere.stderr).toMatch(/trained on a 16x32 grid, 162 mesh nodes.*this run has a 8x16 grid, 42 mesh nodes/);
+  expect(elsewhere.json()).toMatchObject({ height: 8, width: 16, hidden: 32, layers: 3 });
 });
 
 test.for([
   [['model.hiden_dim=8'], /Unknown key model.hiden_dim. Did you mean "model.hidden_dim"/],
   [['data.angular_resolution=0.05', 'model.hidden_dim=768'], /needs well over [\d.]+ GiB.*spread the model over/],
+  [['data.angular_resolution=0.05', 'model.hidden_dim=1'], /3600 rows is out of range/],
+  [['lr=.inf'], /lr is Infinity/],
 ])('refuses %j', async ([args, message]) => {
   const { status, stderr } = await slipway(['train', ...args]);
   expect([status, stderr]).toEqual([1, expect.stringMatching(message)]);
@@ -170,6 +180,11 @@ test("--steps 0 only loads, and warns of another program's weights on Slipway's 
   const { stderr, json } = await workspace().command('train', ...TINY, '--weights', GOLDEN.weights, '--steps', '0');
   expect([json().losses, json().evaluation]).toEqual([[], undefined]);
   expect(stderr).toContain('give its graphs with --graph');
+});
+
+test('a checkpoint_dir that is not loaded is pointed out', async () => {
+  const { stderr } = await workspace().command('train', ...TINY, 'checkpoint_dir=earlier', '--steps', '0');
+  expect(stderr).toMatch(/weights are untrained.*load_checkpoint=true/);
 });
 
 test('bench train reports times and memory', async () => {

@@ -52,6 +52,7 @@ describe('parameters', () => {
     const expected = readFlat(golden, 'golden', small, 'weight');
     const tensors = stateDict();
     expect(load(tensors)).toEqual(expected);
+    expect(load(new Map([...tensors].map(([name, each]) => [`module._orig_mod.${name}`, each])))).toEqual(expected);
 
     const rename = (from, to) => {
       tensors.set(`encoder.edge_mlp.${to}`, tensors.get(`encoder.edge_mlp.${from}`));
