@@ -1,5 +1,5 @@
 import { groupBy } from '../../support/collections';
-import { type Checking, type Fix, excerpt, offeredFix, placeOf, safeFix } from '../diagnostic';
+import { type Checking, type Fix, type Span, excerpt, offeredFix, placeOf, safeFix } from '../diagnostic';
 import { atLeast } from '../release';
 import { lineEndOf, removePair, replace, setKey } from '../syntax/edit';
 import { readIncluded } from '../syntax/includes';
@@ -31,7 +31,17 @@ const HOMES: [Scope, string][] = [
   ['gres', 'at the start of its line'],
 ];
 
-function checkStray({ files, report }: Checking, statement: Statement, refusal: string): void {
+/** A blank ends a value, and so does the indent of a continued line. */
+function reportBlank({ report }: Checking, list: Pair, rest: Span, refusal: string, isSure: boolean): void {
+  const fix = (isSure ? safeFix : offeredFix)(
+    'Remove the blank',
+    replace({ ...rest, from: list.to, to: rest.from }, ''),
+  );
+  report.error('syntax', rest, `The list of ${list.key} has a blank in it, so ${refusal}.`, fix);
+}
+
+function checkStray(checking: Checking, statement: Statement, refusal: string): void {
+  const { files, report } = checking;
   const stray = statement.stray!;
   const { text } = stray;
   const foreign = /[^ -~]/.exec(text)?.[0];
@@ -46,11 +56,7 @@ function checkStray({ files, report }: Checking, statement: Statement, refusal: 
     cause = `${text} has no value`;
     fix = offeredFix(`Remove ${text}`, removePair(files, stray));
   } else if (before?.value.endsWith(',') || (before && text.startsWith(','))) {
-    cause = `The list of ${before.key} has a blank in it`;
-    fix = (text.includes('=') ? offeredFix : safeFix)(
-      'Remove the blank',
-      replace({ ...stray, from: before.to, to: stray.from }, ''),
-    );
+    return reportBlank(checking, before, stray, refusal, !text.includes('='));
   } else if (before) {
     cause += ' (a value with blanks needs double quotes)';
   }
@@ -146,7 +152,9 @@ export function readDocument(checking: Checking, file: string, scope: FileScope,
       continue;
     }
     readSetting(statement, head, key);
-    if (key && second) {
+    if (key && second && head.value.endsWith(',') && !findKey(scope, second.key)) {
+      reportBlank(checking, head, second, refusal, true);
+    } else if (key && second) {
       const split = replace({ ...head, from: head.to, to: second.from }, lineEndOf(files[head.file]));
       const fix = findKey(scope, second.key) && safeFix(`Move ${second.key} to its own line`, split);
       report.error('one-key-per-line', second, `${head.key} must have its line to itself, so ${refusal}.`, fix);

@@ -65,6 +65,7 @@ PartitionName=p Nodes=ALL Default=YES TRESBillingWeights="CPU=1.0,Mem=0.25G,GRES
 
   it.each([
     ['KillWiat=3', 'KillWait=3'],
+    ['SchedulerParameters=bf_continue,\\\n  bf_window=60', 'SchedulerParameters=bf_continue,bf_window=60'],
     ['NodeName=m ThreadPerCores=1 RealMemory=9', 'NodeName=m ThreadsPerCore=1 RealMemory=9'],
     ['SelectType=select/cons_tes', 'SelectType=select/cons_tres'],
     ['ProctrackType=p,roctrack/cgroup', 'ProctrackType=proctrack/cgroup'],
