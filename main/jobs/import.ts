@@ -49,7 +49,8 @@ function scriptOf({ interpreter = 'bash', body }: BatchScript): string {
   if (body === '') return '';
   const shell = /(?:^|[/\s])(?:ba|da)?sh((?:\s+-[eux]+)*)$/.exec(interpreter);
   if (shell) return `${shell[1] && `set${shell[1]}\n`}${body}\n`;
-  return `${interpreter} /dev/fd/3 3<< 'END_OF_SCRIPT'\n${body}\nEND_OF_SCRIPT\n`;
+  // With exec, the signals that --signal=B: sends reach the body's own traps.
+  return `exec ${interpreter} /dev/fd/3 3<< 'END_OF_SCRIPT'\n${body}\nEND_OF_SCRIPT\n`;
 }
 
 /** Each group's program, if a generated launch would give it all that the script's own did. */

@@ -4,6 +4,7 @@ import { formatCount } from '../support/units';
 import { MAX_PROCESSES } from './fields';
 import { GPU_TYPES, type GpuType, type Group, type Job } from './job';
 import { JobError } from './job-error';
+import { ownArray } from './own-array';
 import { SYNONYMS } from './pilot';
 import { formatRatio } from './ratio';
 import type { GroupFile, JobFile } from './schema';
@@ -129,8 +130,7 @@ function checkJob(job: Job): void {
     const points = formatCount(sweepSize(job), 'point');
     throw new JobError(`The sweep has ${points}; the limit is ${MAX_SWEEP}. Split it into several jobs.`, ['sweep']);
   }
-  const options = [...job.sbatch, ...job.groups.flatMap((group) => group.sbatch)];
-  if (sweepSize(job) > 1 && options.some((option) => /^(--array|-a)/.test(option))) {
+  if (sweepSize(job) > 1 && ownArray(job) !== undefined) {
     throw new JobError('A sweep numbers its own array. Remove --array from "sbatch", or the sweep.', ['sweep']);
   }
   const [workload, second] = job.groups.filter((group) => group.workload);

@@ -52,12 +52,17 @@ function generatedLaunch(plan: Plan, loaded: string[], options: ScriptOptions): 
   );
 }
 
+/** Many scripts begin with `cd $SLURM_SUBMIT_DIR`, which must not lead away from the job's files. */
+function enter(directory: string): Lines {
+  return [`cd -- ${quote(directory)} || exit`, 'export SLURM_SUBMIT_DIR=$PWD'];
+}
+
 /** A bash script that needs Slipway only for a built-in workload. Run or submit it among the job's files. */
 export function writeScript(plan: Plan, options: ScriptOptions = {}): string {
   const { job } = plan;
   const modules = commonModules(job.groups);
   const body = paragraphs(
-    options.directory === undefined ? [] : [`cd -- ${quote(options.directory)} || exit`],
+    options.directory === undefined ? [] : enter(options.directory),
     modules.length > 0 ? [...HELPERS.load_modules, `load_modules ${modules.map(quote).join(' ')} || exit`] : [],
     job.setup,
     job.script === undefined ? generatedLaunch(plan, modules, options) : overSweep(plan, [job.script.trimEnd() || ':']),

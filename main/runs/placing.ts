@@ -1,8 +1,10 @@
 import { type Cluster, coreCount } from '../cluster/model';
 import type { Job } from '../jobs/job';
+import { countTasks, ownArray } from '../jobs/own-array';
 import { placeJob } from '../jobs/place';
 import type { Plan } from '../jobs/plan';
 import { sweepSize } from '../jobs/sweep';
+import { UserError } from '../support/errors';
 import { JOB_FILE } from './folder';
 import { type Request, parseRequestedJob } from './request';
 
@@ -25,9 +27,17 @@ function fitShorthand(job: Job, cluster: Cluster, scheduler: 'slurm' | 'none'): 
 
 export async function placeRequest(request: Request, cluster: Cluster, scheduler: 'slurm' | 'none'): Promise<Plan> {
   const job = request.job ?? (await parseRequestedJob(request.text, JOB_FILE));
+  if (scheduler === 'none' && ownArray(job) !== undefined) {
+    const remedy = 'Run it on a Slurm host, or write a "sweep" in its place.';
+    throw new UserError(
+      `--array=${ownArray(job)} needs Slurm, and there is none on ${cluster.nodes[0].name}. ${remedy}`,
+    );
+  }
   return placeJob(request.shorthand ? fitShorthand(job, cluster, scheduler) : job, cluster, { scheduler });
 }
 
 export function arrayTasks(plan: Plan): number | undefined {
+  const indices = ownArray(plan.job);
+  if (indices !== undefined) return countTasks(indices);
   return plan.array ? sweepSize(plan.job) : undefined;
 }

@@ -10,7 +10,19 @@ export const SUBMIT_PATIENCE_SECONDS = 600;
 const NO_ANSWER =
   'Unable to contact|timed out|Zero Bytes|standby mode|Communication connection failure|receive failure';
 
-const SBATCH = `
+// A profile's SBATCH_ACCOUNT and its like would override the job's own directives, so they only fill in the rest.
+const FORGET_OVERRIDES = `
+for name in $(sed -n 's/^#SBATCH --\\([a-z-]*\\).*/\\1/p' ${SUPERVISOR_FILE}); do
+  case $name in
+    time) unset SBATCH_TIMELIMIT ;;
+    array) unset SBATCH_ARRAY_INX ;;
+    mem | mem-per-*) unset \${!SBATCH_MEM_PER_*} ;;
+    gres | gpus*) unset SBATCH_GRES \${!SBATCH_GPUS*} ;;
+    *) name=\${name//-/_}; unset SBATCH_\${name^^} ;;
+  esac
+done`;
+
+const SBATCH = `${FORGET_OVERRIDES}
 began=$(date +%s)
 find_job() {
   local queue

@@ -11,7 +11,10 @@ const newBench = () => workbench(cluster.dir, cluster);
 beforeAll(async () => {
   cluster = await startLoopbackCluster({ settings: { MpiDefault: 'pmix' } });
   writeFileSync(join(cluster.home, '.bashrc'), 'echo "12345"; echo "@|1|RUNNING"; export SQUEUE_PARTITION=none\n');
-  writeFileSync(join(cluster.home, '.bash_profile'), 'echo Welcome to the site; echo 99 >&2\n');
+  writeFileSync(
+    join(cluster.home, '.bash_profile'),
+    'echo Welcome to the site; echo 99 >&2; export SBATCH_ACCOUNT=lab SBATCH_TIMELIMIT=50\n',
+  );
 });
 afterAll(() => (disconnectAll(), cluster.stop()));
 
@@ -126,6 +129,31 @@ describe.concurrent('on a Slurm host', () => {
     const run = await bench.run(shellJob('echo {{n}}; exit {{n}}', { sweep: { n: ['0', '4', '0'] } }));
     expect(run).toMatchObject({ state: 'failed', reason: expect.stringContaining('1 of 3 tasks failed') });
     expect(bench.read(run).trim().split('\n').sort()).toEqual(['0', '0', '4']);
+  });
+
+  test("an imported array that changes to its submit folder keeps its files and each task's status", async ({
+    expect,
+  }) => {
+    const bench = newBench();
+    const body = 'cd $SLURM_SUBMIT_DIR\ntask=$SLURM_ARRAY_TASK_ID\necho $task >out.$task\n[ $task != 1 ]';
+    const { text } = await bench.api.jobs.fromScript({ file: bench.write('a.sh', `#SBATCH -a 1-5:2\n${body}`) });
+    const job = { text, baseDir: bench.dir };
+    const run = await bench.finish(bench.api.runs.start({ job, host: cluster.host }));
+    expect(run).toMatchObject({ state: 'failed', reason: expect.stringContaining('1 of 3 tasks failed') });
+    expect(readdirSync(join(run.dir, 'work'))).toEqual(['out.1', 'out.3', 'out.5']);
+    await expect(bench.api.runs.start({ job })).rejects.toThrow('--array=1-5:2 needs Slurm');
+  });
+
+  test("the profile's SBATCH_ variables fill in only what the job leaves open", async ({ expect }) => {
+    const bench = newBench();
+    const granted = async (job: object) => {
+      const { remote } = await bench.run(shellJob('true', job));
+      return cluster.run('squeue', '-h', '-t', 'all', '-j', remote!.jobId!, '-o', '%a %l');
+    };
+    expect(await Promise.all([{}, { account: 'ocean', time: 7 }].map(granted))).toEqual([
+      'lab 50:00\n',
+      'ocean 7:00\n',
+    ]);
   });
 
   test('what is missing is named before anything is queued', async ({ expect }) => {

@@ -37,6 +37,8 @@ export function programKeys(body: string, groups: Keys[]): Keys[] | undefined {
     else if (command !== 'export' || !words.every((word) => /^[A-Za-z_]\w*=/.test(word))) return undefined;
     else environment.push(...words.map((word) => word.split(/=(.*)/s, 2) as [string, string]));
   }
+  // A group's variables reach its ranks, but not the srun that starts them.
+  if (environment.some(([name]) => /^(SLURM|SRUN|PMIX?)_/.test(name))) return undefined;
   const programs = programsOf(launch);
   const hasSeveralRanks = groups.length > 1 || groups[0].processes !== 1;
   if (programs.length !== groups.length || (hasSeveralRanks && launch[0] !== 'srun')) return undefined;

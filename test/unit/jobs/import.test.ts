@@ -1,9 +1,11 @@
 import fc from 'fast-check';
+import { spawnSync } from 'node:child_process';
 import { readFileSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { importScript } from '../../../main/jobs/import';
+import { countTasks, ownArray } from '../../../main/jobs/own-array';
 import { parseJob } from '../../../main/jobs/parse';
 import { placeJob } from '../../../main/jobs/place';
 import { writeScript } from '../../../main/jobs/script';
@@ -46,6 +48,26 @@ test('commands that are more than a launch stay as they are, with the directives
   const script = writeScript(placeJob(parseJob(importScript(header + body, 's'), 's'), mixedCluster()));
   expect(script).toMatch(/--mem=4G\n#SBATCH hetjob\n[^]*--nodes=2\n[^]*--cpus-per-task=8\n[^]*--gpus-per-node=ve1:2\n/);
   expect(script.endsWith(body)).toBe(true);
+});
+
+test('a variable that is meant for srun stays in front of it', () => {
+  const body = 'export SLURM_CPU_BIND=none\nsrun ./a\n';
+  expect(imported(`#SBATCH -n 2\n${body}`).script).toBe(body);
+});
+
+test('another interpreter takes the place of the shell, and so gets its signals', () => {
+  const { script } = imported('#!/bin/bash -l\n#SBATCH --signal=B:USR1@60\necho "$$"');
+  const { pid, stdout } = spawnSync('bash', ['-c', `${script}true`], { encoding: 'utf8' });
+  expect(stdout.trim().split('\n').at(-1)).toBe(String(pid));
+});
+
+test.for([
+  ['--array=1-3', 3],
+  ['-a 0-15:4%2', 4],
+  ['--array 1,3,2-4', 4],
+] as const)('%s makes %i tasks', ([option, tasks]) => {
+  const job = parseJob(importScript(`#SBATCH ${option}\n./a`, 's'), 's');
+  expect(countTasks(ownArray(job)!)).toBe(tasks);
 });
 
 test("a script's own srun still starts as many tasks as it did", () => {
