@@ -51,6 +51,7 @@ export function machineCluster({ gpus, ...machine }: Machine): Cluster {
     ...machine,
     cpus: machine.sockets * machine.coresPerSocket * machine.threadsPerCore,
     reservedMemoryMiB: 0,
+    scratchMiB: 0,
     reservedCores: [],
     features: [],
     state: 'IDLE',
@@ -63,7 +64,17 @@ export function machineCluster({ gpus, ...machine }: Machine): Cluster {
     name: 'local',
     release: NEWEST_RELEASE,
     nodes: [node],
-    partitions: [{ name: 'local', nodes: [node.name], isDefault: true, state: 'UP', overSubscribe: 'NO', memory: {} }],
+    partitions: [
+      {
+        name: 'local',
+        nodes: [node.name],
+        isDefault: true,
+        isRestricted: false,
+        state: 'UP',
+        overSubscribe: 'NO',
+        memory: {},
+      },
+    ],
     scheduling: {
       selectType: 'cons_tres',
       allocates: 'core',

@@ -29,6 +29,8 @@ export interface ClusterNode {
   memoryMiB: number;
   /** Kept from jobs by MemSpecLimit. */
   reservedMemoryMiB: number;
+  /** TmpDisk, which is 0 where the files do not set it. */
+  scratchMiB: number;
   /** Kept from jobs by CoreSpecCount or CpuSpecList. */
   reservedCores: number[];
   features: string[];
@@ -74,6 +76,8 @@ export interface Partition {
   name: string;
   nodes: string[];
   isDefault: boolean;
+  /** Hidden, or kept for root, reservations, or some groups or accounts. */
+  isRestricted: boolean;
   /** UP, DOWN, DRAIN or INACTIVE. */
   state: string;
   /** NO, EXCLUSIVE, YES[:N] or FORCE[:N]. */

@@ -86,8 +86,11 @@ export function placeJob(asWritten: Job, cluster: Cluster, { launcher, scheduler
   if (poolsFor({}, pools).length === 0) {
     throw new UserError(`${cluster.name} has no partition that is up and has a usable node. Check its slurm.conf.`);
   }
+  // Slurm refuses any --tmp for nodes without TmpDisk, and most sites set none.
+  const countsScratch = cluster.nodes.some((node) => node.scratchMiB > 0);
   const members = job.groups.map((written, index) => {
-    const group = hasSlurm ? written : forOneMachine(written, job, cluster.nodes);
+    const counted = countsScratch ? written : { ...written, scratchMiB: undefined };
+    const group = hasSlurm ? counted : forOneMachine(counted, job, cluster.nodes);
     checkSelection(group, index, cluster, pools);
     return { index, group, ranks: group.processes, native: isNative(group, index, asked) };
   });

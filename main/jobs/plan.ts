@@ -44,6 +44,8 @@ export interface Component {
   gresBinding?: 'enforce' | 'disable';
   /** For each node; absent when the site's default serves. */
   memoryMiB?: number;
+  /** Local disk on each node. */
+  scratchMiB: number;
   /** Slurm decides how many tasks a node takes, so each of `nodes` stands for one task. */
   isPerTask?: boolean;
   /** Options that keep Slurm from giving this component the nodes that a later one depends on. */

@@ -84,6 +84,7 @@ export function planForAnyCluster(asWritten: Job): Plan {
       groups: [index],
       gresType,
       memoryMiB: group.nodeMemoryMiB,
+      scratchMiB: slots.length * (group.scratchMiB ?? 0),
       tasks: slots.length,
       coresPerTask: threads,
       devices: new Set(slots.flatMap((slot) => slot.devices)).size,

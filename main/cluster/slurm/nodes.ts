@@ -62,6 +62,7 @@ function readShape({ report }: Checking, head: Pair, pairs: Pair[]): Pick<NodeLi
     threadsPerCore: topology.threadsPerCore,
     memoryMiB,
     reservedMemoryMiB,
+    scratchMiB: parseLimit(lastPair(pairs, 'TmpDisk')?.value) ?? 0,
     reservedCores: readReservedCores(report, pairs, topology),
     features: parseList(pairs.findLast(({ key }) => key === 'Feature' || key === 'Features')?.value),
     state: lastPair(pairs, 'State')?.value.toUpperCase() ?? 'UNKNOWN',

@@ -75,6 +75,9 @@ function readPartition(head: Pair, pairs: Pair[], nodes: string[], clusterMemory
     name: head.value,
     nodes,
     isDefault: parseBoolean(text('Default')) === true,
+    isRestricted:
+      ['Hidden', 'RootOnly', 'ReqResv'].some((key) => parseBoolean(text(key))) ||
+      ['AllowGroups', 'AllowAccounts'].some((key) => !/^(all)?$/i.test(text(key) ?? '')),
     state: text('State')?.toUpperCase() ?? 'UP',
     overSubscribe: text('OverSubscribe', 'Shared')?.toUpperCase() ?? 'NO',
     maxTimeMinutes: minutes('MaxTime'),

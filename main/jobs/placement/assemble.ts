@@ -111,5 +111,6 @@ export function componentOf(fit: Fit, slots: NodeSlots[][], options: ComponentOp
     gresType: offer.devices[0]?.type ?? undefined,
     gresBinding: gresBindingFor(slots[0].flat(), offer, layout.peak),
     memoryMiB: options.statesMemory ? memoryOf(fit) : undefined,
+    scratchMiB: layout.peak.scratchMiB,
   };
 }

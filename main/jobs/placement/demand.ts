@@ -25,6 +25,7 @@ export interface Load {
   cores: number;
   devices: number;
   memoryMiB: number;
+  scratchMiB: number;
 }
 
 /** Ranks come in bundles that share devices: `ranks` of them use `devices` devices. */
@@ -36,7 +37,7 @@ export interface Bundle {
 /** Even an oversubscribed machine is not sent thousands of processes by a slip of the hand. */
 const MAX_THREADS_ON_CORE = 64;
 
-export const NO_LOAD: Load = { cores: 0, devices: 0, memoryMiB: 0 };
+export const NO_LOAD: Load = { cores: 0, devices: 0, memoryMiB: 0, scratchMiB: 0 };
 
 /** One offer for each model of device that suits all of `members`. */
 export function offersOf(kind: NodeKind, members: Member[], oversubscribed: boolean): Offer[] {
@@ -64,11 +65,17 @@ export function loadOf({ group, native }: Member, offer: Offer, ranks: number): 
   const devices = Math.ceil(ranks / bundle.ranks) * bundle.devices;
   const threads = threadsOf(group, offer.kind);
   const cores = native ? devices * (group.hostCoresPerDevice ?? threads) : ranks * threads;
-  return { cores, devices, memoryMiB: ranks && (group.nodeMemoryMiB ?? ranks * (group.memoryMiB ?? 0)) };
+  const memoryMiB = ranks && (group.nodeMemoryMiB ?? ranks * (group.memoryMiB ?? 0));
+  return { cores, devices, memoryMiB, scratchMiB: ranks * (group.scratchMiB ?? 0) };
 }
 
 export function combine(a: Load, b: Load, by: (a: number, b: number) => number): Load {
-  return { cores: by(a.cores, b.cores), devices: by(a.devices, b.devices), memoryMiB: by(a.memoryMiB, b.memoryMiB) };
+  return {
+    cores: by(a.cores, b.cores),
+    devices: by(a.devices, b.devices),
+    memoryMiB: by(a.memoryMiB, b.memoryMiB),
+    scratchMiB: by(a.scratchMiB, b.scratchMiB),
+  };
 }
 
 export const plus = (a: Load, b: Load): Load => combine(a, b, (x, y) => x + y);
@@ -81,7 +88,8 @@ export function coresForMemory(kind: NodeKind, memoryMiB: number): number {
 export function holds({ kind, devices, oversubscribed }: Offer, load: Load): boolean {
   const cores = Math.max(load.cores, coresForMemory(kind, load.memoryMiB));
   const capacity = kind.cores * (oversubscribed ? MAX_THREADS_ON_CORE : 1);
-  return cores <= capacity && load.devices <= devices.length && load.memoryMiB <= kind.memoryMiB;
+  const hasSpace = load.memoryMiB <= kind.memoryMiB && load.scratchMiB <= kind.nodes[0].scratchMiB;
+  return cores <= capacity && load.devices <= devices.length && hasSpace;
 }
 
 /** The largest number from 0 to `most` that passes, given that all below it pass too. */

@@ -117,6 +117,11 @@ function rankCause(member: Member, pools: Pool[], offers: Offer[]): Cause | unde
     const message = `a rank needs ${rank.devices} devices, and no node has more than ${devices}. Ask for at most that`;
     return ['gpus_per_process', message, devices];
   }
+  const scratch = largest(offers.map(({ kind }) => kind.nodes[0].scratchMiB));
+  if (rank.scratchMiB > scratch) {
+    const message = `a rank needs ${mebibytes(rank.scratchMiB)} of local disk, and no node's TmpDisk is over`;
+    return ['lfs_per_process', `${message} ${mebibytes(scratch)}. Ask for at most that`, formatMemory(scratch)];
+  }
   const usable = ({ kind }: Offer): number =>
     Math.min(kind.memoryMiB, kind.cores * (kind.partition.memory.maxPerCpuMiB || Infinity));
   const memory = largest(offers.map(usable));
@@ -139,6 +144,7 @@ function sizeCause(member: Member, search: Search, pools: Pool[]): Cause {
     group.share ? `${formatRatio(group.share)} of a node` : formatCount(group.cores!, 'core'),
     ...(typeof group.gpus === 'object' ? [`${formatRatio(group.gpus)} ${group.gpuType === 'VE' ? 'VE' : 'GPU'}`] : []),
     ...(group.memoryMiB ? [mebibytes(group.memoryMiB)] : []),
+    ...(group.scratchMiB ? [`${mebibytes(group.scratchMiB)} of local disk`] : []),
   ];
   const asked = `it has ${formatCount(member.ranks, 'process', 'processes')} with ${needs.join(', ')} each`;
   return most > 0

@@ -19,6 +19,8 @@ export interface Search {
 }
 
 const modelOf = (offer: Offer): string | null | undefined => offer.devices[0]?.type;
+/** A MIG instance, such as 1g.10gb, is a part of a GPU, so it is taken only where no whole one will do. */
+const isSlice = (offer: Offer): boolean => /\dg\.\d+gb/i.test(modelOf(offer) ?? '');
 const idleDevices = (offer: Offer): number => offer.kind.nodes[0].devices.length - offer.devices.length;
 
 export function offersIn(pool: Pool, members: Member[], oversubscribed = false): Offer[] {
@@ -59,7 +61,8 @@ function fitInPool(members: Member[], pool: Pool, search: Search, apart: boolean
       .flatMap((offer) => offer.kind.nodes.slice(0, layout.nodes).map((node) => ({ node, offer })))
       .slice(0, layout.nodes);
     if (places.length < layout.nodes) continue;
-    const cost = layout.nodes + (places.some(({ offer }) => idleDevices(offer) > 0) ? limits[1] : 0);
+    const drawbacks = Number(places.some(({ offer }) => idleDevices(offer) > 0)) + 2 * Number(isSlice(anchor));
+    const cost = layout.nodes + drawbacks * limits[1];
     if (!best || cost < best.cost) best = { fit: { members, layout, places }, cost };
   }
   return best?.fit;

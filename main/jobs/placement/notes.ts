@@ -114,6 +114,9 @@ export function notesOf(plan: Plan, fits: Fit[], cluster: Cluster): Note[] {
     if (unseen.length > 0 && plan.site.scheduler === 'slurm') {
       say('warning', `The placement does not allow for ${unseen.join(' ')}, so Slurm may differ from it.`, 'sbatch');
     }
+    if (group.scratchMiB && plan.site.scheduler === 'slurm' && !plan.components[segments[0].component].scratchMiB) {
+      say('warning', `No node of ${cluster.name} has TmpDisk, so local space is not asked for.`, 'lfs_per_process');
+    }
     noteSlips(job, group, segments[0].threads, say);
     if (!group.isMpi && plan.usesNecMpi) {
       say('warning', 'NEC MPI starts every group as part of its world, so this program must use MPI too.');

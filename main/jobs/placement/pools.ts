@@ -33,7 +33,7 @@ function kindOf(node: ClusterNode, partition: Partition): NodeKind {
   };
 }
 
-/** Every partition that takes jobs, the default first. */
+/** Every partition that takes jobs, the default first and those that few may use last. */
 export function poolsOf(cluster: Cluster): Pool[] {
   const layouts = new Map<Device[], string>();
   const signature = (node: ClusterNode): string => {
@@ -43,13 +43,13 @@ export function poolsOf(cluster: Cluster): Pool[] {
     }
     const { cpus, sockets, coresPerSocket, memoryMiB, reservedMemoryMiB, reservedCores, features, hostHcas } = node;
     const shape = [cpus, sockets, coresPerSocket, memoryMiB, reservedMemoryMiB, reservedCores, features, hostHcas];
-    return shape.join(';') + layouts.get(devices);
+    return [...shape, node.scratchMiB].join(';') + layouts.get(devices);
   };
   const usable = cluster.nodes.filter((node) => !UNUSABLE_STATE.test(node.state));
   const byName = new Map(usable.map((node) => [node.name, node]));
   return cluster.partitions
     .filter((partition) => partition.state === 'UP')
-    .toSorted((a, b) => Number(b.isDefault) - Number(a.isDefault))
+    .toSorted((a, b) => Number(b.isDefault) - Number(a.isDefault) || Number(a.isRestricted) - Number(b.isRestricted))
     .map((partition) => {
       const kinds = new Map<string, NodeKind>();
       for (const name of partition.nodes) {

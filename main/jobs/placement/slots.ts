@@ -92,6 +92,8 @@ export function gresBindingFor(slots: Slot[], offer: Offer, load: Load): 'enforc
     slot.cores.every((core) => slot.devices.some((id) => near.get(id)!.includes(core))) &&
     slot.devices.every((id) => slot.cores.some((core) => near.get(id)!.includes(core)));
   if (!slots.every(isNear)) return 'disable';
+  // Slurm enforces by socket, and a node that is given only as CPUs has a socket for each core.
+  if (offer.devices.some((device) => device.cores.length > offer.kind.nodes[0].coresPerSocket)) return undefined;
   // Slurm refuses to enforce some requests that need cores of several sockets but only some of the devices.
   const fitsOneSocket = offer.devices.every((device) => device.cores.length >= load.cores);
   return fitsOneSocket || load.devices === offer.devices.length ? 'enforce' : undefined;

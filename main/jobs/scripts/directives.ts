@@ -64,19 +64,9 @@ function constraintOf(groups: Group[], { steering }: Component): string | undefi
   return all.map((one) => (/^[^([]*\|/.test(one) ? `(${one})` : one)).join('&');
 }
 
-function scratchOf(plan: Plan, index: number): string | undefined {
-  const byGroup = new Map<number, number>();
-  for (const { group, nodes } of plan.segments.filter((segment) => segment.component === index)) {
-    const scratch = nodes[0].length * (plan.job.groups[group].scratchMiB ?? 0);
-    byGroup.set(group, Math.max(scratch, byGroup.get(group) ?? 0));
-  }
-  const total = [...byGroup.values()].reduce((sum, scratch) => sum + scratch);
-  return total > 0 ? formatMemory(total) : undefined;
-}
-
 function componentOptions(plan: Plan, index: number): Option[] {
   const component = plan.components[index];
-  const { nodes, tasks, memoryMiB, steering, isPerTask } = component;
+  const { nodes, tasks, memoryMiB, scratchMiB, steering, isPerTask } = component;
   const groups = component.groups.map((group) => plan.job.groups[group]);
   const own = [...plan.job.sbatch, ...groups.flatMap((group) => group.sbatch)];
   const setsThreads = own.some((option) => /^--(hint|ntasks-per-core|threads-per-core)/.test(option));
@@ -103,7 +93,7 @@ function componentOptions(plan: Plan, index: number): Option[] {
     ...(ownShape.length > 0 && component.coresPerTask === 1 ? [] : cores),
     ...deviceOptions(component, plan.site.hasGpuOptions),
     ['--mem', memoryMiB === undefined ? undefined : formatMemory(memoryMiB)],
-    ['--tmp', scratchOf(plan, index)],
+    ['--tmp', scratchMiB > 0 ? formatMemory(scratchMiB) : undefined],
     ['--constraint', constraintOf(groups, component)],
     ['--cores-per-socket', steering?.coresPerSocket],
     ['--exclude', groups.flatMap((group) => group.exclude ?? []).join(',') || (inheritsExclude ? '' : undefined)],

@@ -52,6 +52,44 @@ test('wide ranks skip devices whose cores are used up, and binding is lifted whe
   expect(planOf(one({ cores_per_process: 20, gpus_per_process: 1 }), mixed).components[0].gresBinding).toBe('disable');
 });
 
+test('binding is not enforced where the cores near a device lie on several sockets', () => {
+  const gres = 'Name=gpu File=/dev/nvidia0 Cores=0-3\nName=gpu File=/dev/nvidia1 Cores=4-7';
+  const flat = clusterOf('NodeName=g CPUs=8 Gres=gpu:2', { 'gres.conf': gres }, '22.05');
+  const job = one({ processes: 2, cores_per_process: 2, gpus_per_process: 1 });
+  expect(planOf(job, flat).components[0].gresBinding).toBeUndefined();
+});
+
+test('whole GPUs come before MIG instances, which can still be asked for', () => {
+  const cluster = clusterOf('NodeName=m CPUs=32 Gres=gpu:1g.10gb:28\nNodeName=g[1-2] CPUs=32 Gres=gpu:a100:4');
+  const modelFor = (group: object) => planOf(one({ gpus_per_process: 1, ...group }), cluster).components[0].gresType;
+  expect([{ processes: 8 }, { processes: 9 }, { gres_type: '1g.10gb' }].map(modelFor)).toEqual([
+    'a100',
+    '1g.10gb',
+    '1g.10gb',
+  ]);
+});
+
+test.for(['RootOnly=YES', 'Hidden=YES', 'ReqResv=YES', 'AllowGroups=staff', 'AllowAccounts=lab'])(
+  'a partition with %s is taken only when no open one holds the job',
+  (limit) => {
+    const partitions = `PartitionName=own Nodes=ALL ${limit}\nPartitionName=open Nodes=n1 AllowGroups=ALL`;
+    const partitionFor = (processes: number) =>
+      planOf(one({ processes }), uniform(2, 4, partitions)).components[0].partition;
+    expect([4, 8].map(partitionFor)).toEqual(['open', 'own']);
+  },
+);
+
+test('local disk limits the ranks on a node, and is not asked of a site that sets no TmpDisk', () => {
+  const job = one({ processes: 4, lfs_per_process: '1G' });
+  const withDisk = (size: number) => clusterOf(`NodeName=n[1-4] CPUs=8 TmpDisk=${size}`);
+  expect(planOf(job, withDisk(2500)).components).toMatchObject([{ tasks: 2, scratchMiB: 2048 }]);
+  expect(refusal(job, withDisk(1000)).remedies).toMatchObject([
+    { path: ['groups', 0, 'lfs_per_process'], value: '1000M' },
+  ]);
+  expect(planOf(job, withDisk(0)).components).toMatchObject([{ tasks: 4, scratchMiB: 0 }]);
+  expect(messages(planOf(job, withDisk(0)))).toContain('No node of test has TmpDisk');
+});
+
 test('native ranks share a VE, its host cores and its HCA', () => {
   const plan = planOf(one({ processes: 32, gpus_per_process: 0.125, gres_type: 've1', process_type: 'MPI' }), mixed);
   expect(plan).toMatchObject({ launcher: 'smpirun', components: [{ tasks: 1, coresPerTask: 2, devices: 2 }] });
