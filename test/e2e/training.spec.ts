@@ -26,6 +26,7 @@ test('a training run shows its losses and forecast, and runs both experiments', 
   const patient = { timeout: 90_000 };
   await expect(page.getByRole('region', { name: 'Forecast after 150 training steps' })).toBeVisible(patient);
   await expect(page.getByText('Copying the input')).toBeVisible();
+  await expect(page.getByText('Roll-out loss')).toBeVisible(patient);
   await page.getByRole('slider', { name: 'Time' }).press('ArrowRight');
   await expect(page.getByText('2 h ahead')).toBeVisible();
   await page.getByRole('radio', { name: 'Geopotential' }).click();

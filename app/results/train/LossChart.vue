@@ -18,7 +18,11 @@ const { losses, epochs, overlayIds, relative } = defineProps<{
 const others = useRuns(() => overlayIds);
 
 const own = computed((): Series[] => {
-  const training: Series = { label: 'Training', ...lossCurve(losses) };
+  const training: Series = {
+    label: 'Training',
+    ...lossCurve(losses),
+    style: losses.length === 1 ? 'points' : undefined,
+  };
   if (!epochs.some(({ validation }) => validation)) return [training];
   const label = relative ? 'Validation, relative' : 'Validation';
   const validation: Series = { label, ...validationCurve(epochs, 'loss'), style: 'marked' };

@@ -45,6 +45,11 @@ const stats = computed((): Stat[] => {
       tone: validation.loss < Math.min(validation.mean, validation.copy) ? 'good' : 'warning',
       hint: `Predicting the mean gives ${formatRounded(validation.mean)}, and copying the input ${formatRounded(validation.copy)}`,
     },
+    summary?.evaluation && {
+      label: 'Roll-out loss',
+      value: formatRounded(summary.evaluation.loss.mean),
+      hint: `Of the fields in SI units, after ${formatCount(summary.evaluation.steps, 'step')}`,
+    },
     { label: 'Grid', value: `${height} × ${width}` },
     { label: 'Parameters', value: formatValue(parameters), hint: `${layers} layers of width ${hidden}` },
     { label: 'Partitions', value: replicas > 1 ? `${partitions} × ${formatCount(replicas, 'replica')}` : partitions },
@@ -66,7 +71,14 @@ const stats = computed((): Stat[] => {
       <UiChoice v-model="page" label="What to show" :options="PAGES" />
     </div>
     <template v-if="page === 'overview'">
-      <LossChart class="loss" :losses :epochs :overlay-ids :relative="setup.relativeValidation" />
+      <LossChart
+        v-if="setup.steps > 0 || overlayIds.length > 0"
+        class="loss"
+        :losses
+        :epochs
+        :overlay-ids
+        :relative="setup.relativeValidation"
+      />
       <ForecastPanel v-if="forecastVersion" class="forecast" :run-id :version="forecastVersion" />
       <p v-else class="muted">
         {{
