@@ -4,14 +4,15 @@ import uPlot from 'uplot';
 import 'uplot/dist/uPlot.min.css';
 import { computed, onScopeDispose, shallowRef, useTemplateRef, watch } from 'vue';
 import { formatValue } from './format';
-import { chartData, chartOptions, type ChartSpec, type Series } from './line-chart';
+import { chartData, chartOptions, type ChartSpec, type Series, unitOf } from './line-chart';
 import { palette } from './palette';
 
 const props = defineProps<ChartSpec & { series: readonly Series[] }>();
 
 const host = useTemplateRef('host');
 const { width, height } = useElementSize(host);
-const data = computed(() => chartData(props.series, props.logY));
+const unit = computed(() => (props.logY ? 1 : unitOf(props.series)));
+const data = computed(() => chartData(props.series, props.logY, unit.value));
 const pointed = shallowRef<number | null>();
 let chart: uPlot | undefined;
 
@@ -21,12 +22,12 @@ const layout = computed(() =>
 );
 
 watch(
-  [layout, palette, width, height],
+  [layout, unit, palette, width, height],
   () => {
     chart?.destroy();
     chart = undefined;
     if (!host.value || !width.value || !height.value) return;
-    const options = chartOptions(props, props.series, palette.value);
+    const options = chartOptions(props, props.series, palette.value, unit.value);
     const hooks = { setCursor: [({ cursor }: uPlot) => void (pointed.value = cursor.idx)] };
     chart = new uPlot({ ...options, hooks, width: width.value, height: height.value }, data.value, host.value);
   },
@@ -37,7 +38,7 @@ onScopeDispose(() => chart?.destroy());
 
 function valueAt(column: number): string {
   const value = pointed.value == null ? undefined : data.value[column]?.[pointed.value];
-  return value == null ? '' : formatValue(value);
+  return value == null ? '' : formatValue(column > 0 ? value * unit.value : value);
 }
 </script>
 

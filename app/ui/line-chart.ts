@@ -23,8 +23,18 @@ export interface ChartSpec {
   logY?: boolean;
 }
 
-export function chartData(series: readonly Series[], logY = false): uPlot.AlignedData {
-  const drawable = (y: number): number | null => (Number.isFinite(y) && (!logY || y > 0) ? y : null);
+/** The power of ten in which a linear axis is drawn. uPlot finds no ticks for values that are far from one. */
+export function unitOf(series: readonly Series[]): number {
+  let most = 0;
+  for (const { y } of series) {
+    for (let at = 0; at < y.length; at++) if (Number.isFinite(y[at])) most = Math.max(most, Math.abs(y[at]));
+  }
+  const power = Math.floor(Math.log10(most));
+  return most > 0 && Math.abs(power) > 9 ? Number(`1e${power}`) : 1;
+}
+
+export function chartData(series: readonly Series[], logY = false, unit = 1): uPlot.AlignedData {
+  const drawable = (y: number): number | null => (Number.isFinite(y) && (!logY || y > 0) ? y / unit : null);
   const tables = series.map(({ x, y }): uPlot.AlignedData => [Array.from(x), Array.from(y, drawable)]);
   return tables.length ? uPlot.join(tables) : [[]];
 }
@@ -42,9 +52,10 @@ export function chartOptions(
   spec: ChartSpec,
   series: readonly Series[],
   palette: Palette,
+  yUnit: number,
 ): Omit<uPlot.Options, 'width' | 'height'> {
   const colorOf = (index: number): string => palette.series(series[index].color ?? index);
-  const axis = (label: string, size: number): uPlot.Axis => ({
+  const axis = (label: string, size: number, unit: number): uPlot.Axis => ({
     label,
     size,
     // A large chart gets wider steps, rather than a wall of numbers.
@@ -55,7 +66,7 @@ export function chartOptions(
     stroke: palette.muted,
     grid: { stroke: `${palette.border}80`, width: 1 },
     ticks: { show: false },
-    values: (_, ticks) => ticks.map((tick) => (tick == null ? '' : formatValue(tick))),
+    values: (_, ticks) => ticks.map((tick) => (tick == null ? '' : formatValue(tick * unit))),
   });
   const line = ({ label, x, style = 'line' }: Series, index: number): uPlot.Series => ({
     label,
@@ -66,9 +77,9 @@ export function chartOptions(
   });
   return {
     legend: { show: false },
-    padding: [8, 16, 0, 0],
+    padding: [8, 30, 0, 0],
     scales: { x: { time: false }, y: spec.logY ? { distr: 3, range: logRange } : {} },
-    axes: [axis(spec.xLabel, 22), axis(spec.yLabel, 54)],
+    axes: [axis(spec.xLabel, 22, 1), axis(spec.yLabel, 54, yUnit)],
     series: [{}, ...series.map(line)],
     bands: series.flatMap(({ fillTo }, index): uPlot.Band[] =>
       fillTo === undefined ? [] : [{ series: [index + 1, fillTo + 1], fill: `${colorOf(index)}40` }],

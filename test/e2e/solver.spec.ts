@@ -37,11 +37,14 @@ test('the example solves show their solutions, matrices and hierarchies', async 
 test('a batch lists its systems, and says why one failed', async ({ launch, scratch }) => {
   const diagonal = { shape: [2, 2, 1, 1], values: Float64Array.of(4, 4, 4, -4) };
   const lower = { shape: [2, 1, 1, 1], values: Float64Array.of(1, 1) };
-  writeFileSync(join(scratch, 'batch.npz'), encodeNpz({ diagonal, lower }));
+  const rhs = { shape: [2, 2], values: new Float64Array(4).fill(1.5e-40) };
+  writeFileSync(join(scratch, 'batch.npz'), encodeNpz({ diagonal, lower, rhs }));
   spawnSync(process.execPath, ['bin/slipway.js', '--workspace', scratch, 'solve', join(scratch, 'batch.npz')]);
   const window = await launch({ workspace: scratch });
   const { page } = window;
   await window.goTo('Runs');
+  await page.getByRole('img', { name: 'x against Row' }).hover();
+  await expect(page.getByText('3e-41', { exact: true })).toBeVisible();
   await page.getByRole('radio', { name: 'Systems' }).click();
   await page.getByRole('row', { name: '2 not positive definite' }).click();
   await expect(page.getByText('System 2 of 2 in batch.npz is not positive definite')).toBeVisible();

@@ -1,6 +1,7 @@
 <script setup lang="ts">
 import { computed, ref, watch } from 'vue';
 import type { HierarchyOutline } from '../../../main/api/solver';
+import { formatCount } from '../../../main/support/units';
 import DataTable from '../../ui/DataTable.vue';
 import FigureFrame from '../../ui/FigureFrame.vue';
 import UiCanvas from '../../ui/UiCanvas.vue';
@@ -78,7 +79,7 @@ const steps = computed(() => rows.value.reduce((sum, { longestChain }) => sum + 
     <UiCanvas :label="`${tiers.length} levels of chains and separators`" :draw />
     <p class="muted">
       Chains, in their partition's colour, are eliminated together; the separators between them rise to the next level.
-      Dependent steps: {{ formatValue(steps) }}, for {{ formatValue(blocks) }} blocks.
+      Dependent steps: {{ formatValue(steps) }}, for {{ formatCount(blocks, 'block') }}.
     </p>
   </FigureFrame>
   <DataTable class="levels" label="Levels" :columns :rows />

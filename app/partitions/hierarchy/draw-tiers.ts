@@ -9,7 +9,7 @@ export interface Span {
   count: number;
 }
 
-const [LEFT, RIGHT, BOTTOM, TOP] = [60, 24, 38, 4];
+const [LEFT, RIGHT, BOTTOM, TOP] = [60, 36, 38, 4];
 /** In pixels: marks that would be closer than this are not drawn. */
 const LEAST_GAP = 3;
 

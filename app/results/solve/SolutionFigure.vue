@@ -11,7 +11,12 @@ import { useQuery } from '../../ui/use-query';
 import IndexField from './IndexField.vue';
 import SolutionImage from './SolutionImage.vue';
 
-const { runId, report } = defineProps<{ runId: string; report: SolveReport }>();
+const { runId, report, listed } = defineProps<{
+  runId: string;
+  report: SolveReport;
+  /** Whether the batch is small enough to have a table of its systems. */
+  listed: boolean;
+}>();
 const system = defineModel<number>('system', { required: true });
 
 // Blocks mean nothing to the user once the rows were reordered.
@@ -60,7 +65,11 @@ const series = computed((): Series[] => {
     </div>
     <FigureFrame class="grow" title="Solution">
       <StateMessage v-if="error" kind="error" title="The solution cannot be read" :detail="error" />
-      <StateMessage v-else-if="unsolved" title="This system was not solved" detail="The Systems table says why." />
+      <StateMessage
+        v-else-if="unsolved"
+        title="This system was not solved"
+        :detail="`${listed ? 'The Systems table' : 'Under Files, systems.json'} says why.`"
+      />
       <SolutionImage
         v-else-if="image.data.value"
         :field="image.data.value"

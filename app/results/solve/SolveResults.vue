@@ -27,7 +27,7 @@ const sides = computed(() => [
   <div v-if="report" :key="runId" class="column grow padded scroll">
     <StatList v-if="summary" :stats="statsOf(summary)" />
     <div :class="['panels grow', { halves: side === 'systems' }]">
-      <SolutionFigure v-model:system="system" :run-id :report />
+      <SolutionFigure v-model:system="system" :run-id :report :listed="Boolean(summary?.systems)" />
       <div class="column">
         <div class="row wrap">
           <UiChoice v-model="side" label="Details" :options="sides" />

@@ -11,8 +11,8 @@ const { report } = defineProps<{ report: SolveReport }>();
 
 const caption = computed(() => {
   const { sparsity, blocks, size, reordered } = report;
-  const shown = sparsity.blocks < blocks ? `The first ${sparsity.blocks} of` : 'All';
-  return `${shown} ${formatCount(blocks, 'block')} of size ${size}${reordered ? ', after reverse Cuthill-McKee' : ''}`;
+  const shown = sparsity.blocks < blocks ? `The first ${sparsity.blocks} of ` : '';
+  return `${shown}${formatCount(blocks, 'block')} of size ${size}${reordered ? ', after reverse Cuthill-McKee' : ''}`;
 });
 
 function draw(context: CanvasRenderingContext2D, width: number, height: number): void {

@@ -1,13 +1,19 @@
 import type { SolveSummary } from '../../../main/api/solver';
 import { formatBytes, formatDuration } from '../../../main/support/units';
 import type { Stat } from '../../ui/StatList.vue';
-import { formatValue } from '../../ui/format';
+import { formatInteger, formatValue } from '../../ui/format';
 
 export function statsOf(summary: SolveSummary): Stat[] {
   const { solved, failed, blocks, blockSize, precision, fewDigits } = summary;
   const batch: Stat[] =
     solved + failed > 1
-      ? [{ label: 'Solved', value: `${solved} of ${solved + failed}`, tone: failed ? 'error' : 'good' }]
+      ? [
+          {
+            label: 'Solved',
+            value: `${formatInteger(solved)} of ${formatInteger(solved + failed)}`,
+            tone: failed ? 'error' : 'good',
+          },
+        ]
       : [];
   return [
     ...batch,
