@@ -1,7 +1,7 @@
 <script setup lang="ts">
 import pLimit from 'p-limit';
 import { computed, nextTick, shallowRef, useTemplateRef } from 'vue';
-import type { ConfigFiles, Device, Fix, Inspection } from '../../main/api/clusters';
+import type { ConfigFiles, Fix, Inspection } from '../../main/api/clusters';
 import SplitPane from '../ui/SplitPane.vue';
 import StateMessage from '../ui/StateMessage.vue';
 import { api } from '../ui/api';
@@ -44,7 +44,8 @@ function followCursor(line: number): void {
   selection.value = { node: inspection.value?.node?.name, at: { file: file.value, line } };
 }
 
-async function reveal(source: Device['source']): Promise<void> {
+async function reveal(device: number): Promise<void> {
+  const source = inspection.value?.deviceLines[device];
   if (source) await editor.value?.show(source.file, source.line, false);
 }
 

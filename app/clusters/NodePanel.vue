@@ -23,7 +23,7 @@ const { node, nearCores } = defineProps<{
   /** The cores of each device, as gres.conf would have them. */
   nearCores: string[];
 }>();
-const emit = defineEmits<{ assign: [assignment: Assignment]; reveal: [source: Device['source']]; undo: [] }>();
+const emit = defineEmits<{ assign: [assignment: Assignment]; reveal: [device: number]; undo: [] }>();
 
 const chosen = shallowRef<NodePart>();
 const position = computed(() => (chosen.value?.kind === 'device' ? chosen.value.index : undefined));
@@ -89,7 +89,7 @@ function pickCore(core: number, isExtending: boolean): void {
 function pick(part: NodePart, { shiftKey }: MouseEvent | KeyboardEvent): void {
   if (part.kind === 'device' || part.kind === 'host') {
     chosen.value = part;
-    if (device.value) emit('reveal', device.value.source);
+    if (part.kind === 'device') emit('reveal', part.index);
   } else if (part.kind === 'hca') {
     const name = hcas.value[part.index];
     unlinked.add(name);

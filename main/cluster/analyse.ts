@@ -36,9 +36,10 @@ export interface Analysis {
 function listNodes({ byName }: Nodes, kinds: NodeKind[], states: Map<string, string>): ClusterNode[] {
   const kindOf = new Map<string, NodeKind>();
   for (const kind of kinds) for (const name of kind.names) kindOf.set(name, kind);
-  return Array.from(byName, ([name, { shape }]) => {
+  return Array.from(byName, ([name, { shape, head }]) => {
     const { gres, devices, hostHcas } = kindOf.get(name)!;
-    return { name, ...shape, state: states.get(name) ?? shape.state, gres, devices, hostHcas };
+    const source = { file: head.file, line: head.line };
+    return { name, ...shape, source, state: states.get(name) ?? shape.state, gres, devices, hostHcas };
   });
 }
 

@@ -1,7 +1,7 @@
 import { UserError } from '../support/errors';
 import { type TextEdit, excerpt } from './diagnostic';
 import { slotOf } from './gres/devices';
-import type { NodeKind } from './gres/kinds';
+import { type NodeKind, recordOf } from './gres/kinds';
 import type { GresRecord } from './gres/records';
 import { compressHostlist, formatRanges } from './hostlist';
 import { type ConfigFiles, type Device, coreCount } from './model';
@@ -35,7 +35,7 @@ export function assignCores(files: ConfigFiles, kind: NodeKind, device: Device, 
       `"${excerpt(written)}" is not a list of this node's cores, 0-${coreCount(kind.line.shape) - 1}.`,
     );
   }
-  const record = kind.records.find(({ source }) => source === device.source);
+  const record = recordOf(kind, device);
   if (!record) {
     throw new UserError(
       `${device.name} ${device.index} has no line in gres.conf. Add one with its File, then set its cores.`,
@@ -48,7 +48,7 @@ export function assignCores(files: ConfigFiles, kind: NodeKind, device: Device, 
   const lines = parts.flatMap((part, index) =>
     part.length > 0 ? lineFor(files, record, part, index === 1 ? edits : []) : [],
   );
-  return applyEdits(files, [replace(record.statement, lines.join(lineEndOf(files[record.source.file])))]);
+  return applyEdits(files, [replace(record.statement, lines.join(lineEndOf(files[record.statement.file])))]);
 }
 
 /** Sets the HCAs of a Vector Engine or, with no device, of host processes. */

@@ -53,8 +53,11 @@ export function splitHostlist(text: string): string[] {
 }
 
 function sizeOf(pattern: Pattern): number {
-  const choices = (ranges: Range[]): number => ranges.reduce((sum, { low, high }) => sum + high - low + 1, 0);
-  return pattern.reduce((size, part) => (typeof part === 'string' ? size : size * choices(part)), 1);
+  let size = 1;
+  for (const part of pattern) {
+    if (typeof part !== 'string') size *= part.reduce((sum, { low, high }) => sum + high - low + 1, 0);
+  }
+  return size;
 }
 
 function numbersOf({ low, high, width }: Range): string[] {

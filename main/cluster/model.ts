@@ -67,8 +67,6 @@ export interface Device {
   cores: number[];
   /** From vehca.conf, such as "mlx5_0:1". */
   hcas: string[];
-  /** Its line in gres.conf. */
-  source?: Location;
 }
 
 /** A limit that is absent is unlimited or unset. */

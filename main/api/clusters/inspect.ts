@@ -1,8 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import { type Analysis, analyse } from '../../cluster/analyse';
 import type { Diagnostic } from '../../cluster/diagnostic';
+import { type NodeKind, recordOf } from '../../cluster/gres/kinds';
 import { compressHostlist, formatRanges } from '../../cluster/hostlist';
-import type { ClusterNode, ConfigFiles, Partition, SiteSettings } from '../../cluster/model';
+import type { ClusterNode, ConfigFiles, Device, Location, Partition, SiteSettings } from '../../cluster/model';
 
 export interface PartitionView extends Omit<Partition, 'nodes'> {
   /** Positions in `names`. */
@@ -24,12 +25,14 @@ export interface Inspection {
   alike?: string;
   /** The cores of each of its devices, as gres.conf would have them. */
   nearCores: string[];
+  /** The line of each of its devices that gres.conf lists. */
+  deviceLines: (Location | undefined)[];
 }
 
 export interface Selection {
   node?: string;
   /** A line that the cursor is on, whose first node is shown unless it describes `node`. */
-  at?: { file: string; line: number };
+  at?: Location;
 }
 
 let latest: { files: ConfigFiles; release?: string; analysis: Analysis } | undefined;
@@ -42,11 +45,18 @@ export function analyseDraft(files: ConfigFiles, release?: string): Analysis {
 }
 
 function selectedName({ kinds }: Analysis, { node, at }: Selection): string | undefined {
-  const isAt = (place: { file: string; line: number }): boolean => place.file === at?.file && place.line === at.line;
-  const pointed = kinds.filter(({ line, records }) => isAt(line.head) || records.some(({ source }) => isAt(source)));
+  const isAt = (place: Location): boolean => place.file === at?.file && place.line === at.line;
+  const pointed = kinds.filter(
+    ({ line, records }) => isAt(line.head) || records.some(({ statement }) => isAt(statement)),
+  );
   const candidates = pointed.length > 0 ? pointed : kinds;
   if (node !== undefined && candidates.some(({ names }) => names.includes(node))) return node;
   return (candidates.find(({ devices }) => devices.length > 0) ?? candidates.at(0))?.names[0];
+}
+
+function lineOf(kind: NodeKind, device: Device): Location | undefined {
+  const statement = recordOf(kind, device)?.statement;
+  return statement && { file: statement.file, line: statement.line };
 }
 
 export function inspectionOf(analysis: Analysis, selection: Selection): Inspection {
@@ -74,6 +84,7 @@ export function inspectionOf(analysis: Analysis, selection: Selection): Inspecti
     partitions,
     node,
     nearCores: node?.devices.map(({ cores }) => formatRanges(cores)) ?? [],
+    deviceLines: kind?.devices.map((device) => lineOf(kind, device)) ?? [],
     alike: kind && compressHostlist(kind.names),
   };
 }

@@ -4,7 +4,7 @@ import { coreCount } from '../model';
 import { atLeast } from '../release';
 import { setValue } from '../syntax/edit';
 import { listed } from '../syntax/hostlists';
-import type { Pair } from '../syntax/lexer';
+import { type Pair, lastPair } from '../syntax/lexer';
 import { idRange } from '../syntax/values';
 import type { NodeKind } from './kinds';
 import { type GresRecord, badCoresOutcome } from './records';
@@ -16,6 +16,8 @@ interface Affinity {
   ids: number[];
   severity: Severity;
 }
+
+const coresPair = ({ statement }: GresRecord): Pair => lastPair(statement.pairs, 'Cores', 'CPUs')!;
 
 function writeCores(pair: Pair, ids: number[], make: typeof safeFix): Fix {
   return make(`Write ${pair.key}=${formatRanges(ids)}`, setValue(pair, formatRanges(ids)));
@@ -77,7 +79,7 @@ export function checkCores(
 ): void {
   const { shape, stated } = kind.line;
   if (!record.cores || stated === 'nothing') return;
-  const { pair, ids } = record.cores;
+  const [pair, ids] = [coresPair(record), record.cores];
   if (ids.at(-1)! >= coreCount(shape)) checkRange(checking, { kind, pair, ids, severity });
   else if (stated === 'sockets') checkSockets(checking, { kind, pair, ids, severity }, socketsRedefined);
 }
@@ -86,9 +88,9 @@ export function checkCores(
 export function checkReach({ report }: Checking, kind: NodeKind, gpus: GresRecord[]): void {
   if (gpus.length === 0 || kind.line.stated === 'nothing' || gpus.some(({ cores }) => !cores)) return;
   const cores = coreCount(kind.line.shape);
-  const lists = [...new Set(gpus.map((record) => record.cores!.ids))];
+  const lists = [...new Set(gpus.map((record) => record.cores!))];
   if (lists.reduce((sum, ids) => sum + ids.length, 0) >= cores) return;
   const near = new Set(lists.flat()).size;
   const message = `Only ${near} of the ${cores} cores of ${listed(kind.names)} are near a GPU.`;
-  report.info('cores-limit-jobs', gpus[0]!.cores!.pair, `${message} A GPU job that asks for more may never start.`);
+  report.info('cores-limit-jobs', coresPair(gpus[0]), `${message} A GPU job that asks for more may never start.`);
 }

@@ -2,6 +2,7 @@ import { formatCount } from '../../support/units';
 import { type Checking, type Fix, type Severity, offeredFix, placeOf } from '../diagnostic';
 import { type Gres, isVectorEngine } from '../model';
 import { formatGres } from '../slurm/node-gres';
+import { nodePair } from '../slurm/nodes';
 import { addPair, setValue } from '../syntax/edit';
 import { listed } from '../syntax/hostlists';
 import { lastPair } from '../syntax/lexer';
@@ -46,7 +47,7 @@ function disagree(checking: Checking, comparison: Comparison, code: string, text
   const at = lastPair(kind.line.statement.pairs, 'Gres') ?? kind.line.head;
   const message = `${listed(kind.names)}: ${text}${comparison.doubt ?? ''}`;
   const fix = severity === 'error' ? matchFix(comparison) : undefined;
-  checking.report.add(severity, code, at, record ? `${message} See ${placeOf(record.source)}.` : message, fix);
+  checking.report.add(severity, code, at, record ? `${message} See ${placeOf(record.statement)}.` : message, fix);
   if (record) checking.report.add(severity, code, record.statement, `${message} See ${placeOf(at)}.`, fix);
 }
 
@@ -110,7 +111,7 @@ export function checkCounts(checking: Checking, comparison: Comparison): void {
   if (typed && entries[0]?.type === null && severity === 'error') {
     const message = `Gres has no type, so jobs cannot ask for ${name}:${typed.type} on ${listed(kind.names)}.`;
     const add = isVectorEngine(typed.type) ? 'warning' : 'info';
-    report.add(add, 'gres-type-dropped', lastPair(kind.line.pairs, 'Gres')!, message, matchFix(comparison));
+    report.add(add, 'gres-type-dropped', nodePair(kind.line, 'Gres')!, message, matchFix(comparison));
   }
   const used = isShared(name) ? records.filter((record) => entries.some((entry) => serves(record, entry))) : [];
   if (used.length > 1 && used.every(({ files }) => files.length === 0)) {

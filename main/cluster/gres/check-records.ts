@@ -7,7 +7,7 @@ import { parseList } from '../syntax/values';
 import { type GresRecord, MAX_DEVICES, isShared } from './records';
 
 export function filePair({ statement }: GresRecord): Pair {
-  return lastPair(statement.pairs, 'File', 'Files') ?? statement.pairs[0]!;
+  return lastPair(statement.pairs, 'File', 'Files') ?? statement.head!;
 }
 
 function envFlagsOf({ statement }: GresRecord): { pair: Pair; flags: string[] } | undefined {
@@ -17,8 +17,7 @@ function envFlagsOf({ statement }: GresRecord): { pair: Pair; flags: string[] } 
   return flags.length > 0 ? { pair, flags: flags.sort() } : undefined;
 }
 
-/** Faults that one line has by itself. `declared` has the types that node lines name. */
-export function checkRecord({ report }: Checking, record: GresRecord, declared: Set<string | null>): void {
+function checkLine({ report }: Checking, record: GresRecord, declared: Set<string | null>): void {
   const env = envFlagsOf(record);
   if (env && env.flags.length > 1 && env.flags.includes('no_gpu_env')) {
     report.error('gres-flags', env.pair, `no_gpu_env excludes the other _env flags, so ${NO_SLURMD}.`);
@@ -47,19 +46,30 @@ export function checkRecord({ report }: Checking, record: GresRecord, declared: 
   }
 }
 
+/** Faults that a line has by itself. `declared` has the types that node lines name. */
+export function checkEachLine(checking: Checking, records: GresRecord[], declared: Set<string | null>): void {
+  const faultless = new Set<number>();
+  for (const record of records) {
+    if (faultless.has(record.wording)) continue;
+    const before = checking.report.calls;
+    checkLine(checking, record, declared);
+    if (checking.report.calls === before) faultless.add(record.wording);
+  }
+}
+
 function checkUniform({ report }: Checking, records: GresRecord[]): void {
   const first = records[0]!;
   const differs = (has: (record: GresRecord) => boolean, key: string): void => {
     const odd = records.some(has) && records.find((record) => !has(record));
     if (!odd) return;
-    const other = placeOf(records.find(has)!.source);
+    const other = placeOf(records.find(has)!.statement);
     const message = `This ${first.name} line has no ${key} while ${other} has, so ${NO_SLURMD}.`;
     report.error('gres-mixed', odd.statement, message);
   };
   differs(({ files }) => files.length > 0, 'File');
   differs(({ type }) => type !== null, 'Type');
   if (records.every(({ files, type }) => files.length === 0 && type === null)) {
-    const message = `${first.name} is at ${placeOf(first.source)} too, with no File or Type, so ${NO_SLURMD}.`;
+    const message = `${first.name} is at ${placeOf(first.statement)} too, with no File or Type, so ${NO_SLURMD}.`;
     for (const { statement } of records.slice(1)) report.error('gres-duplicate', statement, `${message} Add File.`);
   }
 }
@@ -76,7 +86,7 @@ function checkEnvFlags({ release, report }: Checking, records: GresRecord[]): vo
       continue;
     }
     if (earlier && earlier.flags !== env.flags.join() && !(isByType && earlier.record.type !== record.type)) {
-      const other = `${placeOf(earlier.record.source)} has ${earlier.flags ?? 'no _env flags'}`;
+      const other = `${placeOf(earlier.record.statement)} has ${earlier.flags ?? 'no _env flags'}`;
       report.error('gres-flags', env.pair, `${other}, so ${NO_SLURMD}. Give a node's lines the same ones.`);
     }
     earlier = { record, flags: env.flags.join() };
@@ -93,7 +103,7 @@ function checkDevices({ files, report }: Checking, records: GresRecord[]): void 
         owners.set(file, record);
         continue;
       }
-      const message = `${excerpt(file)} is at ${placeOf(owner.source)} too, so ${outcome}.`;
+      const message = `${excerpt(file)} is at ${placeOf(owner.statement)} too, so ${outcome}.`;
       const fix = owner === record ? undefined : offeredFix('Remove this line', removePair(files, record.statement));
       report.error('duplicate-device', filePair(record), message, fix);
     }

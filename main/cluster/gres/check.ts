@@ -5,12 +5,13 @@ import { coreCount } from '../model';
 import { atLeast } from '../release';
 import { CHOICES, takes } from '../schema/choices';
 import { type Document, recordsOf } from '../schema/document';
+import { nodePair } from '../slurm/nodes';
 import { listed } from '../syntax/hostlists';
 import { type Pair, lastPair } from '../syntax/lexer';
 import { parseList } from '../syntax/values';
 import { checkCores, checkReach } from './check-cores';
 import { type Comparison, agrees, checkCounts } from './check-counts';
-import { checkAutoDetect, checkRecord, checkTogether, filePair } from './check-records';
+import { checkAutoDetect, checkEachLine, checkTogether, filePair } from './check-records';
 import { devicesOf } from './devices';
 import type { GresFile, NodeKind } from './kinds';
 import { MAX_DEVICES, isShared } from './records';
@@ -40,7 +41,7 @@ function checkNames(
     report.error('gres-not-in-types', at, `GresTypes does not list ${name}, so no job can get it.${hint}`, fix);
   }
   for (const { line } of kinds) {
-    for (const { name } of line.gres ?? []) if (!types.has(name)) refuse(name, lastPair(line.pairs, 'Gres')!);
+    for (const { name } of line.gres ?? []) if (!types.has(name)) refuse(name, nodePair(line, 'Gres')!);
   }
   for (const { records } of gresFiles) {
     for (const { name, statement } of records) {
@@ -74,7 +75,7 @@ function comparisonsOf(checking: Checking, kind: NodeKind): Comparison[] {
   for (const entry of kind.line.gres ?? []) if (entry.count > 0) about(entry.name).entries.push(entry);
   for (const record of kind.records) if (record.name !== undefined) about(record.name).records.push(record);
   const devices = (kind.line.gres ?? []).map(({ name, count }) => (name === 'gpu' ? Math.min(count, MAX_DEVICES) : 1));
-  const listedThings = kind.records.map(({ files, cores }) => files.length + (cores?.ids.length ?? 0) / 32);
+  const listedThings = kind.records.map(({ files, cores }) => files.length + (cores?.length ?? 0) / 32);
   checking.budget.spend(sum(devices) + sum(listedThings) + devices.length * kind.records.length);
   return [...byName.values()];
 }
@@ -86,7 +87,7 @@ function isUnaddressed({ kind, records }: Comparison): boolean {
 
 function checkAbsentFile({ report }: Checking, { kind }: Comparison, isShipped: boolean): void {
   const { line, names } = kind;
-  const at = lastPair(line.pairs, 'Gres')!;
+  const at = nodePair(line, 'Gres')!;
   if (line.shape.state.startsWith('CLOUD')) {
     const message = `The controller needs a gres.conf for the cloud node ${listed(names)}, or it comes up invalid.`;
     report.error('no-gres-conf', at, message);
@@ -146,7 +147,7 @@ function checkName(checking: Checking, setting: Setting, comparison: Comparison,
   if (records.length > 0) checkTogether(checking, records, gpus?.records ?? []);
   if (isShared(name) && entries.length > 0 && !gpus?.entries.length) {
     const message = `${name} divides GPUs, but ${listed(kind.names)} has no gpu in Gres, so the node drains.`;
-    checking.report.error('shared-without-gpu', lastPair(kind.line.pairs, 'Gres')!, message);
+    checking.report.error('shared-without-gpu', nodePair(kind.line, 'Gres')!, message);
   }
   if (entries.length === 0 && isUnaddressed(comparison) && setting.declared.has(name)) {
     return checkStrangers(checking, comparison, setting.isShipped);
@@ -175,9 +176,9 @@ export function checkGres(checking: Checking, slurm: Document, kinds: NodeKind[]
     satisfied: new Set(unaddressed.filter(agrees).map(({ name }) => name)),
   };
   const nodeTypes = new Set([...new Set(kinds.map(({ line }) => line.gres))].flat().map((gres) => gres?.type ?? null));
-  for (const { records } of gresFiles) for (const record of records) checkRecord(checking, record, nodeTypes);
+  for (const { records } of gresFiles) checkEachLine(checking, records, nodeTypes);
   if (kinds.length === 0) checkWithoutNodes(checking, gresFiles);
-  const faultless = new Twins(checking);
+  const faultless = new Twins();
   for (const kind of kinds) {
     if (faultless.equip(kind)) continue;
     const before = checking.report.calls;
@@ -193,7 +194,7 @@ function checkWithoutNodes(checking: Checking, gresFiles: GresFile[]): void {
   for (const { records } of gresFiles) {
     const groups = groupBy(
       records.filter(({ name }) => name !== undefined),
-      ({ name, nodes, statement }) => `${name} ${nodes ? statement.pairs[0]!.value : ''}`,
+      ({ name, nodes, statement }) => `${name} ${nodes ? statement.head!.value : ''}`,
     );
     for (const group of groups.values()) checkTogether(checking, group, []);
   }

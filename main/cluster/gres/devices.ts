@@ -21,9 +21,9 @@ function compareFiles({ file: a }: Device, { file: b }: Device): number {
 
 function deviceOf({ name, type }: Gres, file: string | null, cores: number, record?: GresRecord): Device {
   const kind = name !== 'gpu' ? 'other' : isVectorEngine(record?.type ?? type) ? 've' : 'gpu';
-  const ids = record?.cores?.ids ?? ANY;
+  const ids = record?.cores ?? ANY;
   const near = (ids.at(-1) ?? 0) < cores ? ids : ids.filter((id) => id < cores);
-  return { name, type, kind, index: 0, file, cores: near, hcas: ANY, source: record?.source };
+  return { name, type, kind, index: 0, file, cores: near, hcas: ANY };
 }
 
 /** The devices of one name: as many as slurm.conf declares, in the order of Gres and then of gres.conf. */

@@ -35,6 +35,11 @@ export function kindOf(kinds: NodeKind[], node: string): NodeKind {
   throw new UserError(`The cluster has no node "${node}".${didYouMean(node, known)}`);
 }
 
+/** Undefined for a device that is detected or only counted. */
+export function recordOf({ records }: NodeKind, device: Device): GresRecord | undefined {
+  return records.find(({ name, files }) => name === device.name && files.includes(device.file!));
+}
+
 /** Lines of gres.conf that some nodes have in common: those of `rest`, then `record`. */
 interface Chain {
   record: GresRecord;
@@ -52,7 +57,7 @@ function chainsOf({ report }: Checking, { records }: GresFile, nodes: Nodes): Ma
     const unknown = undefinedNodes(nodes, record.nodes);
     if (unknown.length > 0) {
       const message = `slurm.conf does not define ${listed(unknown)}, so the line does nothing there.`;
-      report.warning('undefined-node', record.statement.pairs[0]!, message);
+      report.warning('undefined-node', record.statement.head!, message);
     }
     for (const name of record.nodes) {
       const rest = chains.get(name);

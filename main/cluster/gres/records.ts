@@ -1,5 +1,4 @@
 import { type Checking, NO_SLURMD, excerpt, offeredFix, safeFix } from '../diagnostic';
-import type { Location } from '../model';
 import { atLeast } from '../release';
 import { type Document, isUnknown } from '../schema/document';
 import { removePair, setKey } from '../syntax/edit';
@@ -12,9 +11,10 @@ export const MAX_DEVICES = 1024;
 /** One line of gres.conf. */
 export interface GresRecord {
   statement: Statement;
-  source: Location;
   /** Its place among the lines of its file and that file's Includes. */
   order: number;
+  /** The `order` of the first faultless line that says the same of other nodes, or else its own. */
+  wording: number;
   /** Undefined when the line is for whichever node holds the file. */
   nodes?: string[];
   /** In lower case. Undefined on a line that only sets AutoDetect. */
@@ -23,7 +23,7 @@ export interface GresRecord {
   /** One entry for each device. */
   files: string[];
   count: number;
-  cores?: { pair: Pair; ids: number[] };
+  cores?: number[];
   autoDetect?: Pair;
   /** Its fault is reported already, and what it describes is not known. */
   broken: boolean;
@@ -99,7 +99,7 @@ function readCores(
       pair,
       `${excerpt(pair.value)} is not a list of cores such as 0-15, so ${badCoresOutcome(release)}.`,
     );
-  return ids && { pair, ids };
+  return ids;
 }
 
 function checkLinks({ report }: Checking, pairs: Pair[], devices: number): void {
@@ -115,14 +115,14 @@ function checkLinks({ report }: Checking, pairs: Pair[], devices: number): void 
 export function readRecords(checking: Checking, document: Document, hostlists: Hostlists): GresRecord[] {
   const { report } = checking;
   const knownCores = new Map<string, number[]>();
-  return document.records.map((statement, order) => {
-    const { pairs, file, line } = statement;
-    const head = pairs[0]!;
-    const nodes = head.key === 'NodeName' ? (hostlists.expand(head.value, head, NO_SLURMD) ?? []) : undefined;
+  const faultless = new Map<Statement | undefined, GresRecord>();
+
+  function read(statement: Statement, order: number, nodes: string[] | undefined): GresRecord {
+    const { pairs } = statement;
     const name = lastPair(pairs, 'Name')?.value.toLowerCase();
     const autoDetect = lastPair(pairs, 'AutoDetect');
     if (name === undefined && !autoDetect) {
-      report.error('gres-no-name', head, 'The line has no Name, so Slurm drops it and its devices. Add Name=gpu.');
+      report.error('gres-no-name', pairs[0], 'The line has no Name, so Slurm drops it and its devices. Add Name=gpu.');
     }
     if (autoDetect && !nodes) {
       report.warning('autodetect', autoDetect, 'After Name, AutoDetect is ignored. Start the line with NodeName.');
@@ -132,8 +132,8 @@ export function readRecords(checking: Checking, document: Document, hostlists: H
     checkLinks(checking, pairs, files?.length ?? 0);
     return {
       statement,
-      source: { file, line },
       order,
+      wording: order,
       nodes,
       name,
       type: lastPair(pairs, 'Type')?.value ?? null,
@@ -143,5 +143,16 @@ export function readRecords(checking: Checking, document: Document, hostlists: H
       autoDetect: nodes && autoDetect,
       broken: !files || count === undefined || (!name && !autoDetect) || !!statement.stray || pairs.some(isUnknown),
     };
+  }
+
+  return document.records.map((statement, order) => {
+    const head = statement.head!;
+    const nodes = head.key === 'NodeName' ? (hostlists.expand(head.value, head, NO_SLURMD) ?? []) : undefined;
+    const original = faultless.get(statement.original);
+    if (original) return { ...original, statement, order, nodes };
+    const before = report.calls;
+    const record = read(statement, order, nodes);
+    if (report.calls === before && !record.autoDetect) faultless.set(statement.original ?? statement, record);
+    return record;
   });
 }

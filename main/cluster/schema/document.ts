@@ -134,24 +134,27 @@ export function readDocument(checking: Checking, file: string, scope: FileScope,
     if (!key) return;
     checkType(checking, pair, key, refusal);
     if (isRetired(key)) retired.push([pair, key]);
-    if (key.type === 'repeated') return void records.push({ ...statement, pairs: [pair] });
+    if (key.type === 'repeated') return void records.push({ ...statement, head: pair, pairs: [pair] });
     checkRepeat(checking, settings.pair(key.name), pair);
     settings.pairs.set(key.name, pair);
   }
 
   for (const statement of statements) {
     if (statement.stray) checkStray(checking, statement, refusal);
-    const [head, second] = statement.pairs;
+    const { head } = statement;
     if (!head || (statement.stray && statement.stray.from < head.from)) continue;
     const key = resolveKey(checking, scope, head, refusal);
     const lineScope = key && LINE_SCOPES[scope][key.name];
     if (lineScope) {
       if (isRetired(key)) retired.push([head, key]);
-      checkRecord(checking, lineScope, statement, refusal);
+      const before = report.calls;
+      if (!statement.original?.isSound) checkRecord(checking, lineScope, statement, refusal);
+      if (!statement.original) statement.isSound = report.calls === before && !statement.pairs.some(isUnknown);
       records.push(statement);
       continue;
     }
     readSetting(statement, head, key);
+    const second = statement.pairs.at(1);
     if (key && second && head.value.endsWith(',') && !findKey(scope, second.key)) {
       reportBlank(checking, head, second, refusal, true);
     } else if (key && second) {
@@ -168,20 +171,30 @@ export function readDocument(checking: Checking, file: string, scope: FileScope,
   for (const [pair, key] of retired) {
     checkRetired(checking, pair, key, refusal, settings.pair(key.name) === pair ? (slurm ?? settings) : undefined);
   }
-  return { present: true, complete, settings, records, recordsByKey: groupBy(records, ({ pairs }) => pairs[0]!.key) };
+  return { present: true, complete, settings, records, recordsByKey: groupBy(records, ({ head }) => head!.key) };
 }
 
 export function recordsOf({ recordsByKey }: Document, key: string): Statement[] {
   return recordsByKey.get(key) ?? [];
 }
 
-/** Each record of a key, with the pairs that earlier DEFAULT lines give it ahead of its own. */
-export function* withDefaults(document: Document, key: string): Generator<[Statement, Pair[]]> {
+/** A record, and the pairs that earlier DEFAULT lines give it. */
+export interface Defaulted {
+  statement: Statement;
+  defaults: Pair[];
+}
+
+export function pairsOf({ statement, defaults }: Defaulted): Pair[] {
+  return defaults.length === 0 ? statement.pairs : defaults.concat(statement.pairs);
+}
+
+export function* withDefaults(document: Document, key: string): Generator<Defaulted> {
   let defaults: Pair[] = [];
   for (const statement of recordsOf(document, key)) {
-    const pairs = defaults.length === 0 ? statement.pairs : defaults.concat(statement.pairs);
-    if (!isDefault(statement)) yield [statement, pairs];
-    else defaults = [...new Map(pairs.filter((pair) => !isUnknown(pair)).map((pair) => [pair.key, pair])).values()];
+    const record = { statement, defaults };
+    if (!isDefault(statement)) yield record;
+    else
+      defaults = [...new Map(pairsOf(record).flatMap((pair) => (isUnknown(pair) ? [] : [[pair.key, pair]]))).values()];
   }
 }
 
@@ -189,6 +202,6 @@ export function isUnknown({ key }: Pair): boolean {
   return key.startsWith('?');
 }
 
-export function isDefault({ pairs }: Statement): boolean {
-  return /^default$/i.test(pairs[0]!.value);
+export function isDefault({ head }: Statement): boolean {
+  return /^default$/i.test(head!.value);
 }

@@ -3,8 +3,7 @@ import { type Scheduling, coreCount } from '../model';
 import { atLeast } from '../release';
 import type { Document } from '../schema/document';
 import { setValue } from '../syntax/edit';
-import { lastPair } from '../syntax/lexer';
-import type { Nodes } from './nodes';
+import { type Nodes, nodePair } from './nodes';
 
 function checkUnit({ release, report }: Checking, { settings, complete }: Document, plugin: string): void {
   const pair = settings.pair('SelectTypeParameters');
@@ -21,10 +20,11 @@ export function checkAllocation(checking: Checking, slurm: Document, nodes: Node
   const { release, report } = checking;
   if (!selectType.startsWith('cons_')) return;
   checkUnit(checking, slurm, selectType);
-  for (const { shape, pairs, head } of atLeast(release, '23.02') ? [] : nodes.lines) {
+  for (const line of atLeast(release, '23.02') ? [] : nodes.lines) {
+    const { shape, head } = line;
     const cores = coreCount(shape);
     if (shape.cpus >= cores) continue;
-    const pair = lastPair(pairs, 'CPUs', 'Procs')!;
+    const pair = nodePair(line, 'CPUs', 'Procs')!;
     const cause = `${pair.key}=${shape.cpus} counts sockets, which ${selectType} takes from Slurm 23.02`;
     const fix = offeredFix(`Write ${pair.key}=${cores}`, setValue(pair, String(cores)));
     report.error('topology', pair.from > head.from ? pair : head, `${cause}, so ${NO_SLURMCTLD}.`, fix);

@@ -2,7 +2,7 @@ import { type Checking, placeOf } from '../diagnostic';
 import { MAX_HOSTS } from '../hostlist';
 import type { ClusterNode, Gres } from '../model';
 import { atLeast } from '../release';
-import { type Document, isDefault, recordsOf, withDefaults } from '../schema/document';
+import { type Defaulted, type Document, isDefault, pairsOf, recordsOf, withDefaults } from '../schema/document';
 import { REFUSAL } from '../schema/keys';
 import { type Hostlists, listed } from '../syntax/hostlists';
 import { type Pair, type Statement, lastPair } from '../syntax/lexer';
@@ -11,13 +11,10 @@ import { readNodeGres } from './node-gres';
 import { type Stated, readReservedCores, readTopology } from './topology';
 
 /** The nodes of one NodeName line. */
-export interface NodeLine {
-  statement: Statement;
+export interface NodeLine extends Defaulted {
   head: Pair;
-  /** With those that DEFAULT lines give. */
-  pairs: Pair[];
   names: string[];
-  shape: Omit<ClusterNode, 'name' | 'devices' | 'hostHcas' | 'gres'>;
+  shape: Omit<ClusterNode, 'name' | 'devices' | 'hostHcas' | 'gres' | 'source'>;
   stated: Stated;
   /** Undefined when Gres cannot be read. */
   gres: Gres[] | undefined;
@@ -67,7 +64,6 @@ function readShape({ report }: Checking, head: Pair, pairs: Pair[]): Pick<NodeLi
     features: parseList(pairs.findLast(({ key }) => key === 'Feature' || key === 'Features')?.value),
     state: lastPair(pairs, 'State')?.value.toUpperCase() ?? 'UNKNOWN',
     weight: parseLimit(lastPair(pairs, 'Weight')?.value) ?? 1,
-    source: { file: head.file, line: head.line },
   };
   return { shape, stated };
 }
@@ -84,29 +80,42 @@ export function readNodes(checking: Checking, slurm: Document, hostlists: Hostli
   const { release, report } = checking;
   const nodes: Nodes = { lines: [], byName: new Map(), complete: slurm.complete };
   const knownGres = new Map<string | undefined, Gres[] | undefined>();
+  const faultless = new Map<Statement | undefined, NodeLine>();
+
+  function readLine({ statement, defaults }: Defaulted, names: string[] | undefined): NodeLine {
+    const head = statement.head!;
+    const like = faultless.get(statement.original);
+    if (like?.defaults === defaults && like.names.length === names?.length) return { ...like, statement, head, names };
+    const before = report.calls;
+    if (names) checkAddresses(checking, hostlists, statement.pairs, names.length);
+    const pairs = pairsOf({ statement, defaults });
+    const declared = lastPair(pairs, 'Gres');
+    const gres = knownGres.get(declared?.value) ?? readNodeGres(report, declared);
+    knownGres.set(declared?.value, gres);
+    const { shape, stated } = readShape(checking, head, pairs);
+    const line = { statement, defaults, head, names: names ?? [], shape, stated, gres };
+    if (report.calls === before) faultless.set(statement.original ?? statement, line);
+    return line;
+  }
+
   checkDefaults(checking, slurm);
-  for (const [statement, pairs] of withDefaults(slurm, 'NodeName')) {
-    const head = statement.pairs[0]!;
+  for (const record of withDefaults(slurm, 'NodeName')) {
+    const head = record.statement.head!;
     if (/^all$/i.test(head.value) && atLeast(release, '22.05')) {
       report.error('reserved-name', head, `ALL is reserved and cannot name a node, so ${REFUSAL.slurm}.`);
     }
     if (head.value.trim() === '') report.error('bad-hostlist', head, `NodeName is empty, so ${REFUSAL.slurm}.`);
     const names = hostlists.expand(head.value, head, REFUSAL.slurm, MAX_HOSTS - nodes.byName.size);
     if (!names) nodes.complete = false;
-    else checkAddresses(checking, hostlists, statement.pairs, names.length);
-
-    const declared = lastPair(pairs, 'Gres');
-    const gres = knownGres.get(declared?.value) ?? readNodeGres(report, declared);
-    knownGres.set(declared?.value, gres);
-    const { shape, stated } = readShape(checking, head, pairs);
-    checking.budget.spend(shape.reservedCores.length + shape.features.length + (gres?.length ?? 0));
-    const line: NodeLine = { statement, head, pairs, names: names ?? [], shape, stated, gres };
+    const line = readLine(record, names);
+    checking.budget.spend(line.shape.reservedCores.length + line.shape.features.length + (line.gres?.length ?? 0));
     const repeated: string[] = [];
     for (const name of line.names) {
       if (nodes.byName.has(name)) repeated.push(name);
       else nodes.byName.set(name, line);
     }
     if (repeated.length > 0) {
+      faultless.delete(line.statement.original ?? line.statement);
       line.names = [...new Set(line.names)].filter((name) => nodes.byName.get(name) === line);
       const first = placeOf(nodes.byName.get(repeated[0]!)!.head);
       report.error('duplicate-node', head, `${listed(repeated)} is already defined at ${first}, so ${REFUSAL.slurm}.`);
@@ -114,6 +123,11 @@ export function readNodes(checking: Checking, slurm: Document, hostlists: Hostli
     if (line.names.length > 0) nodes.lines.push(line);
   }
   return nodes;
+}
+
+/** The pair that counts for the nodes of a line, which a DEFAULT line may give. */
+export function nodePair(line: NodeLine, key: string, alias?: string): Pair | undefined {
+  return lastPair(pairsOf(line), key, alias);
 }
 
 /** Those of `names` that are certainly not nodes. */

@@ -1,7 +1,7 @@
 import { type Checking, NO_SLURMCTLD, excerpt, placeOf } from '../diagnostic';
 import { splitHostlist } from '../hostlist';
 import type { MemoryLimits, Partition } from '../model';
-import { type Document, recordsOf, withDefaults } from '../schema/document';
+import { type Document, pairsOf, recordsOf, withDefaults } from '../schema/document';
 import { type Hostlists, listed } from '../syntax/hostlists';
 import { type Pair, lastPair } from '../syntax/lexer';
 import { parseBoolean, parseLimit, parseMinutes } from '../syntax/values';
@@ -110,8 +110,9 @@ export function readPartitions(checking: Checking, slurm: Document, nodes: Nodes
   let chosen: Partition | undefined;
   let first: Pair | undefined;
 
-  for (const [statement, pairs] of withDefaults(slurm, 'PartitionName')) {
-    const head = statement.pairs[0]!;
+  for (const record of withDefaults(slurm, 'PartitionName')) {
+    const [{ statement }, pairs] = [record, pairsOf(record)];
+    const head = statement.head!;
     first ??= head;
     const partition = readPartition(head, pairs, resolve(lastPair(pairs, 'Nodes')), clusterMemory);
     const earlier = partitions.get(head.value);

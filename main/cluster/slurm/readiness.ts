@@ -5,7 +5,7 @@ import type { Scheduling } from '../model';
 import { atLeast } from '../release';
 import { type Document, recordsOf } from '../schema/document';
 import { listed } from '../syntax/hostlists';
-import { lastPair } from '../syntax/lexer';
+import { nodePair } from './nodes';
 
 interface Configuration {
   slurm: Document;
@@ -75,7 +75,7 @@ export function checkReadiness(checking: Checking, configuration: Configuration)
     report.warning('needs-backfill', settings.pair('SchedulerType')!, message, fix);
   }
   for (const { line } of scheduling.tracksMemory ? kinds : []) {
-    if (lastPair(line.pairs, 'RealMemory')) continue;
+    if (line.shape.memoryMiB > 1 || nodePair(line, 'RealMemory')) continue;
     const message = `Without RealMemory, ${listed(line.names)} has 1 MiB, so no job that asks for memory runs there.`;
     report.warning('no-memory', line.head, message);
   }

@@ -72,8 +72,8 @@ export function readIncluded(checking: Checking, root: string, scope: FileScope)
         report.error('too-large', statement, 'Slipway reads at most 500,000 lines. Group nodes with hostlists.');
         return false;
       }
-      const [first] = statement.pairs;
-      if (first?.key.length === 11 && /^clustername$/i.test(first.key)) clusterName = first.value.toLowerCase();
+      const { head } = statement;
+      if (head?.key.length === 11 && /^clustername$/i.test(head.key)) clusterName = head.value.toLowerCase();
       if (statement.include !== undefined && !follow(statement, statement.include, [...above, file])) complete = false;
     }
     return complete;

@@ -1,4 +1,5 @@
 import type { Span } from '../diagnostic';
+import { Repeat } from './repeat';
 
 /** One Key=value. The value's text, with its quotes, runs from `valueFrom` to `to`. */
 export interface Pair extends Span {
@@ -13,6 +14,12 @@ export interface Pair extends Span {
 export interface Statement extends Span {
   end: number;
   pairs: Pair[];
+  /** The first of the pairs. */
+  head?: Pair;
+  /** The first line that says the same of other nodes. */
+  original?: Statement;
+  /** Set once its keys and values have passed their checks. */
+  isSound?: boolean;
   /** The path of an Include. */
   include?: string;
   /** The first text that is not a pair. */
@@ -29,15 +36,31 @@ interface LogicalLine {
 }
 
 // Slurm's blanks are ASCII only, so \s would hide a pasted no-break space.
-const KEY = /[\w.]+/y;
 const EQUALS = /[ \t-\r]*[-*+/]?=[ \t-\r]*(?=[^ \t-\r])/y;
 const QUOTED = /"[^"]*"(?![^ \t-\r])/y;
-const WORD = /[^ \t-\r]+/y;
 const INCLUDE = /^include[ \t]+([^ \t-\r]+)/i;
+const IN_KEY = Array.from({ length: 128 }, (_, code) => /[\w.]/.test(String.fromCharCode(code)));
+const NODE_NAMES = /NodeName=[^ \t-\r"#\\]+(?=[ \t][^\\\n]*\n)/iy;
 const NO_BREAKS: number[] = [];
 
 function isBlank(code: number): boolean {
   return code === 32 || (code >= 9 && code <= 13);
+}
+
+function endOfWord(text: string, from: number): number {
+  while (from < text.length && !isBlank(text.charCodeAt(from))) from++;
+  return from;
+}
+
+function endOfKey(text: string, from: number): number {
+  while (from < text.length && IN_KEY[text.charCodeAt(from)]) from++;
+  return from;
+}
+
+/** Where the value starts that follows the key at `keyEnd`, or -1. */
+function startOfValue(text: string, keyEnd: number): number {
+  const isTight = text[keyEnd] === '=' && keyEnd + 1 < text.length && !isBlank(text.charCodeAt(keyEnd + 1));
+  return isTight ? keyEnd + 1 : endOf(EQUALS, text, keyEnd);
 }
 
 /** Where a match that starts at `from` ends, or -1. */
@@ -93,7 +116,16 @@ function readStatement(
 ): Statement | undefined {
   const { content, origins, breaks, end } = logical;
   const offset = (index: number): number => (origins ? origins[index]! : start + index);
-  const statement: Statement = { file, line: firstLine, from: start, to: start, end, pairs: [] };
+  const statement: Statement = {
+    file,
+    line: firstLine,
+    from: start,
+    to: start,
+    end,
+    pairs: [],
+    head: undefined,
+    isSound: false,
+  };
   let at = 0;
   let joined = 0;
 
@@ -108,10 +140,10 @@ function readStatement(
     const from = offset(at);
     while (joined < breaks.length && breaks[joined]! <= from) joined++;
     const line = firstLine + joined;
-    const keyEnd = include ? -1 : endOf(KEY, content, at);
-    const valueAt = keyEnd < 0 ? -1 : endOf(EQUALS, content, keyEnd);
-    const quoteEnd = content[valueAt] === '"' ? endOf(QUOTED, content, valueAt) : -1;
-    const next = quoteEnd < 0 ? endOf(WORD, content, Math.max(at, valueAt)) : quoteEnd;
+    const keyEnd = include ? at : endOfKey(content, at);
+    const valueAt = keyEnd === at ? -1 : startOfValue(content, keyEnd);
+    const quoteEnd = valueAt >= 0 && content[valueAt] === '"' ? endOf(QUOTED, content, valueAt) : -1;
+    const next = quoteEnd < 0 ? endOfWord(content, Math.max(at, valueAt)) : quoteEnd;
     const to = (statement.to = offset(next - 1) + 1);
     if (valueAt < 0) {
       statement.stray ??= { file, line, from, to, text: content.slice(at, next) };
@@ -136,6 +168,7 @@ function readStatement(
   }
   // A grown array keeps spare room, and a copy does not.
   statement.pairs = statement.pairs.slice();
+  statement.head = statement.pairs[0];
   return statement.to > start ? statement : undefined;
 }
 
@@ -143,10 +176,22 @@ function readStatement(
 export function* lex(text: string, file: string): Generator<Statement> {
   let line = 1;
   let previous: Statement | undefined;
+  const originals = new Map<string | undefined, Statement>();
   for (let from = text.startsWith('\uFEFF') ? 1 : 0; from < text.length;) {
+    const to = endOf(NODE_NAMES, text, from);
+    const rest = to < 0 ? undefined : text.slice(to, lineEnd(text, to));
+    const original = originals.get(rest);
+    if (original) {
+      const [keyTo, valueFrom] = [from + 'NodeName'.length, from + 'NodeName='.length];
+      const [key, value] = [sliceOr('NodeName', text, from, keyTo), text.slice(valueFrom, to)];
+      const head = { file, line: line++, from, to, key, value, keyTo, valueFrom };
+      yield new Repeat(text, head, (from = to + rest!.length), original);
+      continue;
+    }
     const logical = logicalLine(text, from);
     const statement = readStatement(logical, file, line, from, previous);
     if (statement) yield (previous = statement);
+    if (statement && rest && !statement.stray) originals.set(rest, statement);
     line += 1 + logical.breaks.length;
     from = logical.end;
   }

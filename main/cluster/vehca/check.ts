@@ -2,6 +2,7 @@ import { type Checking, startOf } from '../diagnostic';
 import { slotOf } from '../gres/devices';
 import type { NodeKind } from '../gres/kinds';
 import { ownersOf } from '../layout';
+import type { Device } from '../model';
 import { listed } from '../syntax/hostlists';
 import { type Vehca, readVehca } from './check-rules';
 import { effectiveRules, hcasOf } from './rules';
@@ -10,8 +11,12 @@ function assignHcas({ report }: Checking, file: string, { rules, meant }: Vehca,
   const hcas = new Map([...effectiveRules(rules)].map(([id, rule]) => [id, hcasOf(rule)]));
   const lastVeRule = rules.findLast(({ isCpu }) => !isCpu) ?? startOf(file);
   const present = new Set<string>();
+  const hostHcas = hcas.get('CPU') ?? [];
+  const done = new Set<Device[]>();
   for (const kind of kinds) {
-    kind.hostHcas = hcas.get('CPU') ?? [];
+    kind.hostHcas = hostHcas;
+    if (done.has(kind.devices)) continue;
+    done.add(kind.devices);
     const uncovered: string[] = [];
     for (const device of kind.devices) {
       if (device.kind !== 've') continue;

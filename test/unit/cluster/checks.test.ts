@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
+import { inspectionOf } from '../../../main/api/clusters/inspect';
 import { analyse } from '../../../main/cluster/analyse';
 import { effectiveRules, readRules } from '../../../main/cluster/vehca/rules';
 import { fixAll } from '../../../main/cluster/fix';
@@ -278,7 +279,12 @@ it('gives nodes with like lines their own devices, and still finds the one that 
   const nodes = [8, 8, 4].map((cores, n) => `NodeName=n${n} CoresPerSocket=${cores} RealMemory=9 Gres=gpu:2`);
   const lines = [0, 1].flatMap((gpu) => [0, 1, 2].map((n) => `NodeName=n${n} Name=gpu File=/dev/g${gpu} Cores=0-7`));
   const files = site(nodes.join('\n'), { 'gres.conf': lines.join('\n') });
-  const sources = analyse(files).cluster.nodes.map(({ devices }) => devices.map(({ source }) => source?.line).join());
+  const analysis = analyse(files);
+  const sources = analysis.cluster.nodes.map(({ name }) =>
+    inspectionOf(analysis, { node: name })
+      .deviceLines.map((at) => at?.line)
+      .join(),
+  );
   expect(sources).toEqual(['1,4', '2,5', '3,6']);
   expect(errors(files)).toEqual(['gres.conf:3 error cores-range', 'gres.conf:6 error cores-range']);
 });

@@ -13,6 +13,33 @@ const pairsOf = (text) =>
   [...lex(text, 'f')].map(({ pairs }) => pairs.map(({ key, value, line }) => `${line}:${key}=${value}`));
 const nodeOf = (line, others?) => clusterFromTexts(site(line, others)).nodes[0];
 
+it('a line that repeats another for other nodes is read, and faulted, as it would be alone', () => {
+  const tails = {
+    'slurm.conf': [
+      'CPUs=8 RealMemory=9 Gres=gpu:2',
+      'cpus=8 gres=gpu:2',
+      'CPUs=9 Sockets=2',
+      'Port=1-2',
+      'CPSu=8',
+      'x',
+    ],
+    'gres.conf': ['Name=gpu File=/dev/a[0-1] Cores=0-3', 'name=GPU file=/dev/b', 'Name=gpu File=/dev/a0 CPUs=9 # c'],
+  };
+  const names = fc.constantFrom('a', 'b', 'cc', 'ddd', 'e[1-2]', 'f[1-3]', 'DEFAULT');
+  const lines = (file: keyof typeof tails) =>
+    fc.array(fc.tuple(names, fc.constantFrom(...tails[file])), { maxLength: 9 });
+  const property = fc.property(lines('slurm.conf'), lines('gres.conf'), (slurm, gres) => {
+    const read = (comment: (index: number) => number) => {
+      const text = (list: string[][]) =>
+        list.map(([name, tail], at) => `NodeName=${name} ${tail} #${comment(at)}\n`).join('');
+      const { cluster, diagnostics } = analyse(site(text(slurm), { 'gres.conf': text(gres) }));
+      return { cluster, diagnostics };
+    };
+    expect(read(() => 0)).toEqual(read((index) => index));
+  });
+  fc.assert(property, { seed: 5, numRuns: 500 });
+});
+
 describe('the lexer', () => {
   it.each([
     ['A = b  C="d e"', [['1:A=b', '1:C=d e']]],
