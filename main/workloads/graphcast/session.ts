@@ -82,7 +82,16 @@ export class Session {
       results.push(await this.rollOut(round));
       this.context.progress(round + 1, rounds, 'Rolling out');
     }
-    const losses = results.flatMap(({ scores }) => scores.map(({ loss }) => loss)).slice(0, states);
+    const scores = results.flatMap((result) => result.scores).slice(0, states);
+    const losses = scores.map(({ loss }) => loss);
+    // The training itself stands, so the run goes on to report it.
+    if (!losses.every(Number.isFinite)) {
+      const cause = scores.every((score) => Number.isFinite(score.mean))
+        ? "the network's forecast blew up. Lower data.autoreg_steps"
+        : 'the solver blew up. Lower data.dt_solver or data.autoreg_steps';
+      this.context.log(`The roll-out has no loss, because ${cause}.`);
+      return undefined;
+    }
     const times = (key: 'networkMs' | 'solverMs'): number[] => results.map((result) => result[key]);
     return {
       states,

@@ -58,6 +58,9 @@ async function readLists(path: string, graphs: SphereGraphs): Promise<OwnerLists
     return { mesh: toFloat64(requireTensor(file, 'mesh.owner', path)), grid: grid && toFloat64(grid) };
   }
   const text = await readText(path);
+  if (text.includes('\0')) {
+    throw new UserError(`${path} is UTF-16 or binary. Save the owners as UTF-8 text, JSON or .safetensors.`);
+  }
   if (extension === '.json') return parseOwnerJson(text, path);
   const values = parseOwnerText(text, path);
   const { mesh, grid } = graphs.nodes;

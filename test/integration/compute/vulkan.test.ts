@@ -12,10 +12,10 @@ vi.hoisted(() => (process.env.SLIPWAY_VULKAN_VALIDATE = '1'));
 
 // Shapes that take the shaders' other paths: sums split among groups, and a signal too long for shared memory.
 const LARGE_CASES = {
-  'two long products in one level': (graph, data) =>
-    [0, 1].map(() =>
-      graph.matmul(data.random('float32', [3001, 70]).transpose(), data.random('float32', [3001, 9]), {
-        out: data.output('float32', [70, 9]),
+  'long products in one level': (graph, data) =>
+    ['float32', 'float32', 'float64'].map((dtype) =>
+      graph.matmul(data.random(dtype, [3001, 70]).transpose(), data.random(dtype, [3001, 9]), {
+        out: data.output(dtype, [70, 9]),
       }),
     ),
   'long sums along and across rows': (graph, data) => [

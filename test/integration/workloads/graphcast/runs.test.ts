@@ -187,6 +187,14 @@ test('a checkpoint_dir that is not loaded is pointed out', async () => {
   expect(stderr).toMatch(/weights are untrained.*load_checkpoint=true/);
 });
 
+test('a roll-out that blows up is explained, and the training is still reported', async () => {
+  // One solver step to a sample is Euler's method, under which waves grow.
+  const euler = ['data.dt=2000', 'data.dt_solver=2000', 'data.autoreg_steps=300', 'data.num_eval=1'];
+  const { status, stdout, stderr } = await slipway(['train', ...COURSE, ...euler, 'data.num_epochs=1']);
+  expect([status, stdout]).toEqual([0, expect.stringMatching(/^Training .*\nValidation .*\nMemory/)]);
+  expect(stderr).toContain('no loss, because the solver blew up');
+});
+
 test('bench train reports times and memory', async () => {
   const times = await workspace().json('bench', 'train', ...TINY, 'data.dummy_data=true', '--steps', '2');
   for (const name of ['stepMs', 'sampleMs', 'peakBytes']) expect(times[name]).toBeGreaterThan(0);

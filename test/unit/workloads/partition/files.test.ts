@@ -58,6 +58,7 @@ describe('owner files', () => {
 
   it.each([
     ['0 1 2', /holds 3 owners.*42 mesh nodes/],
+    [Buffer.from('0 1 2', 'utf16le'), /is UTF-16 or binary/],
     [`0\n\nrank`, /:3: "rank" is not a part number/],
     [owners.mesh.map((owner) => owner + 1).join(), /leaves part 0 of 4 no mesh node. Number the parts from 0/],
     [`1.5,${owners.mesh.slice(1).join()}`, /owner of mesh node 0 is 1.5/],
