@@ -3,7 +3,8 @@ import type { Blocking } from './blocking';
 import { type BlockMatrix, type BlockRange, ownerOf, type Product, rowsOf } from './matrix';
 import { ownShare, type Ranks } from './ranks';
 import { route } from './routing';
-import { notSymmetric, lowerTriangle, type Triangle } from './sparse';
+import type { Triangle } from './sorted-entries';
+import { lowerTriangle, notSymmetric } from './sparse';
 
 /** Each entry stays on its side of the diagonal, since it is the user's lower one that counts. */
 function moveEntries({ row, column }: Entries, position: Int32Array): void {

@@ -2,12 +2,8 @@ import type { CoordinateMatrix, Entries } from '../../formats/entries';
 import { UserError } from '../../support/errors';
 import { type BlockRange, CHUNK_VALUES, lengthOf } from './matrix';
 import { type Ranks, totals } from './ranks';
+import { sortedTriangle, type Triangle } from './sorted-entries';
 import { nearlySymmetric } from './symmetry';
-
-/** Entries on and below the diagonal, sorted by their `major` index, of which no two share a place. */
-export interface Triangle extends Pick<Entries, 'row' | 'column' | 'value'> {
-  major: 'row' | 'column';
-}
 
 /** Entries row by row, in no order within a row. */
 interface SparseMatrix {
@@ -87,32 +83,17 @@ export interface SymmetryCheck {
   refuse(row: number, column: number, below: number, above: number): never;
 }
 
-/** Whether the entries are all of the lower triangle, and rise strictly by `major` and then by the other index. */
-function inOrder(batches: readonly Entries[], major: Triangle['major']): boolean {
-  const last = Int32Array.of(-1, -1);
-  return batches.every(({ row, column }) => {
-    const [outer, inner] = major === 'row' ? [row, column] : [column, row];
-    let i = last[0];
-    let j = last[1];
-    for (let k = 0; k < row.length; i = outer[k], j = inner[k++]) {
-      if (row[k] < column[k] || outer[k] < i || (outer[k] === i && inner[k] <= j)) return false;
-    }
-    last.set([i, j]);
-    return true;
-  });
-}
-
 /**
  * The lower triangle of a square on `rows`, in batches of neighbouring rows or columns. Checks symmetry by the values,
- * and sums entries that repeat. Most programs write just that, which is then neither sorted nor copied.
+ * and sums entries that repeat.
  */
 export function lowerTriangle(
   batches: readonly Entries[],
   rows: BlockRange,
   check: SymmetryCheck,
 ): readonly Triangle[] {
-  const major = check.general ? undefined : (['column', 'row'] as const).find((index) => inOrder(batches, index));
-  if (major) return batches.map((batch) => ({ ...batch, major }));
+  const sorted = sortedTriangle(batches, rows, check.general);
+  if (sorted) return sorted;
   const { order, starts, column, value } = byLaterIndex(batches, rows);
   const { general, epsilon } = check;
   const [below, above, diagonal] = [0, 1, 2].map(() => new Float64Array(order));
