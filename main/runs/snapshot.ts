@@ -44,7 +44,7 @@ look() {
   list ${GROWING_FILES.join(' ')} ${POINT_EVENTS} plan*.json results
   [ $3 = true ] || return 0
   list checkpoints crash.log
-  list work -newer ${OWNER_FILE}
+  list work \\( -newer ${OWNER_FILE} -o ! -newermt "@$(($(stat -c %Y ${OWNER_FILE}) - 1))" \\)
   [ "$(stat -f -c %a .)" != 0 ] || printf 'D\\0'
 }
 now=$(date +%s)`;

@@ -45,7 +45,8 @@ while :; do
 done
 if [ -n "$id" ]; then note submitted "\${id%%;*}"; else note refused "\${answer//$'\\n'/ }"; fi`;
 
-// Only what is newer than this mark is fetched from work/. Some file systems keep whole seconds, so it is set back.
+// What has this mark's date is not fetched from work/; what cp -p or tar makes older is. Some file systems keep whole
+// seconds, so the mark is set back.
 const DATE_INPUTS = `touch -r $file -d '-2 seconds' ${OWNER_FILE}; find work -type f -exec touch -r ${OWNER_FILE} {} +`;
 
 const DETACH = `
