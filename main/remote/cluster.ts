@@ -5,7 +5,7 @@ import { withSiteSettings } from '../cluster/workspace';
 import type { Place } from '../jobs/place';
 import { readConfiguration } from './configuration';
 import type { Host } from './host';
-import { siteOf } from './site';
+import { runSlurm, siteOf } from './site';
 
 const CLUSTER_LIFETIME_MS = 60_000;
 
@@ -23,9 +23,22 @@ async function readWorkstation(host: Host): Promise<Cluster> {
   });
 }
 
+const NODE_LINE =
+  'NodeName=%N CPUs=%c Sockets=%X CoresPerSocket=%Y ThreadsPerCore=%Z RealMemory=%m TmpDisk=%d Weight=%w';
+
+/** Dynamic nodes tell the controller what they have, and are in no file. */
+async function describeLiveNodes(host: Host): Promise<string> {
+  const query = `timeout 30 sinfo -h -a -N -o '${NODE_LINE} Features=%f Gres=%G'`;
+  const lines = (await runSlurm(host, 'read the nodes', query)).replaceAll('=(null)', '=""').split('\n');
+  return [...new Set(lines)].join('\n');
+}
+
 async function readSlurmCluster(host: Host): Promise<Cluster> {
   const { files, release } = await readConfiguration(host);
-  return clusterFromTexts(files, { release });
+  const mayGrow = Object.values(files).some((text) => /^[ \t]*MaxNodeCount\b/im.test(text));
+  // A node that the files define too keeps that first definition.
+  const live = mayGrow ? `\n${await describeLiveNodes(host)}` : '';
+  return clusterFromTexts({ ...files, 'slurm.conf': files['slurm.conf'] + live }, { release });
 }
 
 /** The host's Slurm cluster or, on a workstation, the machine itself, with the workspace's settings for it. */

@@ -37,6 +37,11 @@ function launcherNeeds({ job, launcher }: Plan, script: string): [string, string
   return [...needs, [test, 'smpirun is not on the PATH, and NEC MPI is not installed. Load its module in the job.']];
 }
 
+function describeAbsent(program: string): string {
+  if (program.includes('/')) return `The program ${program} is not there, or is not executable.`;
+  return `${program} is not on the PATH. Load its module, or write ./${program} for a file beside the job file.`;
+}
+
 function checksFor(plan: Plan, group: Group, script: string): string {
   const { job } = plan;
   const say = (problem: string): string => `echo ${quote(`problem ${problem}`)}`;
@@ -56,7 +61,7 @@ function checksFor(plan: Plan, group: Group, script: string): string {
         ${say(`${program} has Windows line ends, so its "#!" line names no program. Save it with LF.`)}
       ldd "$file" 2>&1 | grep -o -m 1 "version .GLIBC[A-Z_0-9.]*' not found" | while read -r line; do
         echo "old \${line//[^A-Z_0-9.]/}" ${quote(program)}; done
-    else ${say(`The program ${program} is not there, or is not executable.`)}; fi`);
+    else ${say(describeAbsent(program))}; fi`);
   }
   return inLoginShell(checks.join('\n'), environmentOf(plan, group));
 }

@@ -86,7 +86,8 @@ async function placeHere(request: Request, launcher: Launcher): Promise<Placed> 
 async function place(request: Request, host: string | undefined, launcher: Launcher): Promise<Placed> {
   await checkFiles(request);
   for (const path of request.job ? stagedFiles(request.job) : []) {
-    await requireInput(resolve(request.baseDir, path), `named by the job as ${path}`);
+    const literally = /^~|[$*]/.test(path) ? ', in which ~, $ and * are not expanded' : '';
+    await requireInput(resolve(request.baseDir, path), `named by the job as ${path}${literally}`);
   }
   if (host === undefined) return placeHere(request, launcher);
   return (await import('./remote-launch')).placeOnHost(request, host, launcher);

@@ -1,7 +1,8 @@
-import { existsSync, readFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, test } from 'vitest';
 import { disconnectAll } from '../../main/remote/host';
+import { Daemon, eventually, freePorts } from '../support/loopback';
 import { type LoopbackCluster, startLoopbackCluster } from '../support/loopback-cluster';
 import { MATRIX, MATRIX_SOLUTION, TINY_TRAINING, readSolution, shellJob, workbench } from '../support/runs';
 
@@ -168,6 +169,8 @@ describe.concurrent('on a Slurm host', () => {
     );
     const start = (executable: string) => bench.start({ groups: [{ executable }] });
     await expect(start('/opt/absent')).rejects.toThrow('/opt/absent is not there');
+    await expect(start('foreign')).rejects.toThrow('write ./foreign');
+    await expect(start('~/foreign')).rejects.toThrow('not expanded');
     await expect(start('./foreign')).rejects.toThrow(/foreign is built for \w+, and the host is/);
     await expect(start('./recent')).rejects.toThrow('recent needs GLIBC_2.99');
     const onVectorEngine = { executable: '/bin/true', gpus_per_process: 1, gpu_type: 'VE', process_type: 'MPI' };
@@ -178,7 +181,7 @@ describe.concurrent('on a Slurm host', () => {
       /refused.*reservation/,
     );
     expect((await bench.api.runs.list()).map(({ state, remote }) => [state, remote?.jobId])).toEqual(
-      Array(5).fill(['failed', undefined]),
+      Array(6).fill(['failed', undefined]),
     );
   });
 
@@ -206,6 +209,13 @@ describe.concurrent('on a Slurm host', () => {
     await bench.until(run, ({ endedAt }) => endedAt || bench.read(run).includes('Resuming'));
     expect(bench.read(run)).toMatch(/Resuming after step [1-9]/);
     expect(await bench.api.runs.cancel({ id: run.id })).toMatchObject({ state: 'cancelled', attempt: 2 });
+  });
+
+  test('files that keep an old date, as from cp -p or tar, come back too', async ({ expect }) => {
+    const bench = newBench();
+    bench.write('input', '');
+    const run = await bench.run(shellJob('touch -d 2001-01-01 unpacked', { stage: ['input'] }));
+    expect(readdirSync(join(run.dir, 'work'))).toEqual(['unpacked']);
   });
 
   test('a folder of many small files goes up, and those that the job changed come back', async ({ expect }) => {
@@ -250,4 +260,22 @@ describe.concurrent('on a Slurm host', () => {
     expect(readFileSync(path, 'latin1')).toBe('# caf\xe9\nnew\n');
     await expect(api.hosts.compare({ host, dir, files: { '../x': '' } })).rejects.toThrow('outside');
   });
+});
+
+test('a job is placed on a dynamic node, which no file describes', async ({ expect, onTestFinished }) => {
+  const [port] = await freePorts(1);
+  const site = await startLoopbackCluster({
+    nodes: { small: 'CPUs=1 RealMemory=900' },
+    settings: { MaxNodeCount: '9', SlurmdPort: `${port}` },
+  });
+  mkdirSync(join(site.dir, 'spool/late'));
+  const hardware = 'CPUs=8 Sockets=2 CoresPerSocket=4 ThreadsPerCore=1 RealMemory=9000 Feature=fast NodeAddr=127.0.0.1';
+  const slurmd = new Daemon(['slurmd', '-D', '-Z', '-N', 'late', '--conf', hardware], site.env).start();
+  onTestFinished(async () => (await slurmd.stop(), site.stop()));
+  await eventually('the node to join', async () => (await site.run('sinfo', '-h', '-t', 'idle', '-o', '%D')) === '2\n');
+  const bench = workbench(site.dir, site);
+  const run = await bench.run(
+    shellJob('echo $SLURMD_NODENAME $OMP_NUM_THREADS', {}, { nodes: 0.5, constraint: 'fast' }),
+  );
+  expect(bench.read(run)).toBe('late 4\n');
 });
