@@ -58,7 +58,8 @@ export function parseStatus(lines: StatusLine[], attempt: number): Status {
     else if (word === 'claimed') status.claimedAt = time;
     else if (word === 'submitted' && /^\d+$/.test(value)) status.jobId = value;
     else if (word === 'refused') status.refusal = value;
-    else if (word === 'interrupted') status.interrupted = cause;
+    // When one rank leaves at the time limit, the launcher signals the others.
+    else if (word === 'interrupted' && status.interrupted !== 'timeout') status.interrupted = cause;
     else if (word === 'summary') status.summary = parseJson(value) as Status['summary'];
     else if (word === 'error' && time < errorTime)
       [status.error, errorTime] = [String(parseJson(value) ?? value), time];

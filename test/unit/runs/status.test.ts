@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { mkdir, open, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { readStatus } from '../../../main/runs/status';
+import { parseStatus, readStatus } from '../../../main/runs/status';
 import { scratchFolder } from '../../support/cli';
 
 test('a run that ends while its status is read is seen with its summary', async () => {
@@ -16,4 +16,12 @@ test('a run that ends while its status is read is seen with its summary', async 
   await supervisor.write('started 1\nexited 3 0\n');
   await supervisor.close();
   expect(await status).toMatchObject({ tasks: [{ exitCode: 0 }], summary: { losses: [1] } });
+});
+
+test.each([
+  ['timeout', 'signal'],
+  ['signal', 'timeout'],
+])('ranks that were interrupted by %s and %s met the time limit', (...causes) => {
+  const lines = causes.map((cause, rank): [string, string] => [`1.rank${rank}`, `interrupted 1 ${cause}`]);
+  expect(parseStatus(lines, 1).interrupted).toBe('timeout');
 });
