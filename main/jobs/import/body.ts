@@ -45,11 +45,13 @@ export function programKeys(body: string, groups: Keys[]): Keys[] | undefined {
   if (programs.some(([program]) => !program || NOT_A_PROGRAM.test(program) || /^(module|export)$/.test(program))) {
     return undefined;
   }
-  return programs.map(([executable, ...rest]) => ({
+  return programs.map(([executable, ...rest], index) => ({
     executable,
     arguments: rest,
     modules,
     environment: environment.length > 0 ? Object.fromEntries(environment) : undefined,
     process_type: hasSeveralRanks ? 'MPI' : undefined,
+    // What srun starts runs on the host.
+    ve_mode: hasSeveralRanks && groups[index].gpu_type === 'VE' ? 'offload' : undefined,
   }));
 }

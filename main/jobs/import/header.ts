@@ -24,7 +24,17 @@ const SHORT_OPTIONS = new Map(
 );
 const SHORT_FLAGS = /^[HkOQsvW]+/;
 const MAX_DIRECTIVE = 65_536;
-const OLD_NAMES = new Map([['tasks-per-node', 'ntasks-per-node']]);
+const LONG_OPTIONS = [
+  ...SHORT_OPTIONS.values(),
+  ...['ntasks-per-node', 'tasks-per-node', 'ntasks-per-gpu', 'cpus-per-gpu', 'threads-per-core', 'exclusive'],
+  ...['mem', 'mem-per-cpu', 'mem-per-gpu', 'gres', 'gpus-per-node', 'gpus-per-task'],
+];
+
+/** sbatch takes any beginning that only one option has, such as --depend, and an old name of --ntasks-per-node. */
+function fullName(written: string): string {
+  const candidates = LONG_OPTIONS.filter((name) => name.startsWith(written));
+  return (candidates.length === 1 ? candidates[0] : written).replace(/^tasks-per-node$/, 'n$&');
+}
 
 /** sbatch's rules: both kinds of quote, a backslash that escapes even inside them, and "#" to start a comment. */
 function tokenize(directive: string): string[] | undefined {
@@ -53,7 +63,7 @@ function optionsOf(tokens: string[], refuse: (message: string) => never): Option
     const long = /^--([a-z][\w-]*)(?:=(.*))?$/is.exec(token);
     const short = /^-\w/.test(token) ? SHORT_OPTIONS.get(token[1]) : undefined;
     if (long) {
-      options.push({ name: OLD_NAMES.get(long[1]) ?? long[1], value: long[2] ?? nextValue() });
+      options.push({ name: fullName(long[1]), value: long[2] ?? nextValue() });
     } else if (short === undefined) {
       refuse(`"${token}" is not an option, so sbatch would refuse it. Quote a value that has spaces.`);
     } else if (SHORT_FLAGS.test(token[1])) {

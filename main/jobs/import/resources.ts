@@ -1,3 +1,4 @@
+import { expandHostlist } from '../../cluster/hostlist';
 import { isVectorEngine } from '../../cluster/model';
 import { formatMemory, parseMemory } from '../quantities';
 import type { OptionSet } from './options';
@@ -81,8 +82,26 @@ function takeShape(options: OptionSet, hasOwnLaunch: boolean): [processes: numbe
   return [processes, perNode];
 }
 
+function countHosts(hostlist: string): number {
+  try {
+    return expandHostlist(hostlist).length;
+  } catch {
+    return 0;
+  }
+}
+
+/** sbatch takes all of a --nodelist, and others if --nodes is more. The key only limits the choice. */
+function takeNodelist(options: OptionSet): string | undefined {
+  return options.take('nodelist', (value) => {
+    const hosts = value.includes('/') ? 0 : countHosts(value);
+    if (hosts > 1 && !options.has('nodes')) options.keep('nodes', String(hosts));
+    return hosts >= (options.peek('nodes') ?? 1) ? value.trim() : undefined;
+  });
+}
+
 /** The group that asks Slurm for what one component did. `hasOwnLaunch` when the script's commands stay as they are. */
 export function groupOf(options: OptionSet, hasOwnLaunch: boolean): Keys {
+  const nodelist = takeNodelist(options);
   const [processes, perNode] = takeShape(options, hasOwnLaunch);
   const onOneNode = Math.min(perNode ?? processes, processes);
   const devices = takeDevices(options, processes, onOneNode);
@@ -107,7 +126,7 @@ export function groupOf(options: OptionSet, hasOwnLaunch: boolean): Keys {
     }),
     partition: text('partition'),
     constraint: text('constraint'),
-    nodelist: text('nodelist'),
+    nodelist,
     exclude: options.take('exclude', (value) => value.trim()) || undefined,
     exclusive: options.take('exclusive', (value) => value === '' || undefined),
   };

@@ -2,7 +2,7 @@ import { coreCount, type Cluster } from '../../cluster/model';
 import { didYouMean } from '../../support/suggest';
 import { formatCount } from '../../support/units';
 import type { Group, Job } from '../job';
-import type { Component, Note, Plan } from '../plan';
+import type { Component, Note, Plan, Segment } from '../plan';
 import { sharesInOne } from '../ratio';
 import { PLACEHOLDER, sweepSize } from '../sweep';
 import { coresForMemory } from './demand';
@@ -62,6 +62,27 @@ function noteRequest({ gresBinding, steering }: Component, say: Say): void {
     say('info', 'Kept off the nodes that a later group needs; otherwise backfill might never start the job.');
 }
 
+/** Where Slurm is asked for something other than what a group says, or than what is drawn. */
+function noteDepartures({ job, site, components, allocation }: Plan, segment: Segment, say: Say): void {
+  const { processes, processesPerNode, scratchMiB, sbatch } = job.groups[segment.group];
+  const { nodes } = segment;
+  const asDrawn = [`--nodes=${nodes.length}`, `--ntasks=${processes}`];
+  const unseen = [...(segment.group === 0 ? job.sbatch : []), ...sbatch].filter(
+    (option) => RESOURCE_OPTION.test(option) && !asDrawn.includes(option),
+  );
+  if (unseen.length > 0) {
+    say('warning', `The placement does not allow for ${unseen.join(' ')}, so Slurm may differ from it.`, 'sbatch');
+  }
+  const fewest = Math.ceil(processes / (processesPerNode ?? 1));
+  if (allocation !== 'shared' && nodes.length > fewest) {
+    const taken = `With ${formatCount(nodes[0].length, 'rank')} on a node it takes ${nodes.length} nodes, not ${fewest}`;
+    say('warning', `${taken}. A rank's cores are physical cores.`, 'processes_per_node');
+  }
+  if (scratchMiB && components[segment.component].scratchMiB === 0) {
+    say('warning', `No node of ${site.name} has TmpDisk, so local space is not asked for.`, 'lfs_per_process');
+  }
+}
+
 /** What is allowed, but is more often a slip. */
 function noteSlips(job: Job, group: Group, cores: number, say: Say): void {
   const parameters = Object.keys(job.sweep);
@@ -107,23 +128,14 @@ export function notesOf(plan: Plan, fits: Fit[], cluster: Cluster): Note[] {
     if (!group.executable && !group.workload && job.script === undefined) {
       say('warning', 'There is nothing to run yet. Give an executable or a workload.');
     }
-    const asDrawn = [`--nodes=${segments[0].nodes.length}`, `--ntasks=${group.processes}`];
-    const unseen = [...(index === 0 ? job.sbatch : []), ...group.sbatch].filter(
-      (option) => RESOURCE_OPTION.test(option) && !asDrawn.includes(option),
-    );
-    if (unseen.length > 0 && plan.site.scheduler === 'slurm') {
-      say('warning', `The placement does not allow for ${unseen.join(' ')}, so Slurm may differ from it.`, 'sbatch');
-    }
-    if (group.scratchMiB && plan.site.scheduler === 'slurm' && !plan.components[segments[0].component].scratchMiB) {
-      say('warning', `No node of ${cluster.name} has TmpDisk, so local space is not asked for.`, 'lfs_per_process');
-    }
+    if (plan.site.scheduler === 'slurm') noteDepartures(plan, segments[0], say);
     noteSlips(job, group, segments[0].threads, say);
     if (!group.isMpi && plan.usesNecMpi) {
       say('warning', 'NEC MPI starts every group as part of its world, so this program must use MPI too.');
     } else if (!group.isMpi && job.groups.some((other) => other.isMpi)) {
       say('info', 'Not an MPI group, so it starts beside MPI_COMM_WORLD.');
     }
-    const [{ onVectorEngine, nodes, threads, component }] = segments as [Plan['segments'][number]];
+    const [{ onVectorEngine, nodes, threads, component }] = segments as [Segment];
     const onFirstCard = nodes[0].filter((slot) => slot.devices[0] === nodes[0][0].devices[0]).length * threads;
     const cores = coresOfVe(plan.components[component].gresType);
     if (onVectorEngine && onFirstCard > cores) {

@@ -50,6 +50,29 @@ test('commands that are more than a launch stay as they are, with the directives
   expect(script.endsWith(body)).toBe(true);
 });
 
+test.for([
+  ['-w aurora[0-1]', '--nodes=2 --ntasks=2 --nodelist=aurora[0-1]'],
+  ['-w aurora[0-1] -n 4', '--nodes=2 --ntasks=4 --nodelist=aurora[0-1]'],
+  ['-w aurora1 -N 2', '--nodelist=aurora1 --nodes=2 --ntasks=2'],
+  ['-N 2 --tasks=3 --part=all --depend=afterok:1', '--dependency=afterok:1 --partition=all --nodes=2 --ntasks=6'],
+])('%s asks for %s', ([header, options]) => {
+  const job = parseJob(importScript(`#SBATCH ${header}\nsrun ./a`, 's'), 's');
+  const script = writeScript(placeJob(job, mixedCluster()));
+  expect(script.match(/(?<=^#SBATCH )--(node|ntasks=|dep|part).*/gm)!.join(' ')).toBe(options);
+});
+
+test('ranks that srun started beside their VEs are still started by it', () => {
+  const job = parseJob(importScript('#SBATCH -n 2 --gres=gpu:ve1:2\nsrun ./veo', 's'), 's');
+  expect(placeJob(job, mixedCluster())).toMatchObject({ launcher: 'srun', usesNecMpi: false });
+});
+
+test('a header that counted hardware threads is told that it now takes more nodes', () => {
+  const job = parseJob(importScript('#SBATCH -N 1 -n 24 -x gpu0\nmake -j 24', 's'), 's');
+  expect(placeJob(job, mixedCluster()).notes.at(-1)!.message).toContain(
+    'With 12 ranks on a node it takes 2 nodes, not 1',
+  );
+});
+
 test('a variable that is meant for srun stays in front of it', () => {
   const body = 'export SLURM_CPU_BIND=none\nsrun ./a\n';
   expect(imported(`#SBATCH -n 2\n${body}`).script).toBe(body);
