@@ -40,6 +40,7 @@ const EQUALS = /[ \t-\r]*[-*+/]?=[ \t-\r]*(?=[^ \t-\r])/y;
 const QUOTED = /"[^"]*"(?![^ \t-\r])/y;
 const INCLUDE = /^include[ \t]+([^ \t-\r]+)/i;
 const IN_KEY = Array.from({ length: 128 }, (_, code) => /[\w.]/.test(String.fromCharCode(code)));
+/** The start of a line with no backslash, whose rest may repeat another's. */
 const NODE_NAMES = /NodeName=[^ \t-\r"#\\]+(?=[ \t][^\\\n]*\n)/iy;
 const NO_BREAKS: number[] = [];
 
@@ -172,6 +173,13 @@ function readStatement(
   return statement.to > start ? statement : undefined;
 }
 
+/** The pair that NODE_NAMES has matched. */
+function namesPair(text: string, { file, line, from, to }: Span): Pair {
+  const keyTo = from + 'NodeName'.length;
+  const key = sliceOr('NodeName', text, from, keyTo);
+  return { file, line, from, to, key, value: text.slice(keyTo + 1, to), keyTo, valueFrom: keyTo + 1 };
+}
+
 /** Splits slurm.conf, gres.conf or cgroup.conf as Slurm does. The text itself stays the only copy of the file. */
 export function* lex(text: string, file: string): Generator<Statement> {
   let line = 1;
@@ -182,10 +190,9 @@ export function* lex(text: string, file: string): Generator<Statement> {
     const rest = to < 0 ? undefined : text.slice(to, lineEnd(text, to));
     const original = originals.get(rest);
     if (original) {
-      const [keyTo, valueFrom] = [from + 'NodeName'.length, from + 'NodeName='.length];
-      const [key, value] = [sliceOr('NodeName', text, from, keyTo), text.slice(valueFrom, to)];
-      const head = { file, line: line++, from, to, key, value, keyTo, valueFrom };
-      yield new Repeat(text, head, (from = to + rest!.length), original);
+      const end = to + rest!.length;
+      yield new Repeat(text, namesPair(text, { file, line, from, to }), end, original);
+      [line, from] = [line + 1, end];
       continue;
     }
     const logical = logicalLine(text, from);

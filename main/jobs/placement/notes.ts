@@ -75,8 +75,8 @@ function noteDepartures({ job, site, components, allocation }: Plan, segment: Se
   }
   const fewest = Math.ceil(processes / (processesPerNode ?? 1));
   if (allocation !== 'shared' && nodes.length > fewest) {
-    const taken = `With ${formatCount(nodes[0].length, 'rank')} on a node it takes ${nodes.length} nodes, not ${fewest}`;
-    say('warning', `${taken}. A rank's cores are physical cores.`, 'processes_per_node');
+    const taken = `With ${formatCount(nodes[0].length, 'rank')} on a node it takes ${nodes.length} nodes`;
+    say('warning', `${taken}, not ${fewest}. A rank's cores are physical cores.`, 'processes_per_node');
   }
   if (scratchMiB && components[segment.component].scratchMiB === 0) {
     say('warning', `No node of ${site.name} has TmpDisk, so local space is not asked for.`, 'lfs_per_process');
