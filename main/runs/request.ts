@@ -6,6 +6,7 @@ import type { Job } from '../jobs/job';
 import { sweepSize } from '../jobs/sweep';
 import { UsageError, UserError, hasCode } from '../support/errors';
 import { readText } from '../support/files';
+import { validate } from '../support/schema-problems';
 import { type WorkloadSettings, mapFiles, workloadSettings } from '../workloads/settings';
 import { JOB_FILE } from './folder';
 import type { RunRecord } from './record';
@@ -73,10 +74,7 @@ async function fromWorkload(source: Extract<JobSource, { workload: unknown }>): 
     else inputs.push(basename(path));
     return resolve(baseDir, path);
   });
-  const parsed = workloadSettings.safeParse(written);
-  if (!parsed.success) {
-    throw new UsageError(parsed.error.issues.map(({ path, message }) => `${path.join('.')}: ${message}`).join('\n'));
-  }
+  const settings = validate(workloadSettings, written, UsageError);
   const name = source.name ?? defaultName(written, inputs);
   const text = stringify({
     name,
@@ -86,7 +84,7 @@ async function fromWorkload(source: Extract<JobSource, { workload: unknown }>): 
     groups: [{ workload: written, processes, partition, modules }],
   });
   const job = processes > 1 || time ? await parseRequestedJob(text, JOB_FILE) : undefined;
-  const workload = mapFiles(parsed.data, (path) => resolve(baseDir, path));
+  const workload = mapFiles(settings, (path) => resolve(baseDir, path));
   return { name, baseDir, text, job, workload, shorthand: true, deliveries };
 }
 

@@ -9,7 +9,7 @@ const output = (description: string): z.ZodString =>
   z
     .string()
     .refine((path) => OUTPUT_EXTENSIONS.some((extension) => path.toLowerCase().endsWith(extension)), {
-      error: ({ input }) => `"${String(input)}" names no format. End it with one of ${OUTPUT_EXTENSIONS.join(', ')}.`,
+      error: `the name gives no format. End it with one of ${OUTPUT_EXTENSIONS.join(', ')}.`,
     })
     .describe(description)
     .meta({ file: 'output' });
@@ -37,9 +37,7 @@ export const settings = z.strictObject({
   partitions: z
     .int()
     .min(1)
-    .max(MAX_PARTITIONS, {
-      error: ({ input }) => `${String(input)} is over the limit. Give at most ${MAX_PARTITIONS}.`,
-    })
+    .max(MAX_PARTITIONS, { error: `that is over the limit. Give at most ${MAX_PARTITIONS}.` })
     .describe('Shares of the top level; one for each process')
     .optional(),
   device: z.enum(['auto', 'cpu', 'cuda', 'vulkan']).describe('Where to compute').default('auto'),
