@@ -14,8 +14,8 @@ import { encodeNpz, readArray } from '../support/arrays';
 import { relativeError } from '../support/solver';
 import { openFilePeer } from './solver-peers';
 
-const SIZES = ['50x4', '65536x4', '10007x13', '2048x32', '20480x32'];
-const REPEATS = 3;
+const SIZES = ['50x4', '65536x4', '10007x13', '2048x32', '1000003x3', '20480x32'];
+const REPEATS = 5;
 const folder = mkdtempSync(join(tmpdir(), 'slipway-bench-'));
 
 function writeFiles(blocks: number, size: number): string[] {

@@ -2,6 +2,7 @@
 // Arguments: [DEVICE [BLOCKSxSIZE …]]. Slipway's times are medians; the CPU peers report their best.
 import { openDevice } from '../../main/compute/devices';
 import { benchmarkSolver } from '../../main/workloads/solver/benchmark';
+import { SOLVER_DEVICES } from '../../main/workloads/solver/cost';
 import { openPeer } from './solver-peers';
 
 const ODD = ['50021x3', '20011x6', '10007x13', '4099x27', '1009x50'];
@@ -11,7 +12,7 @@ const SIZES = {
 };
 
 const [choice = 'auto', ...asked] = process.argv.slice(2);
-const probe = await openDevice(choice as 'auto', { precision: 'float64' });
+const probe = await openDevice(choice as 'auto', { precision: 'float64', kinds: SOLVER_DEVICES });
 const { kind, name } = probe.info;
 probe.close();
 const peer = openPeer(kind);
