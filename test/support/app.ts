@@ -1,9 +1,13 @@
+import { spawnSync } from 'node:child_process';
 import { _electron, test as base, expect, type ElectronApplication, type Locator, type Page } from '@playwright/test';
-import { cpSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { cpSync, mkdtempSync, readFileSync, readdirSync, rmSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { electronRuntime, sandboxArguments } from '../../main/cli/electron-runtime';
+import { runFolder } from '../../main/runs/folder';
+import { isAlive } from '../../main/runs/process';
+import { listRunIds, readRecord } from '../../main/runs/store';
 
 const AXE = readFileSync(createRequire(import.meta.url).resolve('axe-core/axe.min.js'), 'utf8');
 
@@ -51,12 +55,25 @@ export interface LaunchOptions {
   env?: Record<string, string>;
 }
 
+/** A run outlives the window, and would write into a folder that is being removed. */
+async function endRuns(workspace: string) {
+  for (const id of await listRunIds(workspace)) {
+    const { supervisor } = await readRecord(runFolder(workspace, id)).catch(() => ({ supervisor: undefined }));
+    if (!supervisor || !isAlive(supervisor)) continue;
+    // It may end by itself at any moment.
+    spawnSync('bash', ['-c', `kill ${supervisor.pid}`]);
+    await expect.poll(() => isAlive(supervisor), { timeout: 30_000 }).toBe(false);
+  }
+}
+
 /** `launch` starts the built application at 1280×720. An uncaught error in the page fails the test. */
 export const test = base.extend<{ launch: (options?: LaunchOptions) => Promise<Window>; scratch: string }>({
   // eslint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from this pattern
   scratch: async ({}, use) => {
     const folder = mkdtempSync(join(tmpdir(), 'slipway-e2e-'));
     await use(folder);
+    const inside = readdirSync(folder, { withFileTypes: true }).filter((entry) => entry.isDirectory());
+    for (const workspace of [folder, ...inside.map(({ name }) => join(folder, name))]) await endRuns(workspace);
     rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
   },
   launch: async ({ scratch }, use) => {
