@@ -46,9 +46,9 @@ const stats = computed((): Stat[] => {
       hint: `Predicting the mean gives ${formatRounded(validation.mean)}, and copying the input ${formatRounded(validation.copy)}`,
     },
     summary?.evaluation && {
-      label: 'Roll-out loss',
+      label: 'Roll-out loss (SI units)',
       value: formatRounded(summary.evaluation.loss.mean),
-      hint: `Of the fields in SI units, after ${formatCount(summary.evaluation.steps, 'step')}`,
+      hint: `Not normalised like the other losses, and after ${formatCount(summary.evaluation.steps, 'step')}`,
     },
     { label: 'Grid', value: `${height} × ${width}` },
     { label: 'Parameters', value: formatValue(parameters), hint: `${layers} layers of width ${hidden}` },
