@@ -45,8 +45,10 @@ function alone(graceful: boolean, limit: number | undefined): string[] {
     'if [ -n "$cause" ]; then',
     '  note stopped $cause',
     graceful ? `  : >"$attempt.stop"; await $job ${CHECKPOINT_GRACE_SECONDS}` : '',
-    `  kill -TERM -- -$job; await -$job ${TERMINATE_GRACE_SECONDS}; kill -KILL -- -$job`,
+    // What the job left in the background, such as a `tee` of its log, gets a moment to finish by itself.
+    'else await -$job 1',
     'fi 2>/dev/null',
+    `{ kill -TERM -- -$job && await -$job ${TERMINATE_GRACE_SECONDS} && kill -KILL -- -$job; } 2>/dev/null`,
   ];
 }
 

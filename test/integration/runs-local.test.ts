@@ -69,6 +69,14 @@ test('Ctrl-C cancels the run and ends its ranks', async () => {
   expect(isAlive(rank)).toBe(false);
 });
 
+test('a completed job leaves nothing running, but a process that was finishing may do so', async () => {
+  const bench = workbench(scratchFolder());
+  const run = await bench.run(shellJob('sleep 600 & echo $! >pid; (sleep 0.1; echo late) &'));
+  expect([run.state, bench.read(run)]).toEqual(['completed', 'late\n']);
+  const pid = Number(readFileSync(join(bench.dir, 'pid'), 'utf8'));
+  await eventually('the process to end', () => !existsSync(`/proc/${pid}`));
+});
+
 test('the time limit holds without Slurm', async () => {
   const bench = workbench(scratchFolder());
   expect(await bench.run({ ...SLEEPER, time: '00:00:01' })).toMatchObject({ state: 'timeout' });
