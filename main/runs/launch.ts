@@ -12,7 +12,7 @@ import { JOB_FILE, SCRIPT_FILE, SUBFOLDERS, SUPERVISOR_FILE, TASK_FILE, runFolde
 import { localWorker, spawnSupervisor } from './local';
 import { identify } from './process';
 import { CANCELLED, RUN_FORMAT, type RunRecord, isFinished } from './record';
-import { type Request, checkFiles, recallRequest, requireInput } from './request';
+import { type Request, checkFiles, forResuming, recallRequest, requireInput } from './request';
 import { newRunId, readRecord, updateRecord, writeRecord } from './store';
 import { supervisorScript } from './supervisor';
 import type { Task } from './task';
@@ -145,7 +145,8 @@ function requireResumable({ id, state }: RunRecord): void {
 export async function resumeRun(dir: string, launcher: Launcher): Promise<RunRecord> {
   const earlier = await readRecord(dir);
   requireResumable(earlier);
-  const placed = await place(await recallRequest(dir, earlier), earlier.remote?.host, launcher);
+  const request = await forResuming(await recallRequest(dir, earlier), dir);
+  const placed = await place(request, earlier.remote?.host, launcher);
   await Promise.all(SUBFOLDERS.map((folder) => mkdir(join(dir, folder), { recursive: true })));
   const size = async (name: string): Promise<number> => (await stat(join(dir, name)).catch(() => undefined))?.size ?? 0;
   const logStart = { stdout: await size('stdout.log'), stderr: await size('stderr.log') };

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
 import { stringify } from 'yaml';
@@ -102,6 +103,14 @@ export async function recallRequest(
   const path = join(dir, JOB_FILE);
   const request = await fromText(await readText(path), baseDir, path);
   return { ...request, name, shorthand, deliveries };
+}
+
+/** A checkpoint of training has the configuration and the weights, so the files that it began with may be gone. */
+export async function forResuming(request: Request, dir: string): Promise<Request> {
+  if (request.workload?.kind !== 'train') return request;
+  const { CHECKPOINT_FILE } = await import('../workloads/graphcast/checkpoint');
+  if (!existsSync(join(dir, 'checkpoints', CHECKPOINT_FILE))) return request;
+  return { ...request, workload: { ...request.workload, config: undefined, weights: undefined } };
 }
 
 export async function requireInput(path: string, role: string): Promise<void> {

@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { readSafetensors, toFloat64 } from '../../../../main/formats/safetensors';
@@ -82,6 +82,24 @@ test('a run that is killed, then cancelled, resumes to the very losses of an unb
   expect(log).toMatch(
     new RegExp(`Resuming after step ${killedAt}\\.[^]*Stopped after step (\\d+)[^]*Resuming after step \\1`),
   );
+});
+
+test('a run resumes after the files that it began with are gone', async () => {
+  const place = workspace();
+  const source = await place.json('train', ...COURSE, '--steps', '0');
+  const config = join(place.dir, 'config.yaml');
+  writeFileSync(config, 'gamma: 0.25\n');
+  const weights = ['--weights', join(source.dir, 'results/model.safetensors')];
+  const run = await place.json('train', config, ...COURSE, ...weights, '--steps', '1000000', '--detach');
+  await reaches(run, 3);
+  await place.json('cancel', run.id);
+  await place.json('delete', source.id);
+  rmSync(config);
+  const step = Number((await checkpoint(run)).metadata.step);
+  await place.json('resume', run.id, '--detach');
+  await reaches(run, step + 2);
+  await place.json('cancel', run.id);
+  expect(JSON.parse((await checkpoint(run)).metadata.config).gamma).toBe(0.25);
 });
 
 test('a rank that dies fails the run, and leaves no other behind', async () => {
