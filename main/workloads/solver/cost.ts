@@ -91,6 +91,23 @@ function expandedCost({ processors }: Processor, { systems, size }: BlockShape):
 /** What `auto` tries. Vulkan has only basic operations, which even on an H100 keep pace with just a few CPU cores. */
 export const SOLVER_DEVICES: readonly DeviceKind[] = ['cuda', 'cpu'];
 
+/** Opening CUDA takes about this long, in which a core does about this much of `devicesFor`'s work. */
+const [CUDA_START_SECONDS, WORK_PER_CORE_SECOND] = [0.5, 1e10];
+/** Beyond these, the host's memory sets the pace. */
+const MOST_USEFUL_CORES = 8;
+/** With its residual and the condition estimate, a command solves about six more times. */
+const EXTRA_SOLVES = 6;
+
+/** What `auto` tries for one command, which the CPU often finishes before a GPU would be ready. */
+export function devicesFor(
+  { systems, blocks, size }: BlockShape,
+  { columns, marginals, threads }: { columns: number; marginals: boolean; threads: number },
+): readonly DeviceKind[] {
+  const work = systems * blocks * size ** 2 * (size * (marginals ? 3 : 1) + 4 * (columns + EXTRA_SOLVES));
+  const seconds = work / (WORK_PER_CORE_SECOND * Math.min(threads, MOST_USEFUL_CORES));
+  return seconds < CUDA_START_SECONDS ? ['cpu'] : SOLVER_DEVICES;
+}
+
 export const hasKernels = (device: DeviceInfo, size: number): boolean =>
   device.kernels.includes('solverFactor') && (device.kind !== 'cuda' || size <= MAX_CUDA_BLOCK_SIZE);
 

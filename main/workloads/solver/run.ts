@@ -6,7 +6,7 @@ import { ArrayReader } from '../../formats/array-reader';
 import { formatBytes, formatCount } from '../../support/units';
 import type { Workload, WorkloadContext } from '../workload';
 import { BlockSolver } from './block-solver';
-import { SOLVER_DEVICES } from './cost';
+import { devicesFor, SOLVER_DEVICES } from './cost';
 import { saveMarginals, saveReport, saveSolution } from './outputs';
 import { listNames } from './named-arrays';
 import { panelWidth } from './panels';
@@ -138,8 +138,11 @@ async function solveOn(
 export const run: Workload<SolveSettings> = async (settings, context): Promise<SolveSummary> => {
   await begin(context, 'Reading');
   const threads = settings.threads ?? context.cores ?? defaultThreads();
-  const device = await openDevice(settings.device, { threads, precision: settings.precision, kinds: SOLVER_DEVICES });
-  const ranks = context.size > 1 ? joinRanks(device) : ALONE;
+  const open = (kinds = SOLVER_DEVICES): Promise<Device> =>
+    openDevice(settings.device, { threads, precision: settings.precision, kinds });
+  // Ranks need their device to read. A lone process chooses once it knows the problem's size.
+  let device = settings.device !== 'auto' || context.size > 1 ? await open() : undefined;
+  const ranks = device && context.size > 1 ? joinRanks(device) : ALONE;
   const reader = new ArrayReader({ readers: ranks, threads });
   try {
     const start = performance.now();
@@ -149,12 +152,13 @@ export const run: Workload<SolveSettings> = async (settings, context): Promise<S
     if (problem.allOnes && problem.unread.length > 0) {
       context.log(`Warning: ${problem.source} has no array named "rhs". Not read: ${listNames(problem.unread)}.`);
     }
+    device ??= await open(devicesFor(problem.matrix, { ...problem, marginals: Boolean(settings.marginals), threads }));
     const summary = await solveOn(device, ranks, problem, settings, context);
     context.progress(STAGES.length, STAGES.length, 'Writing');
     return { ...summary, readMs };
   } finally {
     ranks.close();
-    device.close();
+    device?.close();
     await reader.close();
   }
 };
