@@ -71,12 +71,12 @@ export async function openDevice(
 
 /** A fault in the kernels that only wide blocks use must not cost anything else its GPU, so they are checked apart. */
 export async function requireKernelsFor(device: NativeDevice, width: number, precision: Precision): Promise<void> {
-  if (device.info.kind !== 'cuda' || precision !== 'bfloat16' || width <= 128) return;
-  const failure = await firstFailure('cuda', device, { scope: 'wide' });
+  if (device.info.kind !== 'cuda' || width <= 128) return;
+  const failure = await firstFailure('cuda', device, { scope: `wide ${precision}` });
   device.forgetPeak();
   if (!failure) return;
   throw new UserError(
     `${device.info.name} failed its self-check at "${failure.name}": ${failure.detail}. ` +
-      'Use the precision tf32, or a hidden size of at most 128.',
+      'Use another precision, or a hidden size of at most 128.',
   );
 }

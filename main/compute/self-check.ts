@@ -5,10 +5,11 @@ import { homedir, hostname } from 'node:os';
 import { dirname, join } from 'node:path';
 import type { CaseResult } from './conformance/check';
 import type { Device, DeviceKind } from './device';
+import type { Precision } from './dtype';
 import { modulePath } from './native/addon';
 
 /** Which conformance cases to run. */
-export type Scope = 'quick' | 'wide' | 'all';
+export type Scope = 'quick' | `wide ${Precision}` | 'all';
 
 export async function selfCheck(device: Device, scope: Scope): Promise<CaseResult[]> {
   const [{ BASIC_CASES, fusedCases }, { checkCase }] = await Promise.all([
@@ -23,7 +24,15 @@ export async function selfCheck(device: Device, scope: Scope): Promise<CaseResul
 /** An empty file whose name stands for one device of one machine, and one build. Clusters share home folders. */
 function passMark(kind: DeviceKind, { info }: Device, scope: Scope): string {
   const { size, mtimeMs } = statSync(modulePath(kind));
-  const identity = JSON.stringify([hostname(), kind, info.ordinal, info.name, size, mtimeMs, scope === 'wide']);
+  const identity = JSON.stringify([
+    hostname(),
+    kind,
+    info.ordinal,
+    info.name,
+    size,
+    mtimeMs,
+    scope.startsWith('wide') && scope,
+  ]);
   const cache = process.env.XDG_CACHE_HOME || join(homedir(), '.cache');
   return join(cache, 'slipway', 'devices-1', createHash('sha256').update(identity).digest('hex'));
 }

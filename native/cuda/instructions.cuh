@@ -13,7 +13,7 @@ constexpr bool kHasWarpgroups = false;
 
 template <class T = char>
 SLIPWAY_INLINE T* sharedMemory() {
-  extern __shared__ __align__(128) char memory[];
+  extern __shared__ __align__(1024) char memory[];
   return reinterpret_cast<T*>(memory);
 }
 
@@ -47,6 +47,12 @@ SLIPWAY_INLINE float unpackFloat16(uint16_t bits) {
 SLIPWAY_INLINE uint32_t addBfloat16Pairs(uint32_t a, uint32_t b) {
   constexpr uint32_t kOnes = 0x3f803f80;
   asm("fma.rn.bf16x2 %0, %0, %1, %2;" : "+r"(a) : "r"(kOnes), "r"(b));
+  return a;
+}
+
+// a b + c. The default is minus zero, which changes nothing.
+SLIPWAY_INLINE uint32_t multiplyBfloat16Pairs(uint32_t a, uint32_t b, uint32_t c = 0x80008000) {
+  asm("fma.rn.bf16x2 %0, %0, %1, %2;" : "+r"(a) : "r"(b), "r"(c));
   return a;
 }
 
@@ -91,6 +97,26 @@ SLIPWAY_INLINE void prefetchBytes(const void* address, int bytes) {
 
 SLIPWAY_INLINE void prefetchSector(const void* address) { asm volatile("prefetch.global.L2 [%0];" ::"l"(address)); }
 
+// Gives zeros unless `wanted`. As one instruction it cannot become a branch, which would keep loads apart.
+SLIPWAY_INLINE void loadVectorIf(bool wanted, uint32_t (&words)[4], const void* source) {
+  words[0] = words[1] = words[2] = words[3] = 0;
+  asm volatile("{ .reg .pred p; setp.ne.b32 p, %5, 0; @p ld.global.v4.b32 {%0,%1,%2,%3}, [%4]; }"
+               : "+r"(words[0]), "+r"(words[1]), "+r"(words[2]), "+r"(words[3])
+               : "l"(source), "r"(int(wanted)));
+}
+
+template <bool ReadAgain>
+SLIPWAY_INLINE void storeVectorIf(bool wanted, void* target, const uint32_t (&words)[4]) {
+  if (!wanted) return;
+  const uint4 vector{words[0], words[1], words[2], words[3]};
+  ReadAgain ? __stcg(static_cast<uint4*>(target), vector) : __stcs(static_cast<uint4*>(target), vector);
+}
+
+// Adds to device memory without waiting. One thread's additions to a place keep their order. Hopper only.
+SLIPWAY_INLINE void addPair(float2* target, float x, float y) {
+  asm volatile("red.global.add.v2.f32 [%0], {%1, %2};" ::"l"(target), "f"(x), "f"(y) : "memory");
+}
+
 // Copies 16 bytes to shared memory in the background, or zeros when not `valid`.
 SLIPWAY_INLINE void copyAsync(uint32_t target, const void* source, bool valid) {
   asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(target), "l"(source), "r"(valid ? 16 : 0));
@@ -133,6 +159,15 @@ SLIPWAY_INLINE void storeMatrices(uint32_t address, const uint32_t (&m)[4]) {
 #define SLIPWAY_REGISTERS32                                 \
   "{%0,%1,%2,%3,%4,%5,%6,%7,%8,%9,%10,%11,%12,%13,%14,%15," \
   "%16,%17,%18,%19,%20,%21,%22,%23,%24,%25,%26,%27,%28,%29,%30,%31}"
+#define SLIPWAY_SUMS128(d) \
+  SLIPWAY_SUMS32(d), SLIPWAY_SUMS32((d + 32)), SLIPWAY_SUMS32((d + 64)), SLIPWAY_SUMS32((d + 96))
+#define SLIPWAY_REGISTERS128                                                                                  \
+  "{%0,%1,%2,%3,%4,%5,%6,%7,%8,%9,%10,%11,%12,%13,%14,%15,%16,%17,%18,%19,%20,%21,%22,%23,%24,%25,%26,%27,"   \
+  "%28,%29,%30,%31,%32,%33,%34,%35,%36,%37,%38,%39,%40,%41,%42,%43,%44,%45,%46,%47,%48,%49,%50,%51,%52,%53,"  \
+  "%54,%55,%56,%57,%58,%59,%60,%61,%62,%63,%64,%65,%66,%67,%68,%69,%70,%71,%72,%73,%74,%75,%76,%77,%78,%79,"  \
+  "%80,%81,%82,%83,%84,%85,%86,%87,%88,%89,%90,%91,%92,%93,%94,%95,%96,%97,%98,%99,%100,%101,%102,%103,%104," \
+  "%105,%106,%107,%108,%109,%110,%111,%112,%113,%114,%115,%116,%117,%118,%119,%120,%121,%122,%123,%124,%125," \
+  "%126,%127}"
 
 // A warp's d[16 x 8] += a b, over 32 bytes of the inner dimension.
 template <class T>
@@ -185,7 +220,23 @@ SLIPWAY_INLINE void warpgroupMultiply(float* d, const uint32_t (&a)[4], uint64_t
   }
 }
 
-// The same for bfloat16 d[64 x 128], [64 x 64] or [64 x 8], with both operands in shared memory.
+// The same for bfloat16 d[64 x 256].
+SLIPWAY_INLINE void warpgroupMultiplyWide(float (&d)[128], const uint32_t (&a)[4], uint64_t b) {
+  asm volatile("wgmma.mma_async.sync.aligned.m64n256k16.f32.bf16.bf16 " SLIPWAY_REGISTERS128
+               ", {%128,%129,%130,%131}, %132, 1, 1, 1, 0;"
+               : SLIPWAY_SUMS128(d)
+               : SLIPWAY_OPERAND(a), "l"(b));
+}
+
+// The same for d[64 x 256], [64 x 128] or [64 x 8], with both operands in shared memory.
+template <bool TransposedA, bool TransposedB>
+SLIPWAY_INLINE void warpgroupMultiply(float (&d)[128], uint64_t a, uint64_t b) {
+  asm volatile("wgmma.mma_async.sync.aligned.m64n256k16.f32.bf16.bf16 " SLIPWAY_REGISTERS128
+               ", %128, %129, 1, 1, 1, %130, %131;"
+               : SLIPWAY_SUMS128(d)
+               : "l"(a), "l"(b), "n"(int(TransposedA)), "n"(int(TransposedB)));
+}
+
 template <bool TransposedA, bool TransposedB>
 SLIPWAY_INLINE void warpgroupMultiply(float (&d)[64], uint64_t a, uint64_t b) {
   asm volatile(
@@ -195,14 +246,6 @@ SLIPWAY_INLINE void warpgroupMultiply(float (&d)[64], uint64_t a, uint64_t b) {
       "%44,%45,%46,%47,%48,%49,%50,%51,%52,%53,%54,%55,%56,%57,%58,%59,%60,%61,%62,%63}, %64, %65, 1, 1, 1, %66, %67;"
       : SLIPWAY_SUMS32(d), SLIPWAY_SUMS16(d, 32), SLIPWAY_SUMS16(d, 48)
       : "l"(a), "l"(b), "n"(int(TransposedA)), "n"(int(TransposedB)));
-}
-
-template <bool TransposedA, bool TransposedB>
-SLIPWAY_INLINE void warpgroupMultiply(float (&d)[32], uint64_t a, uint64_t b) {
-  asm volatile("wgmma.mma_async.sync.aligned.m64n64k16.f32.bf16.bf16 " SLIPWAY_REGISTERS32
-               ", %32, %33, 1, 1, 1, %34, %35;"
-               : SLIPWAY_SUMS32(d)
-               : "l"(a), "l"(b), "n"(int(TransposedA)), "n"(int(TransposedB)));
 }
 
 template <bool TransposedA, bool TransposedB>
@@ -221,6 +264,15 @@ SLIPWAY_INLINE void pin(Value (&values)[N]) {
 #pragma unroll
   for (int i = 0; i < N; ++i) pin(values[i]);
 }
+
+// The assembler starts work as early as it can, even if that spills. It moves none above this branch, which it cannot
+// know is never taken.
+SLIPWAY_INLINE void separate() {
+  asm volatile("{ .reg .pred p; .reg .b32 n; mov.u32 n, %ntid.y; setp.eq.u32 p, n, 77; @p trap; }");
+}
+
+// After a lane went its own way, since a warp takes the instructions below together.
+SLIPWAY_INLINE void reconverge() { __syncwarp(); }
 
 SLIPWAY_INLINE void beginProducts() { asm volatile("wgmma.fence.sync.aligned;" ::: "memory"); }
 SLIPWAY_INLINE void commitProducts() { asm volatile("wgmma.commit_group.sync.aligned;" ::: "memory"); }

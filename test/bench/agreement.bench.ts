@@ -25,6 +25,7 @@ const base = ['data.dummy_data=true', ...(kind === 'cpu' || software ? SMALL : [
 
 const MODELS: Model[] = [[kind === 'cuda' ? 'tf32' : 'float32']];
 if (kind !== 'vulkan') MODELS.push(['bfloat16', 'model.hidden_dim=200']);
+if (kind === 'cuda') MODELS.push(['tf32', 'model.hidden_dim=200']);
 // Here a table of edges passes 2 GiB in float32, and a block's scratch memory 4 GiB in bfloat16.
 const LARGEST: Model = ['bfloat16', 'model.hidden_dim=256', 'data.angular_resolution=0.25'];
 

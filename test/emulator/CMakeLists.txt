@@ -30,7 +30,7 @@ add_compile_options(-std=c++20 -O1 -fno-strict-aliasing -fsanitize=alignment -fs
 set_source_files_properties(tensor-cores.cc PROPERTIES COMPILE_OPTIONS "-O3;-fno-sanitize=all")
 
 # Above the instructions, only the perceptron kernels have code of their own for Hopper.
-add_library(common OBJECT block.cc background.cc tensor-cores.cc ${others})
+add_library(common OBJECT block.cc background.cc deliveries.cc tensor-cores.cc ${others})
 target_compile_definitions(common PRIVATE EMULATED_CAPABILITY=80)
 foreach(chip hopper ampere)
   set(SLIPWAY_NATIVE_DIR ${PROJECT_BINARY_DIR}/${chip})

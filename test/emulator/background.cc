@@ -55,16 +55,22 @@ char fenced[sizeof shared];
 
 Queue& ownProducts() { return products[thread / kLanes]; }
 
-// Lines `first` onward of an unswizzled operand. A core is 8 rows of 16 bytes, which run along the inner dimension
-// unless it is transposed.
+// Lines `first` onward of an operand. A core is 8 rows of 16 bytes, which run along the inner dimension unless it is
+// transposed. The only swizzle here is that of 128 bytes, transposed, in which eight cores interleave their rows.
 Lines readOperand(uint64_t descriptor, bool bfloat16, bool transposed, int first, int count, Running& running) {
   const auto field = [&](int bit) { return uint32_t(descriptor >> bit & 0x3fff) << 4; };
-  if (descriptor & ~0x3fff'3fff'3fffull) fault("a descriptor has stray bits");
+  const bool swizzled = transposed && descriptor >> 62 == 1;
+  if ((descriptor & ~0x3fff'3fff'3fffull) != uint64_t{swizzled} << 62) fault("a descriptor has stray bits");
   Lines lines(count, bfloat16);
   for (int band = 0; band < count / 8; band++) {
     for (int at = 0; at < 16; at++) {
       const int core = at / 8, row = at % 8;
-      const uint32_t address = field(0) + core * field(16) + (first / 8 + band) * field(32) + 16 * row;
+      const int outer = first / 8 + band;
+      uint32_t address = field(0) + core * field(16) + outer * field(32) + 16 * row;
+      if (swizzled) {
+        address = field(0) + core * field(32) + outer / 8 * field(16) + outer % 8 * 16 + 128 * row;
+        address ^= address >> 3 & 0x70;
+      }
       Reading& reading = running.readings.emplace_back(sharedAt(address, 16), Reading::second_type());
       std::memcpy(reading.second.data(), fenced + address, 16);
       const int size = lines.depth / 2;
@@ -91,6 +97,11 @@ void awaitCopies(int pending) { copies[thread].await(pending); }
 
 void fenceProxy() {
   acrossWarp(0, [](int**) { std::memcpy(fenced, shared, sizeof shared); });
+}
+
+void writeByProxy(uint32_t target, const std::string& bytes) {
+  sharedAt(target + bytes.size() - 16, 16);
+  for (char* memory : {shared, fenced}) bytes.copy(memory + target, bytes.size());
 }
 
 void beginProducts() {

@@ -12,6 +12,8 @@ void awaitCopies(int pending);
 
 // fence.proxy.async: products may read only what shared memory held at the last one.
 void fenceProxy();
+// What the copy engine writes needs no such fence.
+void writeByProxy(uint32_t target, const std::string& bytes);
 
 // A warp's share of a wgmma, of whose operands `a` may be in registers.
 struct Product {

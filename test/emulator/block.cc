@@ -11,6 +11,7 @@
 
 #include "addon/dispatch.h"
 #include "background.h"
+#include "deliveries.h"
 
 namespace emulator {
 namespace {
@@ -24,7 +25,7 @@ struct Fiber {
 
 struct Warp {
   // A bit for each lane.
-  uint32_t live, ready, met;
+  uint32_t live, ready, met, polling;
   void* items[kLanes];
   void (*action)(void**);
 };
@@ -39,7 +40,7 @@ Fiber fibers[kMaxThreads];
 jmp_buf scheduler;
 std::vector<Warp> warps;
 std::vector<Barrier> barriers;
-int liveThreads;
+int liveThreads, idleTurns;
 size_t sharedLimit;
 const std::function<void()>* body;
 std::string problem, omission;
@@ -84,13 +85,15 @@ void runWarp(int number) {
       if (warp.ready & bitOf(step ^ order)) resume(number * kLanes + (step ^ order));
     }
     warp.ready = warp.met == warp.live ? std::exchange(warp.met, 0) : 0;
-    if (warp.ready) warp.action(warp.items);
+    if (warp.ready) warp.action(warp.items), idleTurns = 0;
   }
+  warp.ready = std::exchange(warp.polling, 0);
 }
 
 void openBarriers() {
   for (Barrier& barrier : barriers) {
     if (int(barrier.waiting.size()) < (barrier.count ? barrier.count : liveThreads)) continue;
+    idleTurns = 0;
     for (int waiter : std::exchange(barrier.waiting, {})) warps[waiter / kLanes].ready |= bitOf(waiter);
     barrier.outcome = std::exchange(barrier.votes, false);
   }
@@ -102,6 +105,8 @@ void runBlock() {
   barriers.assign(16, {});
   std::memset(shared, 0xff, sizeof shared);
   resetBackground();
+  closeDeliveries();
+  idleTurns = 0;
   for (thread = 0; thread < liveThreads; thread++) {
     Fiber& fiber = fibers[thread];
     if (!fiber.created) create(fiber);
@@ -113,10 +118,11 @@ void runBlock() {
     for (size_t number = 0; number < warps.size(); number++) {
       if (warps[number].ready) ready.push_back(number);
     }
-    if (ready.empty()) fault("threads wait for each other for ever");
+    if (ready.empty() || ++idleTurns > 1000) fault("threads wait for each other for ever");
     runWarp(ready[chance() % ready.size()]);
     openBarriers();
   }
+  if (!closeDeliveries()) fault("a block ends with a bulk copy under way");
   if (std::any_of(shared + sharedLimit, std::end(shared), [](char byte) { return byte != char(0xff); })) {
     fault("a store went past the block's shared memory");
   }
@@ -162,6 +168,11 @@ bool barrier(int number, int count, bool vote) {
   barrier.votes |= vote;
   suspend();
   return barrier.outcome;
+}
+
+void yield() {
+  warps[thread / kLanes].polling |= bitOf(thread);
+  suspend();
 }
 
 void meetWarp(void* item, void (*action)(void**)) {

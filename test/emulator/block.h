@@ -21,7 +21,7 @@ namespace emulator {
 constexpr int kLanes = 32, kMaxThreads = 1024, kMaxSharedBytes = 227 * 1024;
 
 // Full of NaN when a block starts. A shared address is an offset into it.
-alignas(128) inline char shared[kMaxSharedBytes + 1024];
+alignas(1024) inline char shared[kMaxSharedBytes + 1024];
 
 // The running thread's number in its block.
 inline int thread;
@@ -46,6 +46,9 @@ bool omitted(const Site& site);
 
 // Waits at one of the block's 16 barriers for `count` threads, or for all. Says whether any of them voted.
 bool barrier(int number, int count = 0, bool vote = false);
+
+// Lets other warps run. For a thread that polls.
+void yield();
 
 // Waits for the whole warp. `action` then runs once, with every lane's `item`.
 void meetWarp(void* item, void (*action)(void** items));

@@ -16,7 +16,7 @@ function expectToPass(chip, each) {
 // The basic kernels have the same code on every chip.
 test.for(BASIC_CASES)('$name', (each) => expectToPass('A10', each));
 
-// Two warpgroups share a wide row, and each of these widths leaves the second a different part.
+// Each of these widths ends at another lane, chunk or box.
 test.for(Array.from({ length: 15 }, (_, at) => block('sliced edge', 'backward', 'bfloat16', 67, 136 + 8 * at)))(
   'H100: $name',
   (each) => expectToPass('H100', each),

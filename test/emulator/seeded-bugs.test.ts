@@ -8,7 +8,8 @@ import { MANY_TILES } from './many-tiles';
 
 function waitsIn(file: string): string[] {
   const lines = readFileSync(`native/cuda/mlp/${file}`, 'utf8').split('\n');
-  return lines.flatMap((line, at) => (/\b(__sync|publish|await)\w+(<.*>)?\(\)/.test(line) ? `${file}:${at + 1}` : []));
+  const wait = /\b(__sync|publish|await)\w+(<.*>)?\(\)|\]\.await\(/;
+  return lines.flatMap((line, at) => (wait.test(line) ? `${file}:${at + 1}` : []));
 }
 
 describe.each([
@@ -17,7 +18,12 @@ describe.each([
   ['weight-gradients.cu', MANY_TILES.general],
   ['running-sums.cuh', MANY_TILES.forward],
   ['layers.cuh', MANY_TILES.forward],
-  ['staged.cuh', MANY_TILES.streamed],
+  ['staged.cuh', MANY_TILES.takingTurns],
+  ['ring.cuh', MANY_TILES.wideForward],
+  ['wide-forward.cu', MANY_TILES.wideForward],
+  ['wide-weights.cuh', MANY_TILES.wideBackward],
+  ['wide-products.cuh', MANY_TILES.twoRoles],
+  ['wide-backward.cuh', MANY_TILES.twoRoles],
 ])('%s', (file, each) => {
   test.each(waitsIn(file))('fails without %s', (place) => {
     vi.stubEnv('SLIPWAY_EMULATOR_OMIT', place);
@@ -25,13 +31,16 @@ describe.each([
   });
 });
 
-describe('the check before a wide model trains', () => {
+describe.each([
+  ['wide bfloat16', 'wide-weights.cuh'],
+  ['wide tf32', 'ring.cuh'],
+] as const)('the check before a %s model trains', (scope, file) => {
   const failures = async () =>
-    (await selfCheck(openEmulated('H100'), 'wide')).filter(({ outcome }) => outcome === 'failed');
+    (await selfCheck(openEmulated('H100'), scope)).filter(({ outcome }) => outcome === 'failed');
 
   test('passes', async () => expect(await failures()).toEqual([]));
 
-  test.each(['wide-recompute.cu', 'wide-backward.cu'].flatMap(waitsIn))('fails without %s', async (place) => {
+  test.each(waitsIn(file))('fails without %s', async (place) => {
     vi.stubEnv('SLIPWAY_EMULATOR_OMIT', place);
     expect(await failures()).not.toEqual([]);
   });

@@ -10,6 +10,7 @@ export const LARGE_SIZES: Record<string, Size[]> = {
   cpu: [{ precision: 'float32', rows: 5002, width: 40 }],
   cuda: [
     { precision: 'bfloat16', rows: 30_001, width: 256 },
+    { precision: 'tf32', rows: 20_001, width: 200 },
     { precision: 'tf32', rows: 40_001, width: 128 },
     { precision: 'bfloat16', rows: 40_002, width: 128 },
   ],

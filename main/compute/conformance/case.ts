@@ -16,7 +16,7 @@ export interface ConformanceCase {
    * Also part of a device's first-use check, so the interpreter should be quick at it. The `wide` ones are for CUDA's
    * kernels above 128 columns, and run only before those are used.
    */
-  quick?: boolean | 'wide';
+  quick?: boolean | `wide ${Precision}`;
 }
 
 /** Seeded persistent tensors for a case. */

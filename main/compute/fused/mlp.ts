@@ -4,9 +4,17 @@ import type { Graph } from '../graph';
 import { sameShape } from '../layout';
 import { defineFused, demand, type Call } from '../operation';
 import type { Tensor } from '../tensor';
-import { blockCases, divergedCases, wideGradientCases } from './mlp/cases';
+import { blockCases, divergedCases } from './mlp/cases';
 import { expandBlock, expandBlockGradient, type BlockAttributes } from './mlp/expansion';
-import { cpuPartials, cudaPartialBytes, cudaScratch, cudaSlabBytes, kernelAccepts, NARROW } from './mlp/kernels';
+import {
+  cpuPartials,
+  cudaPartialBytes,
+  cudaScratch,
+  cudaSlabBytes,
+  cudaWideBytes,
+  kernelAccepts,
+  NARROW,
+} from './mlp/kernels';
 import { callWithRoles, rolesOf, termsOf } from './mlp/roles';
 import type { RowIndex } from './row-index';
 
@@ -93,6 +101,7 @@ export const mlpGradient = defineFused<Attributes>({
       return cudaScratch(
         ...tables,
         normBytes,
+        cudaWideBytes(device, rows, width),
         cudaSlabBytes(width, 2 * weights),
         cudaPartialBytes(device, rows, width, weights),
       );
@@ -103,7 +112,7 @@ export const mlpGradient = defineFused<Attributes>({
       ...(scatters ? [{ dtype: 'float32' as const, shape: [rows, width] }] : []),
     ];
   },
-  cases: [...blockCases(mlp, 'backward'), ...wideGradientCases(mlp)],
+  cases: blockCases(mlp, 'backward'),
 });
 
 export const mlpBlock = defineFused<Attributes>({

@@ -107,7 +107,7 @@ SLIPWAY_INLINE void backwardTiles(const BlockBackward& arguments, const Table& h
     publishShared();
     startProduct<true>(sums, shared.output, shared.outputWeight, half);
     gradients.start<1>(shared.output, 0, half, shared.activations, shared.ones);
-    prefetchInput(block.inputs[0], walk, tile + walk.step);
+    prefetchTile<T>(block.inputs[0], walk, tile + walk.step);
     finishProduct<1>(sums);
 
     const Cursor<T> kept(hiddenCotangent, rows);
@@ -132,7 +132,7 @@ SLIPWAY_INLINE void backwardTiles(const BlockBackward& arguments, const Table& h
   gradients.settle();
   partials += 2 * blockIdx.x * kPartialFloats;
   SLIPWAY_UNROLL(layer, 2) gradients.store<D>(layer, partials + layer * kPartialFloats, threadIdx.x / 32 * 2);
-  norm.finish(normPartials);
+  norm.finish(normPartials + blockIdx.x * 2 * D);
 }
 
 template <bool Embedder>
@@ -145,20 +145,13 @@ __global__ void __launch_bounds__(kThreads, 1)
     __trap();
 }
 
-// A build for Ampere alone runs on Hopper too, but lacks its instructions.
-bool runsHopperCode() {
-  cudaFuncAttributes attributes;
-  check(cudaFuncGetAttributes(&attributes, backwardOnChip<false>), "inspecting a kernel");
-  return attributes.ptxVersion == 90;
-}
-
 }  // namespace hopper
 
-bool suitsHopper(const Launch& launch, const BlockBackward& arguments) {
+bool suitsOnChip(const Launch& launch, const BlockBackward& arguments) {
   const Block& block = arguments.block;
   const bool wantsNarrowGradient = block.inputs[0].width <= kNarrow && arguments.inputGradients[0].data;
-  return launch.bfloat16 && block.terms == 1 && block.gain.data && block.width > hopper::D / 2 &&
-         !wantsNarrowGradient && hopper::runsHopperCode();
+  return launch.hopper && launch.bfloat16 && block.terms == 1 && block.gain.data && block.width > hopper::D / 2 &&
+         block.width <= hopper::D && !wantsNarrowGradient;
 }
 
 void blockBackwardOnChip(Launch& launch, const BlockBackward& arguments) {

@@ -9,8 +9,11 @@ namespace {
 template <class T, int D>
 constexpr Occupancy kOccupancy = D * sizeof(T) <= 128 ? Occupancy{256, 2} : Occupancy{256, 1};
 
-// Wide rows take a launch for each stage: together they would overflow the registers and the instruction cache.
+// Wide rows take a launch for each stage, unless they stay in shared memory: together the stages would overflow the
+// registers.
 enum Stage { kHidden, kOutput, kInputs, kAll };
+
+constexpr bool runs(Stage only, Stage stage) { return only == kAll || only == stage; }
 
 struct Scratch {
   Table activations, hiddenCotangent, outputCotangent;
@@ -25,31 +28,41 @@ struct Slopes : Held<T, D, (D <= kWidestResident)> {
   using Held<T, D, (D <= kWidestResident)>::Held;
 };
 
-// Here registers are short. A slope lies between -0.1 and 1.1, where float16 has the same precision as TF32.
-template <>
-struct Slopes<float, 128> {
-  uint32_t pairs[128 / kChunk][8];
+// Here registers or bandwidth are short. A slope lies between -0.1 and 1.1, where float16 has the same precision as
+// TF32, so a chunk's slopes fit in the first half of its piece.
+template <int D>
+requires(D >= 128) struct Slopes<float, D> {
+  Cursor<float> cursor;
+  Piece<float> pieces[D <= kWidestResident ? D / kChunk : 1];
 
-  SLIPWAY_INLINE Slopes(const Table&, RowPair) {}
+  SLIPWAY_INLINE Slopes(const Table& table, RowPair rows) : cursor(table, rows) {}
 
   SLIPWAY_INLINE void hold(int chunk, const Piece<float>& piece) {
-    SLIPWAY_UNROLL(value, 8) pairs[chunk][value] = packFloat16(piece(0, value), piece(1, value));
+    Piece<float> packed{};
+    SLIPWAY_UNROLL(row, 2)
+    SLIPWAY_UNROLL(word, 4) packed.words[row][word] = packFloat16(piece(row, 2 * word), piece(row, 2 * word + 1));
+    if constexpr (D <= kWidestResident)
+      pieces[chunk] = packed;
+    else
+      cursor.store<true, 1>(chunk, packed);
   }
+
   SLIPWAY_INLINE Piece<float> operator[](int chunk) const {
-    return Piece<float>::of([&](int row, int value) { return unpackFloat16(pairs[chunk][value] >> 16 * row); });
+    const Piece<float> packed = D <= kWidestResident ? pieces[D <= kWidestResident ? chunk : 0] : cursor.load<1>(chunk);
+    return Piece<float>::of(
+        [&](int row, int value) { return unpackFloat16(packed.words[row][value / 2] >> 16 * (value % 2)); });
   }
 };
 
 template <class T, int D, Stage Only>
-__global__ void __launch_bounds__(kOccupancy<T, D>.threads, kOccupancy<T, D>.blocks)
-    backwardRows(const __grid_constant__ BlockBackward arguments, const __grid_constant__ Scratch scratch,
-                 Supply supply) {
+SLIPWAY_INLINE void backwardTiles(const BlockBackward& arguments, const Scratch& scratch, Supply supply) {
   const Block& block = arguments.block;
-  const auto runs = [](Stage stage) { return Only == kAll || Only == stage; };
+  // Such a tile outlasts the cache, and the assembler would spill its registers.
+  constexpr bool kLong = kWideTf32<T, D> && Only == kAll;
   Layers<T, D> layers(block, supply);
   const Walk walk = Walk::dealt(block.rows, layers.weights.inStep());
   Gathered gathered(block, walk.rowsAt(walk.first));
-  layers.prepare();
+  layers.prepare(walk);
   NormGradient<T, D> norm;
   for (int tile = walk.first; tile < walk.limit; tile += walk.step) {
     const RowPair rows = walk.rowsAt(tile), summedInto = rows.through(arguments.sumCotangent.index);
@@ -60,32 +73,34 @@ __global__ void __launch_bounds__(kOccupancy<T, D>.threads, kOccupancy<T, D>.blo
     Sums<D> sums;
     Slopes<T, D> slopes(scratch.hiddenCotangent, rows);
 
-    if (runs(kHidden)) {
+    if (runs(Only, kHidden)) {
       Held<T, D> input(block.inputs[0], rows);
       layers.hidden(sums, gathered, input);
-      if (scratch.widenedInput.data) {
-        Piece<T> narrow[1];
-        loadPieces(narrow, block.inputs[0], rows);
-        Cursor<T>(scratch.widenedInput, rows).store(0, narrow[0]);
-      }
+      if (scratch.widenedInput.data)
+        Cursor<T>(scratch.widenedInput, rows).store(0, loadNarrow<T>(block.inputs[0], rows));
     }
-    Held<T, D> activations(scratch.activations, rows);
-    if (runs(kHidden)) {
+    Made<T, D> activations(scratch.activations, rows);
+    if (runs(Only, kHidden)) {
       SLIPWAY_UNROLL(chunk, D / kChunk) {
         Piece<T> activation, slope;
         activate(sums, chunk, activation, slope);
         activations.hold(chunk, activation);
         slopes.hold(chunk, slope);
+        if constexpr (kLong) separate();
       }
       activations.store();
+      if constexpr (kLong) {
+        prefetchTile<T>(arguments.rowCotangent, walk, tile);
+        prefetchRows<T, D>(arguments.sumCotangent.table, summedInto);
+      }
     }
 
-    if (runs(kOutput) && block.gain.data) {
-      if (!runs(kHidden)) activations.fetchWide();
+    if (runs(Only, kOutput) && block.gain.data) {
+      if constexpr (Only == kOutput) activations.fetchWide();
       layers.output(sums, activations);
     }
-    Held<T, D> output(scratch.outputCotangent, rows);
-    if (runs(kOutput)) {
+    Made<T, D> output(scratch.outputCotangent, rows);
+    if (runs(Only, kOutput)) {
       const auto hold = [&](int chunk, const Piece<T>& piece) { output.hold(chunk, piece); };
       if (isNarrow(arguments.rowCotangent)) {
         Piece<T> narrow[1];
@@ -98,46 +113,60 @@ __global__ void __launch_bounds__(kOccupancy<T, D>.threads, kOccupancy<T, D>.blo
         float scales[2];
         standardise(sums, block.width, scales);
         norm.backward(sums, scales, output, layers.vectors.gain, block.width, [&](int chunk, const Piece<T>& piece) {
-          if (runs(kInputs)) hold(chunk, piece);
+          if (runs(Only, kInputs)) hold(chunk, piece);
           output.cursor.store(chunk, piece);
+          if constexpr (kLong) separate();
         });
       } else {
         output.store();
       }
     }
 
-    Held<T, D> hidden(scratch.hiddenCotangent, rows);
-    if (runs(kInputs)) {
-      if (!runs(kOutput)) output.fetchWide(), prefetchRows<T, D>(hidden.table, rows);
+    Made<T, D> hidden(scratch.hiddenCotangent, rows);
+    if (runs(Only, kInputs)) {
+      if constexpr (Only == kInputs) output.fetchWide(), prefetchRows<T, D>(hidden.table, rows);
       sums.clear();
       layers.template multiply<true>(sums, output, 0);
       forPieces<T, D>(slopes, [&](int chunk, const Piece<T>& slope) {
         hidden.hold(chunk,
                     Piece<T>::of([&](int row, int value) { return sums(chunk, row, value) * slope(row, value); }));
       });
+      if (kLong && block.residual) prefetchTile<T>(arguments.rowCotangent, walk, tile);
       hidden.store();
     }
-    if (runs(kHidden)) gathered = Gathered(block, walk.rowsAt(tile + walk.step));
+    if (runs(Only, kHidden)) gathered = Gathered(block, walk.rowsAt(tile + walk.step));
 #pragma unroll 1
-    for (int term = 0; runs(kInputs) && term < block.terms; ++term) {
+    for (int term = 0; runs(Only, kInputs) && term < block.terms; ++term) {
       if (!arguments.inputGradients[term].data) continue;
       if (term == 0 && block.residual)
         loadCotangent([&](int chunk, const Piece<T>& piece) { sums.set(chunk, piece); });
       else
         sums.clear();
       layers.template multiply<true>(sums, hidden, term + 1);
+      if (Only == kAll && term == 0) layers.prefetch(walk, tile + walk.step, gathered);
       storeSums<T>(arguments.inputGradients[term], rows, sums);
     }
   }
-  if (runs(kOutput)) norm.finish(scratch.normPartials);
+  if (runs(Only, kOutput)) norm.finish(scratch.normPartials + blockIdx.x * 2 * D);
 }
 
-// The products that a single stage streams, in order.
-std::vector<Use> sequenceOf(const BlockBackward& arguments, Stage stage) {
+template <class T, int D, Stage Only>
+__global__ void __launch_bounds__(kOccupancy<T, D>.threads, kOccupancy<T, D>.blocks)
+    backwardRows(const __grid_constant__ BlockBackward arguments, const __grid_constant__ Scratch scratch,
+                 Supply supply) {
+  if constexpr (!kWideTf32<T, D> || kHasWarpgroups == (Only == kAll))
+    backwardTiles<T, D, Only>(arguments, scratch, supply);
+  else
+    __trap();
+}
+
+// The products that a stage streams, in order.
+std::vector<Use> sequenceOf(const BlockBackward& arguments, Stage only) {
   const Block& block = arguments.block;
-  if (stage == kHidden) return hiddenSequence(block);
-  std::vector<Use> sequence{{block.outputWeight, stage == kInputs}};
-  for (int term = 0; stage == kInputs && term < block.terms; ++term) {
+  std::vector<Use> sequence = runs(only, kHidden) ? hiddenSequence(block) : std::vector<Use>{};
+  if (runs(only, kOutput) && block.gain.data) sequence.push_back({block.outputWeight, false});
+  if (runs(only, kInputs)) sequence.push_back({block.outputWeight, true});
+  for (int term = 0; runs(only, kInputs) && term < block.terms; ++term) {
     if (arguments.inputGradients[term].data) sequence.push_back({block.weights[term], true});
   }
   return sequence;
@@ -146,8 +175,8 @@ std::vector<Use> sequenceOf(const BlockBackward& arguments, Stage stage) {
 template <class T, int D, Stage First, Stage... Rest>
 void launchStages(Launch& launch, int blocks, const BlockBackward& arguments, const Scratch& scratch) {
   const SharedPlan<T, D> plan(launch, arguments.block.terms + 1, sequenceOf(arguments, First), sizeof(Vectors<D>));
-  launch.launch(backwardRows<T, D, First>, blocks, kOccupancy<T, D>.threads, plan.bytes, arguments, scratch,
-                plan.supply);
+  launch.launch(backwardRows<T, D, First>, blocks, kOccupancy<T, D>.threads, bytesWithMade<T, D>(launch, plan.bytes),
+                arguments, scratch, plan.supply);
   if constexpr (sizeof...(Rest) > 0) launchStages<T, D, Rest...>(launch, blocks, arguments, scratch);
 }
 
@@ -155,14 +184,13 @@ void launchStages(Launch& launch, int blocks, const BlockBackward& arguments, co
 
 void blockBackward(Launch& launch, const BlockBackward& arguments) {
   const Block& block = arguments.block;
-  if (suitsHopper(launch, arguments)) {
-    return (block.width <= kWidestResident ? blockBackwardOnChip : blockBackwardByLayer)(launch, arguments);
-  }
+  if (suitsOnChip(launch, arguments)) return blockBackwardOnChip(launch, arguments);
+  if (suitsWide(launch, arguments)) return blockBackwardWide(launch, arguments);
   const auto takeRows = [&](int width) { return launch.takeTable(block.rows, std::max(width, 8)); };
   const bool narrow = block.inputs[0].width <= kNarrow;
   Scratch scratch{takeRows(block.width), takeRows(block.width), takeRows(block.outputWeight.rows),
                   narrow ? takeRows(kNarrow) : Table{}};
-  Partials norm[2];
+  std::vector<Partials> norm(2);
   withInstance(launch, block.width, [&](auto instance) {
     using T = typename decltype(instance)::T;
     constexpr int D = decltype(instance)::D;
@@ -170,9 +198,10 @@ void blockBackward(Launch& launch, const BlockBackward& arguments) {
     scratch.normPartials = static_cast<float*>(launch.take(blocks * 2 * D * sizeof(float)));
     norm[0] = {scratch.normPartials, blocks, 2 * D, D, arguments.gainGradient};
     norm[1] = {scratch.normPartials + D, blocks, 2 * D, D, arguments.shiftGradient};
-    if constexpr (D <= kWidestResident)
-      launchStages<T, D, kAll>(launch, blocks, arguments, scratch);
-    else
+    if constexpr (D <= kWidestResident || !kIsBfloat16<T>) {
+      if (D <= kWidestResident || launch.hopper) return launchStages<T, D, kAll>(launch, blocks, arguments, scratch);
+    }
+    if constexpr (D > kWidestResident)
       launchStages<T, D, kHidden, kOutput, kInputs>(launch, blocks, arguments, scratch);
   });
   const OuterProduct products[] = {
@@ -181,7 +210,7 @@ void blockBackward(Launch& launch, const BlockBackward& arguments) {
        arguments.biasGradient},
       {scratch.hiddenCotangent, block.inputs[1], arguments.weightGradients[1], {}},
   };
-  weightGradients(launch, block.rows, products, block.terms + 1, norm, block.gain.data ? 2 : 0);
+  weightGradients(launch, block.rows, products, block.terms + 1, norm);
   sumRows(launch, scratch.hiddenCotangent, arguments.tableGradients[0], arguments.tableGradients[1]);
 }
 

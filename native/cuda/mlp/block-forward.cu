@@ -17,40 +17,39 @@ __global__ void __launch_bounds__(kForwardOccupancy<T, D>.threads, kForwardOccup
   const Walk walk =
       kCanSum && arguments.sumIndex ? running.start(arguments) : Walk::dealt(block.rows, layers.weights.inStep());
   Gathered gathered(block, walk.rowsAt(walk.first));
-  layers.prepare();
+  layers.prepare(walk);
   for (int tile = walk.first; tile < walk.limit; tile += walk.step) {
     const RowPair rows = walk.rowsAt(tile);
     Sums<D> sums;
-    Held<T, D> input(block.inputs[0], rows), activations(spill, rows);
+    Held<T, D> input(block.inputs[0], rows);
+    Made<T, D> activations(spill, rows);
     layers.hidden(sums, gathered, input);
     gathered = Gathered(block, walk.rowsAt(tile + walk.step));
     const int following = running.lookAhead(arguments, walk, tile);
     SLIPWAY_UNROLL(chunk, D / kChunk) {
-      activations.hold(chunk, Piece<T>::of([&](int row, int value) {
-                         return sums(chunk, row, value) * sigmoid<T>(sums(chunk, row, value));
-                       }));
+      activations.hold(chunk, Piece<T>::of([&](int row, int value) { return silu<T>(sums(chunk, row, value)); }));
     }
     layers.output(sums, activations);
+    layers.prefetch(walk, tile + walk.step, gathered);
 
     if (block.gain.data) {
       float scales[2];
       standardise(sums, block.width, scales);
-      SLIPWAY_UNROLL(chunk, D / kChunk) {
-        const Broadcast<T> gain(layers.vectors.gain, chunk), shift(layers.vectors.shift, chunk);
-        SLIPWAY_UNROLL(row, 2) SLIPWAY_UNROLL(value, 8) {
-          sums(chunk, row, value) = fmaf(sums(chunk, row, value), gain[value], shift[value]);
-        }
-      }
+      SLIPWAY_UNROLL(chunk, D / kChunk) applyGain<T>(sums, chunk, layers.vectors);
     }
     if (block.residual) {
       // Wide rows leave no registers to keep the input in.
       if (D > kWidestResident) input.fetchWide();
       forPieces<T, D>(input, [&](int chunk, const Piece<T>& piece) { sums.add(chunk, piece); });
     }
-    if (kCanSum && arguments.sumIndex)
-      running.add(arguments, walk, tile, following, sums, sharedMemory() + sumsOffset);
-    else
+    if (kCanSum && arguments.sumIndex) {
+      Piece<T> output[D / kChunk];
+      SLIPWAY_UNROLL(chunk, D / kChunk) output[chunk] = sums.template piece<T>(chunk);
+      running.add(arguments, walk, tile, following, output,
+                  sharedMemory() + sumsOffset + threadIdx.x / 32 * running.kWarpBytes);
+    } else {
       storeSums<T>(arguments.output, rows, sums);
+    }
   }
 }
 
@@ -58,6 +57,7 @@ __global__ void __launch_bounds__(kForwardOccupancy<T, D>.threads, kForwardOccup
 
 void blockForward(Launch& launch, BlockForward arguments) {
   const Block& block = arguments.block;
+  if (suitsWide(launch, block)) return blockForwardWide(launch, arguments);
   std::vector<Use> sequence = hiddenSequence(block);
   sequence.push_back({block.outputWeight, false});
   withInstance(launch, block.width, [&](auto instance) {
@@ -71,7 +71,8 @@ void blockForward(Launch& launch, BlockForward arguments) {
     const bool spillsApart = !Held<T, D>::kInRegisters && arguments.output.width != block.width;
     const Table spill = spillsApart ? launch.takeTable(block.rows, block.width) : arguments.output;
     launch.launch(forwardRows<T, D>, blocksFor(launch, kForwardOccupancy<T, D>, block.rows), kThreads,
-                  arguments.sumIndex ? withSums : plan.bytes, arguments, spill, plan.supply, plan.bytes);
+                  arguments.sumIndex ? withSums : bytesWithMade<T, D>(launch, plan.bytes), arguments, spill,
+                  plan.supply, plan.bytes);
   });
   if (!arguments.sumIndex) sumRows(launch, arguments.output, arguments.segments);
 }

@@ -17,10 +17,19 @@ Segments segmentsOf(const Operand* sums, const Operand* offsets, const Operand* 
   return sums ? Segments{offsets->as<int>(), dataOf<int>(order), int(sums->extent(0)), tableOf(sums)} : Segments{};
 }
 
+__global__ void probe() {}
+
+// A build for Ampere alone runs on Hopper too, but lacks its instructions.
+bool runsHopperCode() {
+  cudaFuncAttributes attributes;
+  check(cudaFuncGetAttributes(&attributes, probe), "inspecting a kernel");
+  return attributes.ptxVersion == 90;
+}
+
 Launch launchOf(const Dispatch& dispatch, const Context& context) {
   const Operand* scratch = Roles::results(dispatch).scratch(0);
   const size_t bytes = scratch ? scratch->size() * bytesOf(scratch->dtype) : 0;
-  return {context, dispatch.text("precision") == "bfloat16", dataOf<char>(scratch), bytes};
+  return {context, runsHopperCode(), dispatch.text("precision") == "bfloat16", dataOf<char>(scratch), bytes};
 }
 
 Block blockOf(const Dispatch& dispatch) {

@@ -46,6 +46,11 @@ SLIPWAY_INLINE float sigmoid(float x) {
 }
 
 template <class T>
+SLIPWAY_INLINE float silu(float x) {
+  return kIsBfloat16<T> ? fmaf(fastTanh(0.5f * x), 0.5f * x, 0.5f * x) : x * sigmoid<T>(x);
+}
+
+template <class T>
 SLIPWAY_INLINE float unpackValue(const uint32_t* words, int value) {
   if constexpr (!kIsBfloat16<T>) return __uint_as_float(words[value]);
   return __uint_as_float(value % 2 ? words[value / 2] & 0xffff0000 : words[value / 2] << 16);
@@ -151,6 +156,20 @@ SLIPWAY_INLINE float columnTotal(float (&values)[8]) {
     }
   }
   return values[0];
+}
+
+// The same for 4 pairs of bfloat16, in which all sums but the last are rounded.
+SLIPWAY_INLINE float columnTotal(uint32_t (&pairs)[4]) {
+  SLIPWAY_UNROLL(round, 2) {
+    const int half = 2 >> round;
+    const bool upper = laneRow() & 2 * half;
+    SLIPWAY_UNROLL(i, half) {
+      const uint32_t sent = upper ? pairs[i] : pairs[i + half], kept = upper ? pairs[i + half] : pairs[i];
+      pairs[i] = addBfloat16Pairs(kept, __shfl_xor_sync(kAllLanes, sent, 8 * half));
+    }
+  }
+  const uint32_t other = __shfl_xor_sync(kAllLanes, pairs[0], 4), own = laneRow() % 2 ? 0x3244 : 0x1044;
+  return __uint_as_float(__byte_perm(pairs[0], 0, own)) + __uint_as_float(__byte_perm(other, 0, own));
 }
 
 }  // namespace slipway::cuda::mlp

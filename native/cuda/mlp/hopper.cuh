@@ -73,16 +73,6 @@ SLIPWAY_INLINE void finishProduct(Sums<Columns>& sums) {
   pin(sums.values);
 }
 
-// Starts a warp's tile of the input on its way to the L2 cache.
-SLIPWAY_INLINE void prefetchInput(const Table& input, const Walk& walk, int tile) {
-  const int count = min(kWarpRows, walk.end - tile), lane = threadIdx.x % 32;
-  if (isNarrow(input)) {
-    if (lane < count) prefetchSector(static_cast<float*>(input.data) + int64_t(tile + lane) * input.width);
-  } else if (lane == 0 && count > 0) {
-    prefetchBytes(static_cast<T*>(input.data) + int64_t(tile) * input.width, count * input.width * sizeof(T));
-  }
-}
-
 // Right operands that sum a cotangent over its rows, into the even columns or the odd.
 struct Ones {
   uint32_t words[2][2 * kCore / 4];
@@ -91,6 +81,8 @@ struct Ones {
     if (threadIdx.x < 128)
       words[threadIdx.x / 64][threadIdx.x % 64] = laneRow() % 2 == threadIdx.x / 64 ? packBfloat16(1, 1) : 0;
   }
+
+  SLIPWAY_INLINE uint64_t operand(int odd) const { return describeOperand(sharedAddress(words[odd]), kCore, kCore); }
 };
 
 // A warpgroup's two slices of weight gradients, each of 64 outputs by D inputs, and those outputs' bias gradients.
@@ -103,10 +95,9 @@ struct WeightGradients {
   SLIPWAY_INLINE void start(const Tile<>& cotangent, int firstStep, int firstCore, const Tile<Chunks>& input,
                             const Ones& ones) {
     constexpr int kSteps = Tile<Chunks>::kRows / 16;
-    const uint64_t sum = describeOperand(sharedAddress(ones.words[Slice]), kCore, kCore);
     const auto left = [&](int step) { return cotangent.operand<true>(firstStep + step, firstCore); };
     beginProducts();
-    SLIPWAY_UNROLL(step, kSteps) warpgroupMultiply<true, false>(biases, left(step), sum);
+    SLIPWAY_UNROLL(step, kSteps) warpgroupMultiply<true, false>(biases, left(step), ones.operand(Slice));
     SLIPWAY_UNROLL(step, kSteps) {
       warpgroupMultiply<true, true>(weights[Slice].values, left(step), input.template operand<true>(step));
     }

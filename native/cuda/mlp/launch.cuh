@@ -1,6 +1,8 @@
 // What the perceptron kernels take, and the host functions that launch them.
 #pragma once
 
+#include <vector>
+
 #include "cuda/kernel.cuh"
 
 namespace slipway::cuda::mlp {
@@ -72,6 +74,8 @@ struct Projection {
 };
 
 struct Launch : Context {
+  // Whether the kernels were built with Hopper's instructions.
+  bool hopper;
   bool bfloat16;
   char* scratch;
   size_t scratchBytes;
@@ -83,10 +87,13 @@ struct Launch : Context {
 
 void blockForward(Launch& launch, BlockForward arguments);
 void blockBackward(Launch& launch, const BlockBackward& arguments);
-// Two faster forms for the blocks that suit Hopper's instructions: up to 128 columns, and above.
-bool suitsHopper(const Launch& launch, const BlockBackward& arguments);
+// Faster forms for the blocks that suit Hopper's instructions: up to 128 columns, and above.
+bool suitsOnChip(const Launch& launch, const BlockBackward& arguments);
 void blockBackwardOnChip(Launch& launch, const BlockBackward& arguments);
-void blockBackwardByLayer(Launch& launch, const BlockBackward& arguments);
+bool suitsWide(const Launch& launch, const Block& block);
+bool suitsWide(const Launch& launch, const BlockBackward& arguments);
+void blockForwardWide(Launch& launch, BlockForward arguments);
+void blockBackwardWide(Launch& launch, const BlockBackward& arguments);
 void projectForward(Launch& launch, const Projection& arguments);
 void projectBackward(Launch& launch, const Projection& arguments);
 
@@ -108,7 +115,9 @@ struct Partials {
 
 // Sums the products over all rows, and finishes the partial results `others` of an earlier kernel with them.
 void weightGradients(Launch& launch, int rows, const OuterProduct* products, int count,
-                     const Partials* others = nullptr, int otherCount = 0);
+                     std::vector<Partials> others = {});
+// The same for wide bfloat16 rows on Hopper.
+void wideGradients(Launch& launch, int rows, const OuterProduct* products, int count, std::vector<Partials> others);
 void addPartials(Launch& launch, const Partials* partials, int count);
 
 }  // namespace slipway::cuda::mlp

@@ -9,10 +9,15 @@ __global__ void __launch_bounds__(kForwardOccupancy<T, D>.threads, kForwardOccup
     projectRows(const __grid_constant__ Projection arguments, Supply supply) {
   Weights<T, D> weights{sharedMemory(), supply};
   const Walk walk = Walk::dealt(arguments.rows, weights.inStep());
-  weights.prepare([&](int slot) -> const Matrix& { return arguments.weights[slot]; });
+  weights.prepare([&](int slot) -> const Matrix& { return arguments.weights[slot]; }, walk);
   publishShared();
   for (int tile = walk.first; tile < walk.limit; tile += walk.step) {
     const RowPair rows = walk.rowsAt(tile);
+    if constexpr (D > kWidestResident && kHasWarpgroups) {
+      prefetchTile<T>(Back ? arguments.images[1] : Table{}, walk, tile);
+      prefetchTile<T>(Back ? arguments.images[0] : arguments.input, walk, tile + walk.step);
+      prefetchTile<T>(arguments.addend, walk, tile + walk.step);
+    }
     Sums<D> sums;
     if constexpr (Back) {
       Held<T, D> addend(arguments.addend, rows), first(arguments.images[0], rows), second(arguments.images[1], rows);

@@ -23,11 +23,13 @@ struct Walk {
   int first, step, limit, end;
 
   // Deals tiles to groups of four warps, which must take equally many. `inStep`, all groups of a block do.
-  static SLIPWAY_INLINE Walk dealt(int rows, bool inStep) {
-    const int warp = warpIndex(), inGroup = warp % 4 * kWarpRows, afterFirstGroup = warp / 4 * gridDim.x * kGroupRows;
-    return {int(blockIdx.x * kGroupRows + afterFirstGroup + inGroup), int(gridDim.x * blockDim.x / 32 * kWarpRows),
+  static SLIPWAY_INLINE Walk dealt(int rows, bool inStep, int block = blockIdx.x, int blocks = gridDim.x) {
+    const int warp = warpIndex(), inGroup = warp % 4 * kWarpRows, afterFirstGroup = warp / 4 * blocks * kGroupRows;
+    return {block * kGroupRows + afterFirstGroup + inGroup, int(blocks * blockDim.x / 32 * kWarpRows),
             rows + inGroup + (inStep ? afterFirstGroup : 0), rows};
   }
+
+  SLIPWAY_INLINE int tiles() const { return limit > first ? (limit - first + step - 1) / step : 0; }
 
   SLIPWAY_INLINE RowPair rowsAt(int tile) const {
     const int row = tile + laneRow();
@@ -53,16 +55,10 @@ struct Cursor {
     }
   }
 
-  // The same rows without their first columns.
-  SLIPWAY_INLINE Cursor from(int column) const {
-    Cursor rest = *this;
-    SLIPWAY_UNROLL(row, 2) rest.start[row] += column, rest.remaining[row] -= column;
-    return rest;
-  }
-
+  template <int Parts = 8 / kVector>
   SLIPWAY_INLINE Piece<T> load(int chunk) const {
     Piece<T> piece;
-    SLIPWAY_UNROLL(row, 2) SLIPWAY_UNROLL(part, 8 / kVector) {
+    SLIPWAY_UNROLL(row, 2) SLIPWAY_UNROLL(part, Parts) {
       const int column = kChunk * chunk + 16 * part;
       const T* source = column < remaining[row] ? start[row] : reinterpret_cast<const T*>(zeroRow);
       loadVector(piece.words[row] + 4 * part, source + column);
@@ -70,9 +66,9 @@ struct Cursor {
     return piece;
   }
 
-  template <bool ReadAgain = false>
+  template <bool ReadAgain = false, int Parts = 8 / kVector>
   SLIPWAY_INLINE void store(int chunk, const Piece<T>& piece) const {
-    SLIPWAY_UNROLL(row, 2) SLIPWAY_UNROLL(part, 8 / kVector) {
+    SLIPWAY_UNROLL(row, 2) SLIPWAY_UNROLL(part, Parts) {
       const int column = kChunk * chunk + 16 * part;
       if (column >= remaining[row]) continue;
       const uint32_t* words = piece.words[row] + 4 * part;
@@ -96,9 +92,28 @@ SLIPWAY_INLINE void prefetchRows(const Table& table, RowPair rows) {
   SLIPWAY_UNROLL(i, (D / kStep + 1) / 2) if (first + 2 * i * kStep < table.width) prefetchSector(start + 2 * i * kStep);
 }
 
+// The same for a warp's whole tile of a table of either kind, if there is one. Hopper only.
+template <class T>
+SLIPWAY_INLINE void prefetchTile(const Table& table, const Walk& walk, int tile) {
+  const int count = min(kWarpRows, walk.end - tile), lane = threadIdx.x % 32;
+  if (isNarrow(table)) {
+    if (lane < count) prefetchSector(static_cast<float*>(table.data) + int64_t(tile + lane) * table.width);
+  } else if (table.data && lane == 0 && count > 0) {
+    prefetchBytes(static_cast<T*>(table.data) + int64_t(tile) * table.width, count * table.width * sizeof(T));
+  }
+}
+
 SLIPWAY_INLINE float* narrowValue(const Table& table, int row, int value) {
   const bool inside = laneQuarter() == 0 && row >= 0 && value < kNarrow && value < table.width;
   return inside ? static_cast<float*>(table.data) + int64_t(row) * table.width + value : nullptr;
+}
+
+template <class T>
+SLIPWAY_INLINE Piece<T> loadNarrow(const Table& table, RowPair rows) {
+  return Piece<T>::of([&](int row, int value) {
+    const float* source = narrowValue(table, rows.at[row], value);
+    return source ? *source : 0.0f;
+  });
 }
 
 // Loads chunks `first` onward of a table of either kind.
@@ -110,10 +125,7 @@ SLIPWAY_INLINE void loadPieces(Piece<T> (&pieces)[Count], const Table& table, Ro
     return;
   }
   SLIPWAY_UNROLL(chunk, Count) pieces[chunk] = {};
-  pieces[0] = Piece<T>::of([&](int row, int value) {
-    const float* source = first == 0 ? narrowValue(table, rows.at[row], value) : nullptr;
-    return source ? *source : 0.0f;
-  });
+  if (first == 0) pieces[0] = loadNarrow<T>(table, rows);
 }
 
 template <class T, int D>
@@ -171,6 +183,11 @@ struct Held {
       pieces[chunk] = piece;
     else
       cursor.template store<true>(chunk, piece);
+  }
+
+  template <int Count>
+  SLIPWAY_INLINE void load(Piece<T> (&target)[Count], int first) const {
+    loadPieces(target, table, rows, first);
   }
 
   // Makes the table have what is held.

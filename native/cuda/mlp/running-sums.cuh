@@ -43,8 +43,8 @@ class RunningSums {
   }
 
   // Adds a tile's rows to the sums, and writes them too if they are wanted.
-  SLIPWAY_INLINE void add(const BlockForward& arguments, const Walk& walk, int tile, int following, Sums<D>& rows,
-                          char* memory) {
+  SLIPWAY_INLINE void add(const BlockForward& arguments, const Walk& walk, int tile, int following,
+                          const Piece<T> (&rows)[D / kChunk], char* memory) {
     const int lane = threadIdx.x % 32, width = arguments.block.width, count = walk.end - tile;
     const int previous = __shfl_sync(kAllLanes, following, lane - 1);
     const unsigned closing = __ballot_sync(kAllLanes, lane < count && following != (lane ? previous : segment_));
@@ -53,13 +53,11 @@ class RunningSums {
     T* output = static_cast<T*>(arguments.output.data) + int64_t(tile) * width + lane * kValues;
     const int kept = inside && arguments.output.data ? count : 0;
     segment_ = __shfl_sync(kAllLanes, following, kWarpRows - 1);
-    memory += threadIdx.x / 32 * kWarpBytes;
     SLIPWAY_UNROLL(half, 2) {
       __syncwarp();
       SLIPWAY_UNROLL(chunk, D / kChunk) SLIPWAY_UNROLL(part, sizeof(T) / 2) {
         const int column = chunk * kChunk + columnOf<T>(laneQuarter(), 4 * part);
-        storeVector(memory + laneRow() * kPitch + column * sizeof(T),
-                    rows.template piece<T>(chunk).words[half] + 4 * part);
+        storeVector(memory + laneRow() * kPitch + column * sizeof(T), rows[chunk].words[half] + 4 * part);
       }
       __syncwarp();
       Slice slices[8];

@@ -4,21 +4,20 @@
 namespace slipway::cuda::mlp {
 namespace {
 
-constexpr int D = 256;
-
 struct Slabs {
-  // At most three products of eight slabs.
+  // At most six products of eight slabs.
   struct {
     Use use;
     int first;
-  } items[24];
+  } items[48];
 };
 
 template <class T>
-__global__ void fillSlabs(const __grid_constant__ Slabs slabs, char* memory) {
-  using Slab = typename StreamedWeights<T, D>::Slab;
+__global__ void fillSlabs(const __grid_constant__ Slabs slabs, char* memory, Counters counters) {
+  for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < counters.count; i += gridDim.x * blockDim.x)
+    counters.data[i] = 0;
   const auto& [use, first] = slabs.items[blockIdx.x];
-  const Slab slab{memory + blockIdx.x * Slab::kBytes};
+  const Slab<T> slab{memory + blockIdx.x * kSlabBytes};
   if (use.back)
     slab.fillTransposed(use.weight, first);
   else
@@ -26,25 +25,26 @@ __global__ void fillSlabs(const __grid_constant__ Slabs slabs, char* memory) {
 }
 
 template <class T>
-Supply stage(Launch& launch, const std::vector<Use>& sequence, int freeBytes) {
-  using Stream = StreamedWeights<T, D>;
+Supply stage(Launch& launch, const std::vector<Use>& sequence, int freeBytes, Counters counters) {
   Slabs slabs{};
   int count = 0;
   for (const Use& use : sequence) {
-    for (int first = 0; first < (use.back ? use.weight.rows : use.weight.columns); first += Stream::kSlab) {
+    const int depth = use.padded ? kWidest : use.back ? use.weight.rows : use.weight.columns;
+    for (int first = 0; first < depth; first += kSlabInputs<T>) {
       slabs.items[count++] = {use, first};
     }
   }
-  char* memory = static_cast<char*>(launch.take(count * Stream::kSlotBytes));
-  launch.launch(fillSlabs<T>, count, 1024, 0, slabs, memory);
-  return {Stream::kDeepRing * Stream::kSlotBytes <= freeBytes ? Stream::kDeepRing : Stream::kShallowRing, memory,
-          count};
+  char* memory = static_cast<char*>(launch.take(count * kSlabBytes));
+  launch.launch(fillSlabs<T>, count, 1024, 0, slabs, memory, counters);
+  const bool roomy = CopiedSlabs::kDeepRing * kSlabBytes <= freeBytes;
+  return {roomy ? CopiedSlabs::kDeepRing : CopiedSlabs::kShallowRing, memory, count,
+          0xffffffff / std::max(count, 2) + 1};
 }
 
 }  // namespace
 
-Supply stageSlabs(Launch& launch, const std::vector<Use>& sequence, int freeBytes) {
-  return (launch.bfloat16 ? stage<Bfloat16> : stage<float>)(launch, sequence, freeBytes);
+Supply stageSlabs(Launch& launch, const std::vector<Use>& sequence, int freeBytes, Counters counters) {
+  return (launch.bfloat16 ? stage<Bfloat16> : stage<float>)(launch, sequence, freeBytes, counters);
 }
 
 }  // namespace slipway::cuda::mlp

@@ -50,18 +50,29 @@ struct Staged {
   // sums += rows weight^T, or rows weight when going `Back`.
   template <bool Back, int D, int Chunks>
   SLIPWAY_INLINE void multiply(Sums<D>& sums, const Piece<T> (&rows)[Chunks]) const {
-    constexpr int kSteps = Chunks * kWords / 2;
-    uint32_t operands[kSteps][4];
-    SLIPWAY_UNROLL(step, kSteps) SLIPWAY_UNROLL(i, 4) {
-      const int word = 2 * step + i / 2;
-      operands[step][i] = roundOperand<T>(rows[word / kWords].words[i % 2][word % kWords]);
-    }
+    uint32_t operands[Chunks * kWords / 2][4];
+    toOperands(rows, operands);
     if constexpr (Back && !kIsBfloat16<T>)
       multiplyByWords(sums, operands);
     else if constexpr (kHasWarpgroups && D % 64 == 0)
       multiplyByWarpgroup<Back>(sums, operands);
     else
       multiplyByWarp<Back>(sums, operands);
+  }
+
+  template <int Chunks, int Steps>
+  static SLIPWAY_INLINE void toOperands(const Piece<T> (&rows)[Chunks], uint32_t (&operands)[Steps][4]) {
+    SLIPWAY_UNROLL(step, Steps) SLIPWAY_UNROLL(i, 4) {
+      const int word = 2 * step + i / 2;
+      operands[step][i] = roundOperand<T>(rows[word / kWords].words[i % 2][word % kWords]);
+    }
+  }
+
+  // The right operand of one step of a product, from that core of its columns on.
+  template <bool Back>
+  static SLIPWAY_INLINE uint64_t operand(uint32_t address, int step, int core = 0) {
+    constexpr int kInner = Back ? kBandBytes : kCoreBytes, kOuter = Back ? kCoreBytes : kBandBytes;
+    return describeOperand(address, kInner, kOuter) + (2 * step * kInner + core * kOuter) / 16;
   }
 
  private:
@@ -95,14 +106,12 @@ struct Staged {
 
   template <bool Back, int D, int Steps>
   SLIPWAY_INLINE void multiplyByWarpgroup(Sums<D>& sums, uint32_t (&operands)[Steps][4]) const {
-    constexpr int kInner = Back ? kBandBytes : kCoreBytes, kOuter = Back ? kCoreBytes : kBandBytes;
-    const uint64_t first = describeOperand(sharedAddress(memory), kInner, kOuter);
     pin(operands);
     pin(sums.values);
     beginProducts();
     SLIPWAY_UNROLL(step, Steps) SLIPWAY_UNROLL(part, D / 64) {
-      const uint64_t weight = first + (2 * step * kInner + 8 * part * kOuter) / 16;
-      warpgroupMultiply<T, Back>(sums.values + 32 * part, operands[step], weight);
+      warpgroupMultiply<T, Back>(sums.values + 32 * part, operands[step],
+                                 operand<Back>(sharedAddress(memory), step, 8 * part));
     }
     commitProducts();
     awaitProducts();

@@ -48,10 +48,17 @@ constexpr Occupancy kForwardOccupancy = D <= 64                      ? Occupancy
 struct Use {
   Matrix weight;
   bool back;
+  // Whether it has slabs of zeros for the columns that it lacks.
+  bool padded = false;
 };
 
-// Stages the weights of a sequence in device memory, for `StreamedWeights`.
-Supply stageSlabs(Launch& launch, const std::vector<Use>& sequence, int freeBytes);
+struct Counters {
+  unsigned* data;
+  int count;
+};
+
+// Stages the weights of a sequence in device memory, for `StreamedWeights`. The same launch sets the counters to zero.
+Supply stageSlabs(Launch& launch, const std::vector<Use>& sequence, int freeBytes, Counters counters = {});
 
 inline int blocksFor(const Launch& launch, Occupancy occupancy, int rows) {
   return std::min<int>(ceilDiv(rows, kGroupRows), launch.multiprocessors * occupancy.blocks);
@@ -69,7 +76,9 @@ struct SharedPlan {
       supply = stageSlabs(launch, sequence, freeBytes);
     else if (weights * Weights<T, D>::kSlotBytes <= freeBytes)
       supply.slots = weights;
-    bytes = otherBytes + std::max(supply.slots, 1) * Weights<T, D>::kSlotBytes;
+    const bool delivered = D > kWidestResident && launch.hopper;
+    bytes =
+        otherBytes + (delivered ? DeliveredSlabs<T>::kBytes : std::max(supply.slots, 1) * Weights<T, D>::kSlotBytes);
   }
 };
 

@@ -151,9 +151,11 @@ void addPartials(Launch& launch, const Partials* partials, int count) {
   launch.launch(finishSums, dim3(ceilDiv(largest, 4 * kSliceLanes), used), kThreads, kThreads * sizeof(float4), list);
 }
 
-void weightGradients(Launch& launch, int rows, const OuterProduct* items, int count, const Partials* others,
-                     int otherCount) {
+void weightGradients(Launch& launch, int rows, const OuterProduct* items, int count, std::vector<Partials> partials) {
   const int widest = std::max(items[0].cotangent.width, items[0].input.width);
+  if (launch.hopper && launch.bfloat16 && widest > kWidestResident) {
+    return wideGradients(launch, rows, items, count, partials);
+  }
   const int side = widest <= 64 ? 64 : 128, across = ceilDiv(widest, side), squares = count * across * across;
   // A second block per multiprocessor hides latency, but doubles the partial results: worth it only on many rows.
   const int perMultiprocessor = (side == 64 ? 2 : 1) * (rows * squares > 1024 * launch.multiprocessors ? 2 : 1);
@@ -161,7 +163,6 @@ void weightGradients(Launch& launch, int rows, const OuterProduct* items, int co
   Products products{{}, nullptr, rows, across * side};
   const int width = products.width, pitch = (width + 1) * width;
   products.partials = static_cast<float*>(launch.take(size_t(count) * splits * pitch * sizeof(float)));
-  std::vector<Partials> partials(others, others + otherCount);
   for (int i = 0; i < count; ++i) {
     products.items[i] = items[i];
     const float* first = products.partials + size_t(i) * splits * pitch;

@@ -3,18 +3,9 @@
 
 #include <type_traits>
 
-#include "cuda/mlp/staged.cuh"
+#include "cuda/mlp/streams.cuh"
 
 namespace slipway::cuda::mlp {
-
-// Set by `SharedPlan`.
-struct Supply {
-  // How many weights, or slabs of them, shared memory holds.
-  int slots;
-  // For weights that are streamed: their staged slabs, in the order in which each tile uses them.
-  const char* slabs;
-  int slabCount;
-};
 
 // The blocks share the work of starting a parameter on its way to the L2 cache.
 SLIPWAY_INLINE void prefetchMatrix(const Matrix& matrix) {
@@ -40,7 +31,7 @@ struct ResidentWeights {
 
   // Follow with `publishShared`.
   template <class WeightIn>
-  SLIPWAY_INLINE void prepare(WeightIn weightIn) {
+  SLIPWAY_INLINE void prepare(WeightIn weightIn, const Walk&) {
 #pragma unroll 1
     for (int slot = 1; slot < supply.slots; ++slot) prefetchMatrix(weightIn(slot));
 #pragma unroll 1
@@ -60,69 +51,37 @@ struct ResidentWeights {
   }
 };
 
-// Wider weights are staged in device memory, and copied in the background through a ring of slots, a slab at a time.
-// A block has 256 threads.
 template <class T, int D>
 struct StreamedWeights {
-  static constexpr int kSlab = 128 / sizeof(T), kShallowRing = 2, kDeepRing = 4;
-  using Slab = Staged<T, D, kSlab>;
-  static constexpr int kSlotBytes = Slab::kBytes;
-  char* memory;
-  Supply supply;
-  int requested = 0, nextSlab = 0;
+  static constexpr int kSlab = kSlabInputs<T>, kSlabChunks = kSlab / kChunk, kSlotBytes = kSlabBytes;
+  std::conditional_t<kHasWarpgroups, DeliveredSlabs<T>, CopiedSlabs> slabs;
 
-  // A block must not leave its shared memory to the next while copies are under way.
-  SLIPWAY_INLINE ~StreamedWeights() { awaitCopies<0>(); }
-
-  SLIPWAY_INLINE bool inStep() const { return true; }
+  SLIPWAY_INLINE bool inStep() const { return !kHasWarpgroups; }
 
   template <class WeightIn>
-  SLIPWAY_INLINE void prepare(WeightIn) {
-    while (requested < supply.slots - 1) request();
+  SLIPWAY_INLINE void prepare(WeightIn, const Walk& walk) {
+    slabs.start(walk.tiles() * slabs.supply.slabCount);
   }
 
-  template <bool Back>
-  SLIPWAY_INLINE void multiply(Sums<D>& sums, const Held<T, D>& rows, int, const Matrix& weight) {
+  // A product that goes back has slabs of its own, which are transposed.
+  template <bool Back, class Rows>
+  SLIPWAY_INLINE void multiply(Sums<D>& sums, const Rows& rows, int, const Matrix& weight) {
     const int depth = Back ? weight.rows : weight.columns;
-    Pieces pieces, next;
-    if constexpr (Held<T, D>::kInRegisters) {
+    Piece<T> pieces[kSlabChunks], next[kSlabChunks];
+    if constexpr (Rows::kInRegisters) {
       SLIPWAY_UNROLL(slab, D / kSlab) {
         SLIPWAY_UNROLL(chunk, kSlabChunks) pieces[chunk] = rows[slab * kSlabChunks + chunk];
-        if (slab * kSlab < depth) multiplyByNext(sums, pieces);
+        if (slab * kSlab < depth) slabs.multiplyByNext(sums, pieces);
       }
     } else {
-      loadPieces(next, rows.table, rows.rows);
+      rows.load(next, 0);
 #pragma unroll 1
       for (int first = 0; first < depth; first += kSlab) {
         SLIPWAY_UNROLL(chunk, kSlabChunks) pieces[chunk] = next[chunk];
-        loadPieces(next, rows.table, rows.rows, (first + kSlab) / kChunk);
-        multiplyByNext(sums, pieces);
+        rows.load(next, (first + kSlab) / kChunk);
+        slabs.multiplyByNext(sums, pieces);
       }
     }
-  }
-
- private:
-  static constexpr int kSlabChunks = kSlab / kChunk;
-  using Pieces = Piece<T>[kSlabChunks];
-
-  SLIPWAY_INLINE void multiplyByNext(Sums<D>& sums, const Pieces& pieces) {
-    if (supply.slots == kDeepRing)
-      awaitCopies<kDeepRing - 2>();
-    else
-      awaitCopies<kShallowRing - 2>();
-    publishShared();
-    request();
-    Slab{slotOf(requested)}.template multiply<false>(sums, pieces);
-  }
-
-  SLIPWAY_INLINE char* slotOf(int slab) const { return memory + (slab & (supply.slots - 1)) * kSlotBytes; }
-
-  SLIPWAY_INLINE void request() {
-    const char* source = supply.slabs + nextSlab * kSlotBytes + 16 * threadIdx.x;
-    nextSlab = nextSlab + 1 < supply.slabCount ? nextSlab + 1 : 0;
-    const uint32_t target = sharedAddress(slotOf(requested++)) + 16 * threadIdx.x;
-    SLIPWAY_UNROLL(pass, kSlotBytes / 4096) copyAsync(target + 4096 * pass, source + 4096 * pass, true);
-    commitCopies();
   }
 };
 

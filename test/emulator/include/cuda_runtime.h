@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 #include "block.h"
 
@@ -77,6 +78,15 @@ T cospi(T x) {
 }
 void sincospi(auto x, auto* sine, auto* cosine) { *sine = sin(M_PI * x), *cosine = cos(M_PI * x); }
 void __stcs(auto* target, auto value) { *target = value; }
+auto __ldcg(const auto* source) { return *source; }
+inline unsigned __umulhi(unsigned a, unsigned b) { return uint64_t{a} * b >> 32; }
+inline unsigned atomicInc(unsigned* at, unsigned most) { return std::exchange(*at, *at >= most ? 0 : *at + 1); }
+
+inline unsigned __byte_perm(unsigned low, unsigned high, unsigned choice) {
+  unsigned result = 0;
+  for (int i = 0; i < 4; i++) result |= ((uint64_t{high} << 32 | low) >> 8 * (choice >> 4 * i & 7) & 0xff) << 8 * i;
+  return result;
+}
 
 inline void __trap() { emulator::fault("the kernel traps"); }
 

@@ -51,8 +51,10 @@ test.skipIf(!existsSync(modulePath('cuda')))('failing wide kernels refuse only t
   const device = new NativeDevice('cpu');
   Object.assign(device.info, { kind: 'cuda', name: 'A faulty GPU' });
   await requireKernelsFor(device, 128, 'bfloat16');
-  await requireKernelsFor(device, 256, 'tf32');
-  await expect(requireKernelsFor(device, 136, 'bfloat16')).rejects.toThrow(/self-check.*only float32.*precision tf32/);
+  await requireKernelsFor(device, 256, 'float32');
+  await expect(requireKernelsFor(device, 136, 'bfloat16')).rejects.toThrow(
+    /self-check.*only float32.*another precision/,
+  );
   device.close();
 });
 

@@ -134,6 +134,9 @@ export interface Size {
   width: number;
 }
 
+/** The cases of this width run before a device first trains a model that needs the kernels for over 128 columns. */
+const WIDE = 136;
+
 /** Each width that has kernels of its own, and widths and row counts that leave tiles partly empty. */
 const SIZES: readonly Size[] = [
   { precision: 'float32', rows: 5, width: 8 },
@@ -146,6 +149,7 @@ const SIZES: readonly Size[] = [
     { precision, rows: 19, width: 96 },
     { precision, rows: 135, width: 128 },
     { precision, rows: 18, width: 256 },
+    { precision, rows: 21, width: WIDE },
   ]),
 ];
 
@@ -163,7 +167,7 @@ function caseOf(
     name: `${name} ${pass}, ${rows} × ${width} in ${precision}`,
     precision,
     tolerance: TOLERANCES[precision],
-    quick: rows < 10,
+    quick: rows < 10 || (width === WIDE && `wide ${precision}`),
     build(graph, data) {
       const variables = new Variables(data, precision);
       const results = record(graph, variables);
@@ -194,14 +198,6 @@ export function blockCases(build: typeof mlp, pass: Pass, sizes = SIZES): Confor
   return Object.entries(BLOCKS).flatMap(([kind, describe]) =>
     sizes.map((size) => blockCase(build, kind, pass, size, describe)),
   );
-}
-
-/** Hopper has kernels of its own for these. Three tiles of rows take a block once round their pipelines. */
-export function wideGradientCases(build: typeof mlp): ConformanceCase[] {
-  return (['edge', 'constant embedder'] as const).map((kind) => ({
-    ...blockCase(build, kind, 'backward', { precision: 'bfloat16', rows: 190, width: 200 }, BLOCKS[kind]),
-    quick: 'wide',
-  }));
 }
 
 /** A run that diverges must show it in the loss, so no rounding may turn NaN into a number. */

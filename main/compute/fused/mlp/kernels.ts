@@ -55,6 +55,12 @@ export function cudaSlabBytes(width: number, products: number): number {
   return width > 128 ? products * 4 * CUDA_MAX_WIDTH ** 2 : 0;
 }
 
+/** Hopper's wide kernels also keep 16 KiB of sums for each block of threads, and two counters for each tile. */
+export function cudaWideBytes(device: DeviceInfo, rows: number, width: number): number {
+  const tiles = Math.ceil(rows / 64);
+  return width > 128 ? 16_384 * Math.min(device.processors, tiles) + 8 * tiles + 4 : 0;
+}
+
 /** A bound on the partial weight gradients of all blocks in flight, for `count` weights. */
 export function cudaPartialBytes(device: DeviceInfo, rows: number, width: number, count: number): number {
   const side = width <= 64 ? 64 : 128 * Math.ceil(width / 128);

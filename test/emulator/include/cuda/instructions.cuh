@@ -20,6 +20,8 @@ T* sharedMemory() {
 inline uint32_t freshThread() { return threadIdx.x; }
 inline uint32_t sharedAddress(const void* pointer) { return static_cast<const char*>(pointer) - emulator::shared; }
 void pin(auto&) {}
+inline void separate() {}
+inline void reconverge() {}
 
 inline uint32_t packBfloat16(float low, float high) {
   return __nv_bfloat16(low).bits | uint32_t{__nv_bfloat16(high).bits} << 16;
@@ -34,6 +36,11 @@ inline float unpackFloat16(uint16_t bits) { return std::bit_cast<_Float16>(bits)
 inline uint32_t addBfloat16Pairs(uint32_t a, uint32_t b) {
   const auto sum = [&](int i) { return emulator::factorAt(&a, i, true) + emulator::factorAt(&b, i, true); };
   return packBfloat16(sum(0), sum(1));
+}
+
+inline uint32_t multiplyBfloat16Pairs(uint32_t a, uint32_t b, uint32_t c = 0x80008000) {
+  const auto at = [](uint32_t pair, int i) { return emulator::factorAt(&pair, i, true); };
+  return packBfloat16(at(a, 0) * at(b, 0) + at(c, 0), at(a, 1) * at(b, 1) + at(c, 1));
 }
 
 inline float roundToTf32(float x) { return x != x ? x : __uint_as_float((__float_as_uint(x) + 0x1000) & ~0x1fffu); }
@@ -52,6 +59,18 @@ inline void prefetchSector(const void*) {}
 inline void prefetchBytes(const void* address, int bytes) {
   if ((reinterpret_cast<uintptr_t>(address) | bytes) % 16 || bytes <= 0) emulator::fault("a prefetch is misaligned");
 }
+
+inline void loadVectorIf(bool wanted, uint32_t (&words)[4], const void* source) {
+  const uint4 vector = wanted ? *static_cast<const uint4*>(source) : uint4{};
+  words[0] = vector.x, words[1] = vector.y, words[2] = vector.z, words[3] = vector.w;
+}
+
+template <bool ReadAgain>
+void storeVectorIf(bool wanted, void* target, const uint32_t (&words)[4]) {
+  if (wanted) *static_cast<uint4*>(target) = {words[0], words[1], words[2], words[3]};
+}
+
+inline void addPair(float2* target, float x, float y) { target->x += x, target->y += y; }
 
 inline void copyAsync(uint32_t target, const void* source, bool valid) {
   emulator::startCopy(target, valid ? source : nullptr, 16);
@@ -117,6 +136,10 @@ inline void warpMultiply(double (&upper)[2], double (&lower)[2], double a0, doub
 template <class T, bool Transposed>
 void warpgroupMultiply(float* d, const uint32_t (&a)[4], uint64_t b) {
   emulator::startProduct({{d, {a[0], a[1], a[2], a[3]}}, 64, kIsBfloat16<T>, false, Transposed, true, 0, b});
+}
+
+inline void warpgroupMultiplyWide(float (&d)[128], const uint32_t (&a)[4], uint64_t b) {
+  emulator::startProduct({{d, {a[0], a[1], a[2], a[3]}}, 256, true, false, false, true, 0, b});
 }
 
 template <bool TransposedA, bool TransposedB, int Values>
