@@ -12,16 +12,16 @@ namespace hopper {
 constexpr int kPartialFloats = (D + 1) * D;
 
 struct Shared {
-  Tile<> weight, outputWeight;
+  Tile weight, outputWeight;
   // `hidden` holds the activation's slope until it holds the hidden layer's cotangent.
-  Tile<> input, activations, output, hidden;
-  Stash<> cotangent;
+  Tile input, activations, output, hidden;
+  Stash cotangent;
   Vectors<D> vectors;
   Ones ones;
 };
 
 template <bool Back, int Steps = D / 16>
-SLIPWAY_INLINE void startProduct(Sums<D>& sums, const Tile<>& rows, const Tile<>& weight, int half) {
+SLIPWAY_INLINE void startProduct(Sums<D>& sums, const Tile& rows, const Tile& weight, int half) {
   pin(sums.values);
   beginProducts();
   SLIPWAY_UNROLL(step, Steps) {
@@ -39,7 +39,7 @@ SLIPWAY_INLINE void backwardTiles(const BlockBackward& arguments, const Table& h
   const Walk walk = Walk::dealt(block.rows, true);
 
   // Between their uses, two of the tiles receive the rows that the next tile gathers.
-  Stash<>&firstGather = shared.activations.asStash(), &spare = shared.output.asStash();
+  Stash &firstGather = shared.activations.asStash(), &spare = shared.output.asStash();
   const auto request = [&](int tile, const Gathered& gathered) {
     if constexpr (Embedder) return;
     shared.cotangent.request({block.inputs[0], walk.rowsAt(tile)});
@@ -106,7 +106,7 @@ SLIPWAY_INLINE void backwardTiles(const BlockBackward& arguments, const Table& h
     sums.clear();
     publishShared();
     startProduct<true>(sums, shared.output, shared.outputWeight, half);
-    gradients.start<1>(shared.output, 0, half, shared.activations, shared.ones);
+    gradients.start<1>(shared.output, half, shared.activations, shared.ones);
     prefetchTile<T>(block.inputs[0], walk, tile + walk.step);
     finishProduct<1>(sums);
 
@@ -123,7 +123,7 @@ SLIPWAY_INLINE void backwardTiles(const BlockBackward& arguments, const Table& h
     publishShared();
     if constexpr (!Embedder) startProduct<true>(sums, shared.hidden, shared.weight, half);
     request(tile + walk.step, next);
-    gradients.start<0>(shared.hidden, 0, half, shared.input, shared.ones);
+    gradients.start<0>(shared.hidden, half, shared.input, shared.ones);
     if constexpr (Embedder) continue;
     finishProduct<1>(sums);
     storeSums<T>(arguments.inputGradients[0], rows, sums);
@@ -131,7 +131,7 @@ SLIPWAY_INLINE void backwardTiles(const BlockBackward& arguments, const Table& h
   awaitProducts();
   gradients.settle();
   partials += 2 * blockIdx.x * kPartialFloats;
-  SLIPWAY_UNROLL(layer, 2) gradients.store<D>(layer, partials + layer * kPartialFloats, threadIdx.x / 32 * 2);
+  SLIPWAY_UNROLL(layer, 2) gradients.store(layer, partials + layer * kPartialFloats, threadIdx.x / 32 * 2);
   norm.finish(normPartials + blockIdx.x * 2 * D);
 }
 

@@ -10,19 +10,15 @@ constexpr int D = 128, kChunks = D / kChunk, kThreads = 256;
 using Square = Staged<T, D, D>;
 constexpr int kCore = Square::kCoreBytes, kBand = Square::kBandBytes;
 
-template <int Chunks>
 struct Stash;
 
-// 16 rows of `Chunks` chunks from each warp, laid out as a staged weight is. With four chunks, the second warpgroup's
-// bands follow the first's. With two, they lie side by side.
-template <int Chunks = kChunks>
+// 16 rows from each warp, laid out as a staged weight is.
 struct Tile {
-  static constexpr int kRows = 32 * Chunks;
+  static constexpr int kRows = kThreads / 32 * kWarpRows;
   char bytes[kRows / 8 * kBand];
 
   SLIPWAY_INLINE char* slot(int chunk, int row) {
-    unsigned warp = threadIdx.x / 32;
-    if constexpr (Chunks < kChunks) chunk += warp / 4 * Chunks, warp %= 4;
+    const unsigned warp = threadIdx.x / 32;
     return bytes + (warp * 2 + row) * kBand + chunk * 4 * kCore + threadIdx.x % 32 * 16;
   }
   SLIPWAY_INLINE void put(int chunk, const Piece<T>& piece) {
@@ -42,16 +38,15 @@ struct Tile {
   }
 
   // A warp's chunk has the same bytes in both forms, so it can be `put` where it was stashed, with no barrier.
-  SLIPWAY_INLINE Stash<Chunks>& asStash() { return reinterpret_cast<Stash<Chunks>&>(*this); }
+  SLIPWAY_INLINE Stash& asStash() { return reinterpret_cast<Stash&>(*this); }
 };
 
 // Rows that are no operand, so each lane keeps its vectors whole and can have them copied in the background.
-template <int Chunks = kChunks>
 struct Stash {
-  mutable Tile<Chunks> tile;
+  mutable Tile tile;
 
   SLIPWAY_INLINE void request(const Cursor<T>& cursor) {
-    SLIPWAY_UNROLL(chunk, Chunks) SLIPWAY_UNROLL(row, 2) {
+    SLIPWAY_UNROLL(chunk, kChunks) SLIPWAY_UNROLL(row, 2) {
       copyAsync(sharedAddress(tile.slot(chunk, row)), cursor.start[row] + chunk * kChunk,
                 chunk * kChunk < cursor.remaining[row]);
     }
@@ -90,34 +85,32 @@ struct WeightGradients {
   Sums<D> weights[2] = {};
   float biases[4] = {};
 
-  // Adds the input's rows. Their cotangents begin at that step along the tile's rows, and that core of its columns.
-  template <int Slice, int Chunks>
-  SLIPWAY_INLINE void start(const Tile<>& cotangent, int firstStep, int firstCore, const Tile<Chunks>& input,
-                            const Ones& ones) {
-    constexpr int kSteps = Tile<Chunks>::kRows / 16;
-    const auto left = [&](int step) { return cotangent.operand<true>(firstStep + step, firstCore); };
+  // Adds the input's rows. Their cotangents begin at that core of the tile's columns.
+  template <int Slice>
+  SLIPWAY_INLINE void start(const Tile& cotangent, int firstCore, const Tile& input, const Ones& ones) {
+    constexpr int kSteps = Tile::kRows / 16;
+    const auto left = [&](int step) { return cotangent.operand<true>(step, firstCore); };
     beginProducts();
     SLIPWAY_UNROLL(step, kSteps) warpgroupMultiply<true, false>(biases, left(step), ones.operand(Slice));
     SLIPWAY_UNROLL(step, kSteps) {
-      warpgroupMultiply<true, true>(weights[Slice].values, left(step), input.template operand<true>(step));
+      warpgroupMultiply<true, true>(weights[Slice].values, left(step), input.operand<true>(step));
     }
     commitProducts();
   }
 
   SLIPWAY_INLINE void settle() { pin(weights[0].values), pin(weights[1].values), pin(biases); }
 
-  // Into a partial result of Side x Side weights and then Side biases. The warp has two cores of outputs from `core`
+  // Into a partial result of D x D weights and then D biases. The warp has two cores of outputs from `core`
   // on.
-  template <int Side>
-  SLIPWAY_INLINE void store(int slice, float* partial, int core, int firstInput = 0) {
+  SLIPWAY_INLINE void store(int slice, float* partial, int core) {
     SLIPWAY_UNROLL(row, 2) {
       const int output = columnInCore<T>(core + row, laneRow());
       SLIPWAY_UNROLL(chunk, kChunks) SLIPWAY_UNROLL(part, 2) {
         const auto at = [&](int value) { return weights[slice](chunk, row, 4 * part + value); };
-        float* target = partial + firstInput + output * Side + chunk * kChunk + columnOf<T>(laneQuarter(), 4 * part);
+        float* target = partial + output * D + chunk * kChunk + columnOf<T>(laneQuarter(), 4 * part);
         *reinterpret_cast<float4*>(target) = float4{at(0), at(1), at(2), at(3)};
       }
-      if (laneQuarter() == 0 && firstInput == 0) partial[Side * Side + output] = biases[2 * row + slice];
+      if (laneQuarter() == 0) partial[D * D + output] = biases[2 * row + slice];
     }
   }
 };
